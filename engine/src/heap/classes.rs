@@ -1,0 +1,111 @@
+//! The loaded classes, and which of them a pattern means.
+
+use std::ops::Index;
+
+use fixedbitset::FixedBitSet;
+
+use super::{ClassId, ObjectId};
+use crate::Pattern;
+
+/// What every array is an instance of.
+const ARRAY_SUPERTYPES: [&str; 3] = ["java.lang.Object", "java.lang.Cloneable", "java.io.Serializable"];
+
+/// A loaded class.
+#[derive(Debug, Clone, Default)]
+pub struct Class {
+    /// The binary name, as in `a.B$C` and `int[]`.
+    pub name: String,
+    /// The superclass and the interfaces; indirect ones may be listed too.
+    pub supertypes: Vec<ClassId>,
+    /// For an array of objects, the class that remains when all dimensions are taken off.
+    pub innermost: Option<ClassId>,
+    /// The `java.lang.Class` instance.
+    pub mirror: Option<ObjectId>,
+    /// Whether it belongs to one of the JDK's own loaders, and so is never unloaded.
+    pub permanent: bool,
+    /// Whether the JVM withheld its fields, as it does until a class is linked.
+    pub fields_unknown: bool,
+}
+
+/// The classes of a heap, numbered from zero.
+#[derive(Debug)]
+pub struct Classes {
+    classes: Vec<Class>,
+    lineages: Vec<Vec<ClassId>>,
+}
+
+impl Classes {
+    /// Works out every class's supertypes.
+    pub fn new(classes: Vec<Class>) -> Self {
+        let lineage = |class: ClassId| {
+            let mut all = vec![class];
+            let mut next = 0;
+            while let Some(&class) = all.get(next) {
+                for supertype in &classes[class as usize].supertypes {
+                    if !all.contains(supertype) {
+                        all.push(*supertype);
+                    }
+                }
+                next += 1;
+            }
+            all
+        };
+        let lineages = (0..classes.len() as ClassId).map(lineage).collect();
+        Self { classes, lineages }
+    }
+
+    /// The number of classes.
+    pub fn count(&self) -> usize {
+        self.classes.len()
+    }
+
+    /// The classes with their ids.
+    pub fn iter(&self) -> impl Iterator<Item = (ClassId, &Class)> {
+        (0..).zip(&self.classes)
+    }
+
+    /// The class itself and all its supertypes, each once.
+    pub fn lineage(&self, class: ClassId) -> &[ClassId] {
+        &self.lineages[class as usize]
+    }
+
+    /// The classes for which `test` holds.
+    pub fn select(&self, test: impl Fn(ClassId, &Class) -> bool) -> FixedBitSet {
+        let mut selected = FixedBitSet::with_capacity(self.count());
+        selected.extend(self.iter().filter(|&(id, class)| test(id, class)).map(|(id, _)| id as usize));
+        selected
+    }
+
+    /// The classes whose name matches, and with `subclasses` those that `instanceof` takes for one.
+    pub fn matching(&self, pattern: &Pattern, subclasses: bool) -> FixedBitSet {
+        let named = self.select(|_, class| pattern.matches_class(&class.name));
+        if !subclasses {
+            return named;
+        }
+        self.select(|id, class| {
+            self.lineage(id).iter().any(|&supertype| named.contains(supertype as usize))
+                || self.array_supertypes(class).any(|name| pattern.matches_class(&name))
+        })
+    }
+
+    /// These are names and not ids, since `Shape[]` need not be loaded for a `Circle[]` to be one.
+    fn array_supertypes(&self, class: &Class) -> impl Iterator<Item = String> {
+        let dimensions = (class.name.len() - class.name.trim_end_matches("[]").len()) / 2;
+        let shallower = (0..dimensions).flat_map(|depth| ARRAY_SUPERTYPES.map(|name| (name, depth)));
+        let elements = class.innermost.into_iter().flat_map(|innermost| {
+            let supertypes = self.lineage(innermost).iter().map(|&supertype| self[supertype].name.as_str());
+            supertypes.chain([ARRAY_SUPERTYPES[0]])
+        });
+        shallower
+            .chain(elements.map(move |name| (name, dimensions)))
+            .map(|(name, depth)| name.to_owned() + &"[]".repeat(depth))
+    }
+}
+
+impl Index<ClassId> for Classes {
+    type Output = Class;
+
+    fn index(&self, class: ClassId) -> &Class {
+        &self.classes[class as usize]
+    }
+}

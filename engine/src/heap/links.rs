@@ -1,0 +1,96 @@
+//! What edges stand for.
+
+use super::ClassId;
+
+/// A field, or another way in which one object holds another. Many edges share one link.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Link {
+    /// The sort of reference.
+    pub kind: LinkKind,
+    /// The name of the field or method, where there is one and it is known.
+    pub name: Option<String>,
+    /// The class that declares the field.
+    pub declared_by: Option<ClassId>,
+    /// How firmly it holds.
+    pub strength: Strength,
+}
+
+impl Link {
+    /// A strong link without a name.
+    pub fn of_kind(kind: LinkKind) -> Self {
+        Self { kind, name: None, declared_by: None, strength: Strength::Strong }
+    }
+
+    /// A strong link through a field.
+    pub fn field(kind: LinkKind, name: &str, declared_by: ClassId) -> Self {
+        Self { name: Some(name.to_owned()), declared_by: Some(declared_by), ..Self::of_kind(kind) }
+    }
+}
+
+/// The sorts of reference.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum LinkKind {
+    /// An instance field.
+    Field,
+    /// A static field, from its class object.
+    StaticField,
+    /// An array slot.
+    Element,
+    /// From an instance to its class.
+    Class,
+    /// From a class to its superclass or an interface.
+    Supertype,
+    /// From a class to its defining loader.
+    Loader,
+    /// From a loader to a class that it defined or resolved.
+    LoadedClass,
+    /// Between an array class and its element class.
+    ArrayClass,
+    /// From a class to its signers or protection domain.
+    ClassData,
+    /// From a class to a resolved string or class.
+    ConstantPool,
+    /// From a class to its linked call sites and dynamic constants.
+    CallSites,
+    /// A local variable or operand of a method.
+    Local,
+    /// A local reference of native code.
+    JniLocal,
+    /// From a frame to the class of its method.
+    RunningMethod,
+}
+
+impl LinkKind {
+    /// The name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Field => "field",
+            Self::StaticField => "static-field",
+            Self::Element => "element",
+            Self::Class => "class",
+            Self::Supertype => "supertype",
+            Self::Loader => "loader",
+            Self::LoadedClass => "loaded-class",
+            Self::ArrayClass => "array-class",
+            Self::ClassData => "class-data",
+            Self::ConstantPool => "constant-pool",
+            Self::CallSites => "call-sites",
+            Self::Local => "local",
+            Self::JniLocal => "jni-local",
+            Self::RunningMethod => "running-method",
+        }
+    }
+}
+
+/// How firmly a reference holds, the firmest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// An ordinary reference.
+    Strong,
+    /// The referent of a weak or soft reference.
+    WeakOrSoft,
+    /// The referent of a finalizer.
+    Final,
+    /// A phantom referent, or the collector's own bookkeeping. Never followed.
+    None,
+}

@@ -1,0 +1,23 @@
+//! The set language, the heap graph, and the evaluation of one on the other.
+//!
+//! This crate knows no JVM and does no I/O. Nothing in it recurses over the heap; only expressions,
+//! whose depth the parser limits, are walked recursively.
+
+#![forbid(unsafe_code)]
+
+pub mod heap;
+pub mod language;
+pub mod needs;
+pub mod paths;
+pub mod spelling;
+pub mod summary;
+
+mod evaluation;
+mod field_gates;
+mod pattern;
+mod scope;
+mod warnings;
+
+pub use evaluation::{Evaluator, Members};
+pub use pattern::Pattern;
+pub use scope::Scope;

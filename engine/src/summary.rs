@@ -1,0 +1,213 @@
+//! A set's figures, and its verdict.
+
+use std::collections::BTreeMap;
+
+use fixedbitset::FixedBitSet;
+
+use crate::evaluation::ids;
+use crate::heap::{ClassId, GarbageView, Heap};
+use crate::language::{Budget, Expression, SetDefinition};
+use crate::{Evaluator, Scope, needs, warnings};
+
+/// A number of objects and their shallow size.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// How many.
+    pub objects: u64,
+    /// How big.
+    pub bytes: u64,
+}
+
+impl Tally {
+    /// Counts a set.
+    pub fn of(heap: &Heap, set: &FixedBitSet) -> Self {
+        Self {
+            objects: set.count_ones(..) as u64,
+            bytes: ids(set).map(|object| heap.graph.size(object)).sum(),
+        }
+    }
+
+    fn add(&mut self, objects: u64, bytes: u64) {
+        self.objects += objects;
+        self.bytes += bytes;
+    }
+}
+
+/// How a set stands against its budget.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Verdict {
+    /// There is no budget.
+    None,
+    /// Within every limit.
+    Pass,
+    /// Over at least one limit.
+    Fail,
+    /// The capture cannot answer, for this reason.
+    Inconclusive(String),
+}
+
+/// One limit of a budget, and the figure that it was held against.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Limit {
+    /// The attribute that sets it.
+    pub name: &'static str,
+    /// The most allowed.
+    pub allowed: u64,
+    /// What was found.
+    pub found: u64,
+}
+
+/// All that a report says of a set, but for its paths.
+#[derive(Debug)]
+pub struct Summary {
+    /// The members.
+    pub members: FixedBitSet,
+    /// All of them, in whatever scope.
+    pub total: Tally,
+    /// The size of the members and all that they retain.
+    pub retained_bytes: u64,
+    /// In the order of [`Scope::ALL`].
+    pub scopes: [Tally; 4],
+    /// By class name, the largest first.
+    pub classes: Vec<(String, Tally)>,
+    /// By generation, the oldest first, after those of unknown age.
+    pub generations: Vec<(Option<usize>, Tally)>,
+    /// The budget.
+    pub limits: Vec<Limit>,
+    /// The verdict.
+    pub verdict: Verdict,
+    /// Doubts about the set, each once.
+    pub warnings: Vec<String>,
+}
+
+impl Summary {
+    /// Evaluates and judges one set.
+    pub fn of(evaluator: &Evaluator<'_>, set: &SetDefinition) -> Self {
+        let heap = evaluator.heap();
+        let answer = evaluator.members(&set.expression);
+        let members = answer.objects;
+        let retained_bytes = Tally::of(heap, &evaluator.retained(&members)).bytes;
+        let limits = limits(evaluator, set, &members, retained_bytes);
+        let mut warnings = Vec::new();
+        if set.warnings {
+            warnings
+                .extend(warnings::unmatched_names(heap, &set.expression).into_iter().chain(answer.dead_ends));
+            warnings.sort();
+            warnings.dedup();
+        }
+        let verdict = verdict(evaluator, &set.expression, &limits, &mut warnings);
+        Self {
+            total: Tally::of(heap, &members),
+            retained_bytes,
+            scopes: Scope::ALL.map(|scope| Tally::of(heap, &(&members & evaluator.scope(scope)))),
+            classes: by_class(heap, &members),
+            generations: by_generation(heap, &members),
+            limits,
+            verdict,
+            warnings,
+            members,
+        }
+    }
+}
+
+/// Only strong members count, unless the set asks for others, so that no verdict depends on when the
+/// collector last ran.
+fn limits(
+    evaluator: &Evaluator<'_>,
+    set: &SetDefinition,
+    members: &FixedBitSet,
+    retained_bytes: u64,
+) -> Vec<Limit> {
+    let heap = evaluator.heap();
+    let Budget { max_objects, max_bytes, max_retained_bytes } = set.budget;
+    let counted = if set.expression.names_weaker_scope() {
+        members.clone()
+    } else {
+        members & evaluator.scope(Scope::Strong)
+    };
+    let tally = Tally::of(heap, &counted);
+    let retained = || {
+        if counted == *members {
+            retained_bytes
+        } else {
+            Tally::of(heap, &evaluator.retained(&counted)).bytes
+        }
+    };
+    let limits = [
+        max_objects.map(|allowed| Limit { name: "max-objects", allowed, found: tally.objects }),
+        max_bytes.map(|allowed| Limit { name: "max-bytes", allowed, found: tally.bytes }),
+        max_retained_bytes.map(|allowed| Limit { name: "max-retained-bytes", allowed, found: retained() }),
+    ];
+    limits.into_iter().flatten().collect()
+}
+
+fn verdict(
+    evaluator: &Evaluator<'_>,
+    expression: &Expression,
+    limits: &[Limit],
+    warnings: &mut Vec<String>,
+) -> Verdict {
+    let heap = evaluator.heap();
+    if let Some(class) = untracked_class(evaluator, expression) {
+        return Verdict::Inconclusive(format!(
+            "it asks the age of {0}, which is not tracked; narrow the set with <and><objects class=\"…\"/>…</and>, \
+             or use generation-reset and track the class with generations={0}",
+            heap.classes[class].name
+        ));
+    }
+    let garbage = needs::garbage(expression, &heap.classes);
+    let blind_spot = match &heap.garbage {
+        GarbageView::Hidden if !garbage.is_clear() => Some(
+            "this collector does not show unreachable objects; run with G1, Parallel or Serial to count them",
+        ),
+        GarbageView::Without(classes) if classes.iter().any(|&class| garbage.contains(class as usize)) => {
+            Some(
+                "on this JDK an unreachable int[] or plain Object looks like the collector's filler, and counts only \
+             if another member refers to it; leave those two classes out of the set, or use JDK 21 or later",
+            )
+        }
+        _ => None,
+    };
+    let over = limits.iter().any(|limit| limit.found > limit.allowed);
+    match blind_spot {
+        Some(reason) if !over && (!limits.is_empty() || matches!(heap.garbage, GarbageView::Hidden)) => {
+            return Verdict::Inconclusive(reason.to_owned());
+        }
+        reason => warnings.extend(reason.map(str::to_owned)),
+    }
+    match (over, limits) {
+        (true, _) => Verdict::Fail,
+        (false, []) => Verdict::None,
+        (false, _) => Verdict::Pass,
+    }
+}
+
+fn untracked_class(evaluator: &Evaluator<'_>, expression: &Expression) -> Option<ClassId> {
+    let heap = evaluator.heap();
+    let unknown = &needs::ages(expression, &heap.classes) & &heap.generations.untracked;
+    if unknown.is_clear() {
+        return None;
+    }
+    let universe = evaluator.universe(expression);
+    ids(&universe).map(|object| heap.graph.class(object)).find(|&class| unknown.contains(class as usize))
+}
+
+fn by_class(heap: &Heap, members: &FixedBitSet) -> Vec<(String, Tally)> {
+    let mut by_id = vec![Tally::default(); heap.classes.count()];
+    ids(members).for_each(|object| by_id[heap.graph.class(object) as usize].add(1, heap.graph.size(object)));
+    let mut by_name = BTreeMap::<&str, Tally>::new();
+    for ((_, class), tally) in heap.classes.iter().zip(by_id).filter(|(_, tally)| tally.objects > 0) {
+        by_name.entry(&class.name).or_default().add(tally.objects, tally.bytes);
+    }
+    let mut classes: Vec<_> = by_name.into_iter().map(|(name, tally)| (name.to_owned(), tally)).collect();
+    classes.sort_by_key(|(_, tally)| std::cmp::Reverse(tally.bytes));
+    classes
+}
+
+fn by_generation(heap: &Heap, members: &FixedBitSet) -> Vec<(Option<usize>, Tally)> {
+    let mut generations = BTreeMap::<_, Tally>::new();
+    for object in ids(members) {
+        generations.entry(heap.generation_of(object)).or_default().add(1, heap.graph.size(object));
+    }
+    generations.into_iter().collect()
+}

@@ -1,0 +1,8 @@
+//! The engine against a naive evaluator, and on heaps and set files written out by hand.
+
+mod model;
+mod naive;
+mod parsing;
+mod paths;
+mod random;
+mod verdicts;

@@ -1,0 +1,175 @@
+//! Seeded random heaps and expressions. The expressions go through the parser, as a user's do.
+
+use heapsets_engine::language::parse;
+use heapsets_engine::paths::PathFinder;
+use heapsets_engine::summary::Summary;
+use heapsets_engine::{Evaluator, Scope, needs};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+use crate::model::*;
+use crate::naive::Set;
+
+fn heaps() -> impl Strategy<Value = Model> {
+    (1..24_u32).prop_flat_map(|count| {
+        let objects = vec(
+            (select(&[0, BASE, BASE, LEAF, LEAF, ARRAY, INTS, REF, REF, CLASS]), 0..3_u32),
+            count as usize,
+        );
+        let edges = vec((0..count, 0..12_usize, 0..count), 0..3 * count as usize);
+        (objects, edges, vec(0..count, 0..4)).prop_map(|(objects, edges, roots)| {
+            let (classes, generations): (Vec<_>, _) = objects.into_iter().unzip();
+            let edge = |(from, choice, to): (u32, usize, u32)| {
+                let links: &[_] = match classes[from as usize] {
+                    BASE => &[NEXT, DATA],
+                    LEAF => &[NEXT, DATA, EXTRA],
+                    ARRAY => &[SLOT],
+                    REF => &[WEAK, FINAL, PHANTOM],
+                    CLASS => &[STATIC],
+                    _ => return None,
+                };
+                Some((from, links[choice % links.len()], to))
+            };
+            let edges = edges.into_iter().filter_map(edge).collect();
+            let leaf_mirror = classes.iter().position(|&class| class == CLASS).map(|object| object as u32);
+            Model { classes, edges, roots, generations, leaf_mirror }
+        })
+    })
+}
+
+fn expressions() -> impl Strategy<Value = String> {
+    let class = || {
+        select(&[
+            "*",
+            "a.*",
+            "a.Base",
+            "a.Base.Leaf",
+            "a.Base$Leaf",
+            "a.Shape",
+            "a.Shape[]",
+            "*[]",
+            "int[]",
+            "b.Ref",
+            "java.lang.Object",
+            "java.lang.Object[]",
+            "java.lang.Cloneable",
+            "java.lang.Class",
+            "no.Such",
+        ])
+    };
+    let leaf = prop_oneof![
+        4 => (class(), any::<bool>()).prop_map(|(class, sub)| format!("<objects class='{class}' subclasses='{sub}'/>")),
+        1 => Just("<roots/>".to_owned()),
+        1 => select(&["#1:*", "#3:*", "*: warm", "*"]).prop_map(|name| format!("<generation name='{name}'/>")),
+        2 => select(&Scope::ALL).prop_map(|scope| format!("<{}/>", scope.name())),
+    ];
+    leaf.prop_recursive(4, 24, 3, move |inner| {
+        let entry = (select(&["allowed", "forbidden"]), select(&["next", "data", "extra", "referent", "all", "none"]))
+            .prop_map(|(list, field)| format!("<{list} field='{field}'/>"));
+        let rule = (class(), vec(entry, 0..3)).prop_map(|(class, list)| format!("<class name='{class}'>{}</class>", list.concat()));
+        let reachable = (inner.clone(), proptest::option::of(inner.clone()), vec(rule, 0..3)).prop_map(|(from, filter, rules)| {
+            let filter = filter.map(|filter| format!("<object-filter>{filter}</object-filter>")).unwrap_or_default();
+            format!("<reachable-objects><from>{from}</from>{filter}<field-filter>{}</field-filter></reachable-objects>", rules.concat())
+        });
+        prop_oneof![
+            (select(&["and", "or"]), vec(inner.clone(), 2..4)).prop_map(|(tag, all)| format!("<{tag}>{}</{tag}>", all.concat())),
+            (select(&["not", "retained-objects"]), inner).prop_map(|(tag, one)| format!("<{tag}>{one}</{tag}>")),
+            reachable,
+        ]
+    })
+}
+
+fn bytes(set: &Set) -> u64 {
+    set.iter().map(|&object| size_of(object)).sum()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn members_and_figures_are_the_naive_ones(model in heaps(), xml in expressions()) {
+        let (heap, set) = (model.heap(), parse(&xml, "set").unwrap().remove(0));
+        let (found, expected) = (Summary::of(&Evaluator::new(&heap), &set), model.members(&set.expression));
+        prop_assert_eq!(&found.members.ones().map(|object| object as u32).collect::<Set>(), &expected);
+        prop_assert_eq!(found.total.bytes, bytes(&expected));
+        prop_assert_eq!(found.retained_bytes, bytes(&model.retained(&expected)));
+        for scope in Scope::ALL {
+            prop_assert_eq!(found.scopes[scope as usize].bytes, bytes(&(&expected & &model.scope(scope))));
+        }
+        prop_assert_eq!(found.classes.iter().map(|(_, tally)| tally.bytes).sum::<u64>(), found.total.bytes);
+        prop_assert_eq!(found.generations.iter().map(|(_, tally)| tally.bytes).sum::<u64>(), found.total.bytes);
+    }
+
+    #[test]
+    fn ages_that_are_not_needed_change_nothing(model in heaps(), xml in expressions()) {
+        let expression = parse(&xml, "set").unwrap().remove(0).expression;
+        let needed = needs::ages(&expression, &model.heap().classes);
+        let mut aged = model.clone();
+        for (&class, generation) in model.classes.iter().zip(&mut aged.generations) {
+            *generation = (*generation + u32::from(!needed.contains(class as usize))) % 3;
+        }
+        prop_assert_eq!(aged.members(&expression), model.members(&expression));
+    }
+
+    #[test]
+    fn garbage_that_is_not_needed_changes_nothing(model in heaps(), xml in expressions()) {
+        let expression = parse(&xml, "set").unwrap().remove(0).expression;
+        let needed = needs::garbage(&expression, &model.heap().classes);
+        let garbage = model.scope(Scope::Unreachable);
+        let mut seen = model.all();
+        seen.retain(|&object| !garbage.contains(&object) || needed.contains(model.classes[object as usize] as usize));
+        for _ in model.all() {
+            seen.extend(model.all_edges().iter().filter(|edge| seen.contains(&edge.0)).map(|edge| edge.2).collect::<Set>());
+        }
+        let mut partial = model.clone();
+        partial.edges.retain(|edge| seen.contains(&edge.0));
+        prop_assert_eq!(&partial.members(&expression) & &seen, model.members(&expression));
+    }
+
+    #[test]
+    fn every_path_is_real_and_a_strong_one_is_shortest(model in heaps()) {
+        let heap = model.heap();
+        let evaluator = Evaluator::new(&heap);
+        let finder = PathFinder::new(&evaluator);
+        let mut within: Set = model.roots.iter().copied().collect();
+        let mut distance = std::collections::BTreeMap::new();
+        for steps in 0..model.classes.len() as u64 {
+            within.iter().for_each(|&object| { distance.entry(object).or_insert(steps); });
+            let strong = model.all_edges().into_iter().filter(|edge| ![WEAK, FINAL, PHANTOM].contains(&edge.1));
+            within = strong.filter(|edge| within.contains(&edge.0)).map(|edge| edge.2).collect();
+        }
+        for object in model.all() {
+            let (groups, _) = finder.groups(&[object as usize].into_iter().collect(), 1);
+            prop_assert_eq!(groups.is_empty(), model.scope(Scope::Unreachable).contains(&object));
+            let Some(group) = groups.first() else { continue };
+            prop_assert!(model.roots.contains(&group.root.object) && model.scope(group.scope).contains(&object));
+            let mut at = group.root.object;
+            for step in &group.steps {
+                prop_assert_eq!(step.holder, at);
+                prop_assert!(step.repeats > 1 || model.all_edges().contains(&(at, step.link, step.target)));
+                at = step.target;
+            }
+            prop_assert_eq!(at, object);
+            let length = group.steps.iter().map(|step| step.repeats).sum::<u64>();
+            prop_assert_eq!(distance.get(&object).copied(), (group.scope == Scope::Strong).then_some(length));
+        }
+    }
+
+    #[test]
+    fn a_damaged_file_gives_problems_or_sets(xml in expressions(), cuts in vec((any::<usize>(), "[<>/'\"=&; é\u{feff}a]{0,2}"), 1..4)) {
+        let mut text: Vec<_> = xml.chars().collect();
+        for (at, replacement) in cuts {
+            let at = at % text.len();
+            text.splice(at..=at, replacement.chars());
+        }
+        let text = String::from_iter(text);
+        match parse(&text, "set") {
+            Ok(sets) => prop_assert_eq!(sets.len(), 1),
+            Err(problems) => prop_assert!(problems.iter().all(|problem| problem.span.0 <= text.len())),
+        }
+    }
+}
