@@ -42,11 +42,16 @@ pub(crate) fn search_by_strength(
 ) -> Vec<ObjectId> {
     let mut seen = FixedBitSet::with_capacity(heap.graph.object_count());
     let mut order = Vec::with_capacity(heap.graph.object_count());
-    let mut waiting: [Vec<_>; 3] = [seeds.map(|seed| (seed, None)).collect(), Vec::new(), Vec::new()];
+    let mut waiting: [Vec<_>; 4] = Default::default();
+    waiting[0].extend(seeds.map(|seed| (seed, None)));
     let mut next = 0;
-    for (scope, strength) in
-        Scope::ALL.into_iter().zip([Strength::Strong, Strength::WeakOrSoft, Strength::Final])
-    {
+    // Soft comes before weak, so that a path names the reference that keeps an object longer.
+    for (strength, scope) in [
+        (Strength::Strong, Scope::Strong),
+        (Strength::Soft, Scope::WeakOrSoft),
+        (Strength::Weak, Scope::WeakOrSoft),
+        (Strength::Final, Scope::PendingFinalization),
+    ] {
         let mut reach = |object: ObjectId, holder, order: &mut Vec<ObjectId>| {
             if !seen.put(object as usize) {
                 found(object, scope, holder);

@@ -127,6 +127,11 @@ impl GraphBuilder {
         self.graph.object_count()
     }
 
+    /// Each object's class so far.
+    pub fn classes(&self) -> &[ClassId] {
+        &self.graph.classes
+    }
+
     /// The memory in use so far.
     pub fn bytes(&self) -> usize {
         let Graph { classes, sizes, runs, edges } = &self.graph;

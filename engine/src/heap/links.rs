@@ -87,8 +87,10 @@ impl LinkKind {
 pub enum Strength {
     /// An ordinary reference.
     Strong,
-    /// The referent of a weak or soft reference.
-    WeakOrSoft,
+    /// The referent of a soft reference.
+    Soft,
+    /// The referent of a weak reference.
+    Weak,
     /// The referent of a finalizer.
     Final,
     /// A phantom referent, or the collector's own bookkeeping. Never followed.

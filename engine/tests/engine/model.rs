@@ -55,7 +55,7 @@ pub fn links() -> Vec<Link> {
         Link::field(LinkKind::Field, "data", BASE),
         Link::field(LinkKind::Field, "extra", LEAF),
         Link::of_kind(LinkKind::Element),
-        referent(Strength::WeakOrSoft),
+        referent(Strength::Weak),
         referent(Strength::Final),
         referent(Strength::None),
         Link::field(LinkKind::StaticField, "all", BASE),

@@ -1,0 +1,9 @@
+//! What users write and read: agent options, set files and reports. This crate knows no JVM.
+
+#![forbid(unsafe_code)]
+
+pub mod file_pattern;
+pub mod options;
+pub mod report;
+pub mod set_files;
+pub mod text;

@@ -1,0 +1,58 @@
+use super::*;
+
+fn parsed(text: &str) -> Options {
+    let (options, problems) = Options::parse(text);
+    assert_eq!(problems, [""; 0]);
+    options
+}
+
+#[test]
+fn both_separators_and_the_comma_escape() {
+    assert_eq!(parsed(r"sets=a b\,c=d.xml,sets:e:f\g\\,").sets, ["a b,c=d.xml", r"e:f\g\"]);
+}
+
+#[test]
+fn values_have_their_types() {
+    let options =
+        parsed("on=oom+exit,every=5M,max-pause=1.5s,max-memory=2G,paths=0,out=a.JSON,generation=x y,dump");
+    assert_eq!(options.triggers, Some(Triggers { exit: true, signal: false, oom: true }));
+    assert_eq!(
+        (options.every, options.max_pause),
+        (Some(Duration::from_secs(300)), Some(Duration::from_millis(1500)))
+    );
+    assert_eq!(
+        (options.max_memory, options.paths, options.outputs[0].format),
+        (Some(2 << 30), Some(0), Format::Json)
+    );
+    assert_eq!(options.commands, [Command::Generation("x y".to_owned()), Command::Dump]);
+}
+
+#[test]
+fn the_example_of_every_option_is_valid() {
+    for (name, example) in OPTIONS {
+        let text = example.map_or(name.to_string(), |example| format!("{name}={example}"));
+        assert_ne!(parsed(&text), Options::default(), "{text}");
+    }
+}
+
+#[test]
+fn every_mistake_is_reported_with_its_fix() {
+    let cases = [
+        ("set=a.xml", "did you mean `sets`?"),
+        ("b.xml", r"\,"),
+        ("sets", "LIB sets:leaks.xml"),
+        ("sets=", "is empty"),
+        ("fail=false", "takes no value"),
+        ("on=exti", "`exit`"),
+        ("every=5", "with its unit"),
+        ("every=0s", "above zero"),
+        ("out=a.log", ".txt or .json"),
+        ("out=%x.txt", "%p"),
+        ("paths=1,paths=2", "twice"),
+    ];
+    let (_, problems) = Options::parse(&cases.map(|(text, _)| text).join(","));
+    assert_eq!(problems.len(), cases.len());
+    for (problem, (_, words)) in problems.iter().zip(cases) {
+        assert!(problem.contains(words), "{problem}");
+    }
+}

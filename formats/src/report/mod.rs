@@ -1,0 +1,219 @@
+//! A report, as its JSON form has it. docs/reports.md describes the keys.
+
+mod sets;
+mod text;
+
+use serde::{Deserialize, Serialize};
+
+use crate::options::Format;
+
+pub use sets::describe_sets;
+
+/// The version of the JSON form. New keys do not change it.
+pub const FORMAT: u32 = 1;
+
+/// What one capture found.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    /// Always [`FORMAT`].
+    pub format: u32,
+    /// Why it was made.
+    pub trigger: Trigger,
+    /// `jvmti` or `direct`.
+    pub walker: String,
+    /// How long the program stood still, in all.
+    pub pause_ms: f64,
+    /// From the trigger to the finished report.
+    pub total_ms: f64,
+    /// The process.
+    pub pid: u32,
+    /// When it was made, in RFC 3339.
+    pub time: String,
+    /// The JVM's name and version.
+    pub jvm: String,
+    /// The live objects of the whole heap, unless the capture was cut short.
+    pub live: Option<Tally>,
+    /// The names of all generations, the oldest first.
+    pub generations: Vec<String>,
+    /// Doubts about the capture and the sets.
+    pub warnings: Vec<String>,
+    /// What to keep in mind when reading it.
+    pub notes: Vec<String>,
+    /// The sorts of reference that this walker cannot see on this JVM.
+    pub unseen: Vec<String>,
+    /// In the order of their files.
+    pub sets: Vec<SetReport>,
+}
+
+impl Report {
+    /// The whole content of a report file.
+    pub fn render(&self, format: Format) -> String {
+        match format {
+            Format::Text => text::render(self),
+            Format::Json => serde_json::to_string_pretty(self).expect("a report has only string keys") + "\n",
+        }
+    }
+
+    /// The sets that would fail a build.
+    pub fn failures(&self) -> impl Iterator<Item = &SetReport> {
+        self.sets.iter().filter(|set| matches!(set.verdict, Verdict::Fail | Verdict::Inconclusive))
+    }
+}
+
+/// What causes a report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Trigger {
+    /// The JVM ends.
+    Exit,
+    /// `JVMTI.data_dump`, or SIGQUIT.
+    Signal,
+    /// The `dump` command.
+    Dump,
+    /// The `every` option.
+    Periodic,
+    /// The first `OutOfMemoryError`.
+    Oom,
+}
+
+/// How a set stands against its budget.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Within it.
+    Pass,
+    /// Over it.
+    Fail,
+    /// It has none.
+    None,
+    /// The capture cannot tell.
+    #[default]
+    Inconclusive,
+}
+
+/// A number of objects and their shallow size.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    /// How many.
+    pub objects: u64,
+    /// How big.
+    pub bytes: u64,
+}
+
+/// The members of one scope, class or generation.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    /// Which.
+    pub name: String,
+    /// How many and how big.
+    #[serde(flatten)]
+    pub tally: Tally,
+}
+
+/// One limit of a budget.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limit {
+    /// The attribute that sets it.
+    pub name: String,
+    /// The most allowed.
+    pub allowed: u64,
+    /// The figure for the members that the budget counts.
+    pub found: u64,
+}
+
+/// One set.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SetReport {
+    /// Its name.
+    pub name: String,
+    /// Its author's words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// All its members.
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// The size of the members and all that they retain.
+    pub retained_bytes: u64,
+    /// The verdict.
+    pub verdict: Verdict,
+    /// Why the verdict is inconclusive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The limits that it was held against.
+    pub budget: Vec<Limit>,
+    /// The members by reachability: all four scopes.
+    pub scopes: Vec<Part>,
+    /// The members by class, the largest first.
+    pub classes: Vec<Part>,
+    /// The members by generation.
+    pub generations: Vec<Part>,
+    /// The first groups of paths.
+    pub paths: Vec<Path>,
+    /// How many more groups there are.
+    pub more_paths: u64,
+}
+
+impl SetReport {
+    /// The first line of its text form: figures and verdict.
+    pub fn headline(&self) -> String {
+        text::headline(self)
+    }
+}
+
+/// Members that are held the same way.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Path {
+    /// How many and how big.
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// Their class.
+    pub class: String,
+    /// Their scope.
+    pub scope: String,
+    /// Eight hex digits that name this way of being held.
+    pub signature: String,
+    /// Where the path starts.
+    pub root: Root,
+    /// From the root down to the nearest member.
+    pub steps: Vec<Step>,
+}
+
+/// The start of a path.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Root {
+    /// Why the collector keeps it.
+    pub kind: String,
+    /// The object's class, or the class that it stands for.
+    pub class: String,
+    /// Whether the object is that class itself.
+    pub is_class: bool,
+    /// Its name, if it is a thread.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread: Option<String>,
+}
+
+/// One reference of a path.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    /// The holder's class, or the class that it stands for.
+    pub class: String,
+    /// The sort of reference.
+    pub kind: String,
+    /// The field, where it is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// The method, for a frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
+    /// The holder's name, if it is a thread.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thread: Option<String>,
+    /// The class of the object held, or the class that it stands for.
+    pub target: String,
+    /// Whether the object held is that class itself.
+    pub target_is_class: bool,
+    /// How many times in a row the reference is taken.
+    pub repeats: u64,
+    /// How many references before this one are left out.
+    pub omitted_before: u64,
+}

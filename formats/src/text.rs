@@ -1,0 +1,58 @@
+//! Names and figures as people read them.
+
+use std::time::Duration;
+
+/// Spells out control characters, so that a name can neither break a line nor drive a terminal.
+pub fn printable(text: &str) -> String {
+    let mut printable = String::with_capacity(text.len());
+    for c in text.chars() {
+        // Unicode's own line breaks and direction overrides mislead as well.
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            printable.extend(c.escape_default());
+        } else {
+            printable.push(c);
+        }
+    }
+    printable
+}
+
+/// `1234567` as `1,234,567`.
+pub fn number(value: u64) -> String {
+    let digits = value.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// `1 object`, `2,000 objects`, `3 classes`.
+pub fn count(value: u64, noun: &str) -> String {
+    let plural = if noun.ends_with('s') { "es" } else { "s" };
+    format!("{} {noun}{}", number(value), if value == 1 { "" } else { plural })
+}
+
+/// `72 B` or `4.1 KB`, in powers of 1024 as budgets are.
+pub fn size(bytes: u64) -> String {
+    let units = [("GB", 1_u64 << 30), ("MB", 1 << 20), ("KB", 1 << 10)];
+    let unit = units.into_iter().find(|&(_, unit)| bytes >= unit);
+    unit.map_or(format!("{bytes} B"), |(name, unit)| format!("{:.1} {name}", bytes as f64 / unit as f64))
+}
+
+/// Milliseconds, to the microsecond.
+pub fn milliseconds(duration: Duration) -> f64 {
+    duration.as_micros() as f64 / 1000.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_read_well() {
+        assert_eq!([count(1, "object"), count(1_234_567, "class")], ["1 object", "1,234,567 classes"]);
+        assert_eq!([size(1023), size(4168), size(3 << 30)], ["1023 B", "4.1 KB", "3.0 GB"]);
+    }
+
+    #[test]
+    fn a_name_stays_on_its_line() {
+        assert_eq!(printable("é\n\u{1b}[2J\u{2028}"), r"é\n\u{1b}[2J\u{2028}");
+    }
+}
