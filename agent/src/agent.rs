@@ -1,0 +1,255 @@
+//! The one agent of a JVM: its standing settings, and what it does on each event and command.
+
+use std::cell::RefCell;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use heapsets_bindings::{Capability, Env, Event, Jni, Listener, Vm, process};
+use heapsets_formats::options::{Command, Options};
+use heapsets_formats::report::{Report, Trigger};
+use parking_lot::ReentrantMutex;
+
+use crate::generations::Generations;
+use crate::log::{self, Log};
+use crate::periodic::Schedule;
+use crate::settings::Settings;
+use crate::{outputs, reporting};
+
+/// The exit status for a verdict that fails a build.
+const BUDGET_BROKEN: u8 = 4;
+
+/// How an option string fared. jcmd prints it as the return code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Done = 0,
+    /// The options or sets are wrong, and nothing was changed.
+    Refused = 1,
+    /// A command could not be carried out in full.
+    Failed = 2,
+}
+
+pub struct Agent {
+    env: Env,
+    /// Makes triggers take turns. It is re-entrant because the JVM can raise an event on the thread that
+    /// is at work; that event finds the cell borrowed, and is dropped.
+    state: ReentrantMutex<RefCell<State>>,
+    out_of_memory: AtomicBool,
+}
+
+#[derive(Default)]
+struct State {
+    settings: Settings,
+    generations: Generations,
+    reports: u64,
+    schedule: Option<Schedule>,
+    dead: bool,
+}
+
+impl Agent {
+    /// Loading the library again, at start-up or later, finds the same agent.
+    pub fn of(vm: Vm) -> Option<&'static Self> {
+        static AGENT: OnceLock<Agent> = OnceLock::new();
+        let create = || {
+            log::report_panics();
+            let state = ReentrantMutex::default();
+            let agent = Self { env: vm.new_env(&[])?, state, out_of_memory: AtomicBool::new(false) };
+            let agent = AGENT.get_or_init(|| agent);
+            agent.env.listen(agent)?;
+            agent.env.enable(Event::Init, true)?;
+            agent.env.enable(Event::Death, true).map(|()| agent)
+        };
+        AGENT
+            .get()
+            .or_else(|| create().map_err(|error| Log::default().say(&format!("cannot start: {error}"))).ok())
+    }
+
+    /// Takes the options of `-agentpath`.
+    pub fn start(&'static self, text: &[u8]) -> Status {
+        self.with_state(|state| {
+            let (options, mut problems) = parse(text);
+            if !options.commands.is_empty() {
+                problems.push(
+                    "dump, generation and generation-reset are commands for a running JVM: \
+                     jcmd PID JVMTI.agent_load LIB dump"
+                        .to_owned(),
+                );
+            }
+            let mut settings = state.settings.clone();
+            problems.extend(settings.apply(&options));
+            problems.extend(settings.contradictions());
+            if !problems.is_empty() {
+                // Whoever started the JVM is looking at the terminal, not at the log.
+                problems.iter().for_each(|problem| Log::default().say(problem));
+                return Status::Refused;
+            }
+            self.adopt(state, settings)
+        })
+        .unwrap_or(Status::Failed)
+    }
+
+    /// Takes the options of `JVMTI.agent_load`. Those that come with a command are for that command alone,
+    /// unless they also say when to report.
+    pub fn attach(&'static self, jni: &mut Jni<'_>, text: &[u8]) -> Status {
+        self.with_state(|state| {
+            let (options, mut problems) = parse(text);
+            let standing = options.commands.is_empty()
+                || options.triggers.is_some()
+                || options.every.is_some()
+                || options.fail;
+            let mut settings = state.settings.clone();
+            problems.extend(settings.apply(&options));
+            if problems.is_empty() && standing {
+                problems.extend(settings.contradictions());
+            }
+            if problems.is_empty() && options.commands.contains(&Command::Dump) && settings.sets.is_empty() {
+                problems
+                    .push("dump has no sets to evaluate; write, for example, dump,sets:leaks.xml".to_owned());
+            }
+            if !problems.is_empty() {
+                problems.iter().for_each(|problem| settings.log.say(problem));
+                return Status::Refused;
+            }
+            if standing && self.adopt(state, settings.clone()) != Status::Done {
+                return Status::Failed;
+            }
+            if options.every.is_some() {
+                self.reschedule(state);
+            }
+            if options.commands.is_empty() {
+                settings.log.say("the options are in force; add the command `dump` for a report now");
+            }
+            let done = options.commands.iter().all(|command| self.execute(state, jni, command, &settings));
+            if done { Status::Done } else { Status::Failed }
+        })
+        .unwrap_or(Status::Failed)
+    }
+
+    /// Runs `body` when it is this thread's turn, unless the JVM has ended or this thread is already at work.
+    fn with_state<T>(&self, body: impl FnOnce(&mut State) -> T) -> Option<T> {
+        let turn = self.state.lock();
+        let mut state = turn.try_borrow_mut().ok().filter(|state| !state.dead)?;
+        Some(body(&mut state))
+    }
+
+    fn adopt(&self, state: &mut State, settings: Settings) -> Status {
+        let enable = || {
+            let (active, on) = (!settings.sets.is_empty(), settings.triggers);
+            if on.oom {
+                self.env.add_capabilities(&[Capability::HeapExhaustion, Capability::ThreadExhaustion])?;
+            }
+            self.env.enable(Event::ResourceExhausted, active && on.oom)?;
+            self.env.enable(Event::DataDump, active && on.signal)
+        };
+        if let Err(error) = enable() {
+            settings.log.say(&format!("this JVM does not offer the events asked for: {error}"));
+            return Status::Failed;
+        }
+        if settings.fail {
+            process::override_exit_status(None);
+            if settings.sets.iter().all(|set| set.budget.is_empty()) {
+                settings.log.say("`fail` is set, but no set has a budget; add one, as in <set name=\"…\" max-objects=\"0\">");
+            }
+        }
+        self.out_of_memory.store(false, Ordering::SeqCst);
+        state.settings = settings;
+        Status::Done
+    }
+
+    fn reschedule(&'static self, state: &mut State) {
+        let report = |jni: &mut Jni<'_>| {
+            self.with_state(|state| self.report_as_set(state, jni, Trigger::Periodic)).is_some()
+        };
+        state.schedule = state
+            .settings
+            .every
+            .map(|period| Schedule::start(self.vm(), period, state.settings.log.clone(), report));
+    }
+
+    /// Returns whether the command was carried out in full; if not, it has said why.
+    fn execute(&self, state: &mut State, jni: &mut Jni<'_>, command: &Command, settings: &Settings) -> bool {
+        match command {
+            Command::Dump => {
+                self.report(state, jni, Trigger::Dump, settings).is_some_and(|report| report.live.is_some())
+            }
+            Command::Generation(description) => {
+                let advanced = state.generations.advance(self.vm(), jni, description, settings);
+                advanced
+                    .map_err(|failure| {
+                        settings.log.say(&format!("the generation was not advanced: {failure}"))
+                    })
+                    .is_ok()
+            }
+            Command::GenerationReset => {
+                state.generations = Generations::default();
+                true
+            }
+        }
+    }
+
+    fn report_as_set(&self, state: &mut State, jni: &mut Jni<'_>, trigger: Trigger) -> Option<Report> {
+        self.report(state, jni, trigger, &state.settings.clone())
+    }
+
+    /// Returns the report if it reached all its outputs.
+    fn report(
+        &self,
+        state: &mut State,
+        jni: &mut Jni<'_>,
+        trigger: Trigger,
+        settings: &Settings,
+    ) -> Option<Report> {
+        state.reports += 1;
+        let report = reporting::report(&self.env, jni, trigger, settings, &state.generations);
+        outputs::deliver(&report, state.reports, settings).then_some(report)
+    }
+
+    fn at_death(&self, state: &mut State, jni: &mut Jni<'_>) {
+        state.dead = true;
+        state.schedule = None;
+        let Settings { fail, triggers, .. } = state.settings;
+        if !triggers.exit || state.settings.sets.is_empty() {
+            return;
+        }
+        let report = self.report_as_set(state, jni, Trigger::Exit);
+        if fail && report.is_some_and(|report| report.failures().next().is_none()) {
+            process::override_exit_status(None);
+        } else if fail {
+            state.settings.log.say(&format!("exiting with status {BUDGET_BROKEN}, since `fail` is set"));
+        }
+    }
+}
+
+impl Listener for Agent {
+    fn vm(&self) -> Vm {
+        self.env.vm()
+    }
+
+    fn on(&'static self, event: Event, jni: &mut Jni<'_>) {
+        match event {
+            Event::Init => drop(self.with_state(|state| self.reschedule(state))),
+            Event::DataDump => drop(self.with_state(|state| self.report_as_set(state, jni, Trigger::Signal))),
+            Event::Death => drop(self.with_state(|state| {
+                // Only a finished report that passes takes this back.
+                if state.settings.fail {
+                    process::override_exit_status(Some(BUDGET_BROKEN));
+                }
+                self.at_death(state, jni);
+            })),
+            Event::ResourceExhausted => {
+                // An error of the agent's own making, or of a compiler thread, does not use up the one report.
+                let ours = self.state.is_owned_by_current_thread() || !self.env.has_java_frames();
+                if !ours && !self.out_of_memory.swap(true, Ordering::SeqCst) {
+                    let _ = self.env.enable(Event::ResourceExhausted, false);
+                    self.with_state(|state| self.report_as_set(state, jni, Trigger::Oom));
+                }
+            }
+        }
+    }
+}
+
+fn parse(text: &[u8]) -> (Options, Vec<String>) {
+    match std::str::from_utf8(text) {
+        Ok(text) => Options::parse(text),
+        Err(_) => (Options::default(), vec!["the options are not valid UTF-8".to_owned()]),
+    }
+}

@@ -1,0 +1,208 @@
+//! Turns a recording, which is in JVMTI's terms, into the engine's heap.
+
+use heapsets_bindings::hotspot::HotSpot;
+use heapsets_bindings::{Env, Jni};
+use heapsets_engine::heap::{
+    self, Class, ClassId, Classes, Edge, GarbageView, Heap, Link, LinkId, LinkKind, ObjectId, Strength,
+};
+use rustc_hash::FxHashMap;
+
+use super::links::{self, FIELD, Links, STATIC_FIELD};
+use super::recorder::{NO_CLASS, Recorder};
+use crate::catalog::Catalog;
+use crate::generations::Generations;
+use crate::limits::Failure;
+
+pub fn heap(
+    env: &Env,
+    jni: &mut Jni<'_>,
+    recorder: Recorder,
+    mut catalog: Catalog<'_>,
+    mirrors: &[ObjectId],
+    generations: &Generations,
+) -> Result<Heap, Failure> {
+    let Recorder { graph, mut links, roots, ages, .. } = recorder;
+    name_frames(env, jni, &mut links)?;
+    let garbage = match catalog.fillers() {
+        _ if HotSpot::of(env).is_some_and(|hotspot| !hotspot.shows_garbage()) => GarbageView::Hidden,
+        (fillers, true) => GarbageView::Without(fillers),
+        (_, false) => GarbageView::Complete,
+    };
+    // For an object whose class came or went during the capture.
+    let unknown = catalog.classes.len() as ClassId;
+    let class_class = catalog.boot_class("java.lang.Class").unwrap_or(unknown);
+    let supertypes = Vec::from_iter(catalog.boot_class("java.lang.Object"));
+    catalog.classes.iter_mut().zip(mirrors).for_each(|(class, &mirror)| class.mirror = Some(mirror));
+    catalog.classes.push(Class {
+        name: "(unknown class)".to_owned(),
+        supertypes,
+        fields_unknown: true,
+        ..Class::default()
+    });
+    let classes = catalog.table();
+    let mut fields = Fields::read(env, &catalog, &classes, &mut links)?;
+
+    let by_mirror: FxHashMap<ObjectId, ClassId> = mirrors.iter().copied().zip(0..).collect();
+    let mut graph = graph.finish()?;
+    graph.translate(|object, class, edges| {
+        let is_mirror = *class == NO_CLASS;
+        let owner = by_mirror.get(if is_mirror { &object } else { class }).copied().unwrap_or(unknown);
+        *class = if is_mirror { class_class } else { owner };
+        fields.translate(owner, edges);
+    });
+    let generations = heap::Generations {
+        names: generations.names().to_vec(),
+        closed: ages,
+        untracked: generations.untracked(&classes),
+    };
+    Ok(Heap { graph, classes, links: links.table, roots, generations, garbage })
+}
+
+fn name_frames(env: &Env, jni: &mut Jni<'_>, links: &mut Links) -> Result<(), Failure> {
+    for (&(_, method), &link) in &links.frames {
+        links.table[link as usize].name = jni.frame(|jni| {
+            let Some((class, name)) = method.and_then(|method| env.describe_method(jni, method)) else {
+                return Ok(None);
+            };
+            Ok::<_, Failure>(Some(format!("{}.{name}", env.class_name(class)?)))
+        })?;
+    }
+    Ok(())
+}
+
+/// Resolves JVMTI's field indices. A class's list is the fields of all its interfaces, and then those of
+/// each class from `Object` down to itself, statics and primitives included.
+struct Fields<'a> {
+    catalog: &'a Catalog<'a>,
+    classes: &'a Classes,
+    /// By class, its own fields; those that hold references have a link.
+    declared: Vec<Vec<Option<LinkId>>>,
+    references: Option<ReferenceLinks>,
+    layouts: Vec<Option<Layout>>,
+}
+
+#[derive(Default)]
+struct Layout {
+    links: Vec<Option<LinkId>>,
+    /// How firmly it holds its referent, if it is a `Reference`.
+    strength: Option<Strength>,
+}
+
+/// The links of the two fields of `Reference` that the collector treats specially, by strength.
+struct ReferenceLinks {
+    referent: [LinkId; 5],
+    discovered: [LinkId; 5],
+}
+
+impl<'a> Fields<'a> {
+    fn read(
+        env: &Env,
+        catalog: &'a Catalog<'a>,
+        classes: &'a Classes,
+        links: &mut Links,
+    ) -> Result<Self, Failure> {
+        let mut declared = Vec::new();
+        for (owner, entry) in (0..).zip(&catalog.entries) {
+            let fields = env.fields(entry.class)?.unwrap_or_default().into_iter().map(|field| {
+                let kind = if field.is_static() { LinkKind::StaticField } else { LinkKind::Field };
+                field.is_reference().then(|| links.add(Link::field(kind, field.name(), owner)))
+            });
+            declared.push(fields.collect::<Vec<_>>());
+        }
+        let references = catalog.boot_class("java.lang.ref.Reference").and_then(|reference| {
+            let mut variants = |name| {
+                let mut own = declared[reference as usize].iter().flatten().copied();
+                let strong = own.find(|&link| links.table[link as usize].name.as_deref() == Some(name))?;
+                let mut weaker =
+                    |strength| links.add(Link { strength, ..links.table[strong as usize].clone() });
+                Some([
+                    strong,
+                    weaker(Strength::Soft),
+                    weaker(Strength::Weak),
+                    weaker(Strength::Final),
+                    weaker(Strength::None),
+                ])
+            };
+            Some(ReferenceLinks { referent: variants("referent")?, discovered: variants("discovered")? })
+        });
+        Ok(Self {
+            catalog,
+            classes,
+            declared,
+            references,
+            layouts: (0..classes.count()).map(|_| None).collect(),
+        })
+    }
+
+    /// `owner` is the holder's class, or the class that the holder stands for.
+    fn translate(&mut self, owner: ClassId, edges: &mut [Edge]) {
+        if self.layouts[owner as usize].is_none() {
+            self.layouts[owner as usize] = Some(self.layout(owner));
+        }
+        let Some(layout) = &self.layouts[owner as usize] else { return };
+        for edge in edges.iter_mut().filter(|edge| edge.link >= STATIC_FIELD) {
+            let (kind, flag) = if edge.link >= FIELD {
+                (LinkKind::Field, FIELD)
+            } else {
+                (LinkKind::StaticField, STATIC_FIELD)
+            };
+            edge.link = layout
+                .links
+                .get((edge.link - flag) as usize)
+                .copied()
+                .flatten()
+                .unwrap_or_else(|| links::of_kind(kind));
+        }
+        if let (Some(strength), Some(references)) = (layout.strength, &self.references) {
+            references.weaken(edges, strength);
+        }
+    }
+
+    fn layout(&self, class: ClassId) -> Layout {
+        if class as usize >= self.declared.len() {
+            return Layout::default();
+        }
+        let lineage = self.classes.lineage(class);
+        let is_counted =
+            |&&other: &&ClassId| other != class && self.catalog.entries[other as usize].is_interface;
+        let mut links =
+            vec![
+                None;
+                lineage.iter().filter(is_counted).map(|&other| self.declared[other as usize].len()).sum()
+            ];
+        links.extend(
+            lineage
+                .iter()
+                .rev()
+                .filter(|other| !is_counted(other))
+                .flat_map(|&other| &self.declared[other as usize]),
+        );
+        if self.classes[class].fields_unknown {
+            links.clear();
+        }
+        let strength = lineage.iter().find_map(|&other| match self.classes[other].name.as_str() {
+            "java.lang.ref.SoftReference" => Some(Strength::Soft),
+            "java.lang.ref.WeakReference" => Some(Strength::Weak),
+            "java.lang.ref.FinalReference" => Some(Strength::Final),
+            "java.lang.ref.PhantomReference" => Some(Strength::None),
+            _ => None,
+        });
+        Layout { links, strength }
+    }
+}
+
+impl ReferenceLinks {
+    /// `discovered` holds only on the list of pending references, whose referents are cleared or about to
+    /// be finalized. Elsewhere it strings together whatever a marking cycle has met, dead or alive.
+    fn weaken(&self, edges: &mut [Edge], strength: Strength) {
+        let may_be_pending =
+            strength == Strength::Final || edges.iter().all(|edge| edge.link != self.referent[0]);
+        for edge in edges {
+            if edge.link == self.referent[0] {
+                edge.link = self.referent[strength as usize];
+            } else if edge.link == self.discovered[0] && !may_be_pending {
+                edge.link = self.discovered[Strength::None as usize];
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What a capture keeps in an object's tag.
+
+use heapsets_bindings::Tag;
+use heapsets_engine::heap::ObjectId;
+
+use crate::generations;
+
+/// The low 32 bits are the id plus one; the generation's number follows, and then these flags.
+const AGE_SHIFT: u32 = 32;
+/// The JVM has been asked for its references.
+const QUEUED: Tag = 1 << 60;
+/// One of the JNI global references to it is ours, and has not been discounted yet.
+const PINNED: Tag = 1 << 61;
+/// It existed before the walk; if it still has no id afterwards, it is garbage.
+const CANDIDATE: Tag = 1 << 62;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Mark(pub Tag);
+
+impl Mark {
+    pub fn aged(age: Tag) -> Self {
+        Self(age << AGE_SHIFT)
+    }
+
+    pub fn pinned(id: ObjectId, age: u32) -> Self {
+        Self(Self::aged(age.into()).0 | Tag::from(id + 1) | PINNED)
+    }
+
+    /// The mark that a walk has left on an object, given the ages of all.
+    pub fn walked(id: ObjectId, ages: &[u32]) -> Self {
+        Self::pinned(id, ages.get(id as usize).copied().unwrap_or(0)).unpinned().queued()
+    }
+
+    pub fn candidate(self) -> Self {
+        Self(self.0 | CANDIDATE)
+    }
+
+    pub fn queued(self) -> Self {
+        Self(self.0 | QUEUED)
+    }
+
+    pub fn unpinned(self) -> Self {
+        Self(self.0 & !PINNED)
+    }
+
+    pub fn id(self) -> Option<ObjectId> {
+        (self.0 as u32).checked_sub(1)
+    }
+
+    /// Zero for the open generation.
+    pub fn age(self) -> u32 {
+        (self.0 >> AGE_SHIFT & generations::NUMBER) as u32
+    }
+
+    pub fn is_queued(self) -> bool {
+        self.0 & QUEUED != 0
+    }
+
+    pub fn is_candidate(self) -> bool {
+        self.0 & CANDIDATE != 0
+    }
+
+    pub fn is_pinned(self) -> bool {
+        self.0 & PINNED != 0
+    }
+}

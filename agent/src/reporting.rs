@@ -1,0 +1,72 @@
+//! One report: capture, then evaluate.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Instant, SystemTime};
+
+use heapsets_bindings::{Env, Jni, process};
+use heapsets_formats::report::{self, Report, SetReport, Trigger};
+use heapsets_formats::text::milliseconds;
+
+use crate::capture;
+use crate::generations::Generations;
+use crate::limits::{Failure, Limits};
+use crate::settings::Settings;
+
+/// Always gives a report. One that was cut short has every set inconclusive, and no `live` figures.
+pub fn report(
+    env: &Env,
+    jni: &mut Jni<'_>,
+    trigger: Trigger,
+    settings: &Settings,
+    generations: &Generations,
+) -> Report {
+    let start = Instant::now();
+    let limits = Limits::new(settings);
+    let mut report = Report {
+        format: report::FORMAT,
+        trigger,
+        walker: "jvmti".to_owned(),
+        pause_ms: 0.0,
+        total_ms: 0.0,
+        pid: std::process::id(),
+        time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+        jvm: [c"java.vm.name", c"java.vm.version"]
+            .map(|name| env.property(name).unwrap_or_default())
+            .join(" "),
+        live: None,
+        generations: generations.names().to_vec(),
+        warnings: Vec::new(),
+        notes: Vec::new(),
+        unseen: Vec::new(),
+        sets: Vec::new(),
+    };
+    if trigger == Trigger::Exit {
+        report.notes.push(
+            "taken after the shutdown hooks and the end of main; what they released is not here.".to_owned(),
+        );
+    }
+    let evaluate = || {
+        let capture = capture::capture(env.vm(), jni, settings, generations, &limits)?;
+        report.warnings.clone_from(&capture.warnings);
+        report.unseen.clone_from(&capture.unseen);
+        report::describe_sets(&mut report, &capture.heap, &settings.sets, settings.paths, |threads| {
+            capture.thread_names(jni, threads)
+        });
+        Ok(())
+    };
+    if let Err(failure) = catch_unwind(AssertUnwindSafe(evaluate)).unwrap_or(Err(Failure::Internal)) {
+        let reason = format!("the capture was abandoned: {failure}");
+        let unknown = |name: &String| SetReport {
+            name: name.clone(),
+            reason: Some(reason.clone()),
+            ..SetReport::default()
+        };
+        report.sets = settings.sets.iter().map(|set| unknown(&set.name)).collect();
+        report.live = None;
+        report.warnings.push(reason);
+    }
+    process::release_free_memory();
+    report.pause_ms = milliseconds(limits.paused());
+    report.total_ms = milliseconds(start.elapsed());
+    report
+}

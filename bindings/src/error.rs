@@ -1,0 +1,26 @@
+//! Failures of calls into the JVM.
+
+use jvmti_sys::jvmtiError;
+
+/// The result of a call into the JVM.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A call that the JVM refused.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// With a JVMTI error code.
+    #[error("{0} failed with JVMTI error {1}")]
+    Jvmti(&'static str, u32),
+    /// With a null result or an exception, which is cleared.
+    #[error("{0} failed")]
+    Jni(&'static str),
+}
+
+/// The codes that jvmti-sys's enum lacks come only from module, redefinition and suspension functions,
+/// none of which this crate calls.
+pub(crate) fn check(code: jvmtiError, function: &'static str) -> Result<()> {
+    match code as u32 {
+        0 => Ok(()),
+        code => Err(Error::Jvmti(function, code)),
+    }
+}

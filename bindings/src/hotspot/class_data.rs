@@ -1,0 +1,151 @@
+//! What a class holds, and what holds it, outside the Java heap. No JVMTI or JNI function tells either.
+//!
+//! A class keeps its linked call sites in an array, to which its constant pool has a handle. That handle is
+//! a slot that the collector updates, just as a JNI global reference is, so JVMTI can tag the array through
+//! it, with whatever barrier the collector needs, and then hand out a proper reference.
+
+use super::HotSpot;
+use super::tables::read;
+use crate::{Capability, Class, Env, Error, Flow, Jni, Object, Result};
+
+/// The low bits by which JNI tells its sorts of reference apart.
+const REFERENCE_SORT: usize = 0b11;
+const WANTED: i64 = -1;
+
+/// The hidden references from and to one class.
+#[derive(Debug, Clone, Copy)]
+pub struct ClassData<'f> {
+    /// The array of its call sites, method handles and dynamic constants.
+    pub call_sites: Option<Object<'f>>,
+    /// False for a hidden class that can be unloaded while its loader lives on.
+    pub held_by_loader: bool,
+}
+
+impl HotSpot {
+    /// Describes each of `classes`, given the JDK's `Unsafe` class, in one very short pause.
+    /// Returns `None` if this JVM is not built as expected.
+    pub fn class_data<'f>(
+        &self,
+        env: &Env,
+        jni: &Jni<'f>,
+        unsafe_class: Class<'_>,
+        classes: &[Class<'_>],
+    ) -> Result<Option<Vec<ClassData<'f>>>> {
+        let (Some(layout), Some(klasses)) =
+            (Layout::of(self), self.klasses(env, jni, unsafe_class, classes)?)
+        else {
+            return Ok(None);
+        };
+        let scratch = env.vm().new_env(&[Capability::TagObjects])?;
+        let mut slots = Vec::with_capacity(klasses.len());
+        scratch.follow_references(|_| {
+            // SAFETY: our references keep the classes loaded, and in this pause none is being redefined.
+            slots.extend(klasses.iter().map(|&klass| unsafe { layout.read(klass) }));
+            Flow::Stop
+        })?;
+        let sort = jni.global(*unsafe_class)?.object().raw().addr() & REFERENCE_SORT;
+        let handle = |slot: usize| {
+            // SAFETY: a slot lasts as long as its class, and JVMTI refuses one that a redefinition has emptied.
+            (slot != 0).then(|| unsafe { jni.local(std::ptr::with_exposed_provenance_mut(slot | sort)) })?
+        };
+        for array in slots.iter().filter_map(|&(slot, _)| handle(slot)) {
+            tolerate_empty(scratch.set_tag(array, WANTED))?;
+        }
+        let arrays = scratch.objects_with_tags(jni, &[WANTED])?;
+        for (number, &(array, _)) in (1..).zip(&arrays) {
+            scratch.set_tag(array, number)?;
+        }
+        let describe = |&(slot, held_by_loader): &(usize, bool)| {
+            let number = handle(slot).map_or(Ok(0), |array| tolerate_empty(scratch.tag(array)))?;
+            let call_sites = arrays.get((number - 1) as usize).map(|&(array, _)| array);
+            Ok(ClassData { call_sites, held_by_loader })
+        };
+        let data = slots.iter().map(describe).collect::<Result<Vec<_>>>()?;
+        Ok((data.len() == classes.len()).then_some(data))
+    }
+
+    /// The address of HotSpot's own record of each class; zero for a primitive type.
+    fn klasses(
+        &self,
+        env: &Env,
+        jni: &Jni<'_>,
+        unsafe_class: Class<'_>,
+        classes: &[Class<'_>],
+    ) -> Result<Option<Vec<usize>>> {
+        let is_genuine = env.class_loader(jni, unsafe_class)?.is_none()
+            && env.class_name(unsafe_class)?.ends_with(".misc.Unsafe");
+        let fields = env.fields(unsafe_class)?.filter(|_| is_genuine && self.is_known()).unwrap_or_default();
+        let instance =
+            fields.iter().find(|field| field.name() == "theUnsafe").and_then(|field| jni.read_static(field));
+        // SAFETY: an int has 32 bits.
+        let offset = unsafe { self.tables.value::<i32>("java_lang_Class", "_klass_offset", &["int"]) };
+        let (Some(instance), Some(offset @ 1..)) = (instance, offset) else { return Ok(None) };
+        // SAFETY: every class object has a pointer at that offset.
+        let words = unsafe { jni.read_longs(instance, classes, offset.into()) }?;
+        Ok(Some(words.into_iter().map(|word| word as usize).collect()))
+    }
+}
+
+fn tolerate_empty<T: Default>(result: Result<T>) -> Result<T> {
+    match result {
+        Err(Error::Jvmti(_, code)) if code == jvmti_sys::jvmtiError::JVMTI_ERROR_INVALID_OBJECT as u32 => {
+            Ok(T::default())
+        }
+        other => other,
+    }
+}
+
+/// Offsets within HotSpot's structures.
+struct Layout {
+    layout_helper: usize,
+    constants: usize,
+    /// JDK 8 has the handle in the pool itself, later ones in the pool's cache.
+    cache: Option<usize>,
+    handle: usize,
+    /// The way to the flag of a class that has loader data of its own, from JDK 15 on.
+    own_loader_data: Option<(usize, usize)>,
+}
+
+impl Layout {
+    fn of(hotspot: &HotSpot) -> Option<Self> {
+        let offset = |owner, name, type_name| hotspot.tables.offset(owner, name, &[type_name]);
+        let (cache, handle) = match offset("ConstantPool", "_resolved_references", "jobject") {
+            Some(handle) => (None, handle),
+            None => (
+                Some(offset("ConstantPool", "_cache", "ConstantPoolCache*")?),
+                offset("ConstantPoolCache", "_resolved_references", "OopHandle")?,
+            ),
+        };
+        Some(Self {
+            layout_helper: offset("Klass", "_layout_helper", "jint")?,
+            constants: offset("InstanceKlass", "_constants", "ConstantPool*")?,
+            cache,
+            handle,
+            own_loader_data: offset("Klass", "_class_loader_data", "ClassLoaderData*").zip(offset(
+                "ClassLoaderData",
+                "_has_class_mirror_holder",
+                "bool",
+            )),
+        })
+    }
+
+    /// The slot of a class's call sites or zero, and whether the class is known to be its loader's.
+    ///
+    /// # Safety
+    /// `klass` is zero or a loaded class, and the JVM is at a safepoint.
+    unsafe fn read(&self, klass: usize) -> (usize, bool) {
+        // SAFETY: the offsets are the JVM's own, and a positive layout helper marks a class that has a pool.
+        unsafe {
+            let pointer =
+                |base: usize, offset: usize| if base == 0 { 0 } else { read::<usize>(base + offset) };
+            if klass == 0 || read::<i32>(klass + self.layout_helper) <= 0 {
+                return (0, false);
+            }
+            let pool = pointer(klass, self.constants);
+            let slot = pointer(self.cache.map_or(pool, |cache| pointer(pool, cache)), self.handle);
+            let shared =
+                |(data, flag)| pointer(klass, data) != 0 && read::<u8>(pointer(klass, data) + flag) == 0;
+            (slot, self.own_loader_data.is_some_and(shared))
+        }
+    }
+}

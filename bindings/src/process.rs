@@ -1,0 +1,39 @@
+//! The process that the JVM runs in.
+
+use std::sync::Once;
+use std::sync::atomic::{AtomicI32, Ordering};
+
+/// Zero leaves the program's own status.
+static STATUS: AtomicI32 = AtomicI32::new(0);
+
+/// Has the process end with `status`, or for `None` with the program's own.
+///
+/// JVMTI cannot set the status, and exiting inside its last event would skip other agents and the JVM's
+/// clean-up. So an exit handler does it. Handlers run last to first: call this early, to skip the fewest.
+pub fn override_exit_status(status: Option<u8>) {
+    extern "C" fn at_exit() {
+        let status = STATUS.load(Ordering::SeqCst);
+        if status != 0 {
+            // SAFETY: null flushes all streams, as `exit` would, and `_exit` may be called at any time.
+            unsafe {
+                libc::fflush(std::ptr::null_mut());
+                libc::_exit(status);
+            }
+        }
+    }
+    static HANDLER: Once = Once::new();
+    // SAFETY: the library is linked so that it is never unloaded, so the handler stays.
+    HANDLER.call_once(|| unsafe {
+        libc::atexit(at_exit);
+    });
+    STATUS.store(status.map_or(0, i32::from), Ordering::SeqCst);
+}
+
+/// Gives freed memory back to the system, where the allocator does not do so by itself.
+pub fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call takes no pointers.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

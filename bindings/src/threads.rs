@@ -1,0 +1,96 @@
+//! What JVMTI tells of threads and their methods.
+
+use std::mem::MaybeUninit;
+use std::ptr::null_mut;
+
+use jni_sys::jmethodID;
+use jvmti_sys::{jvmtiFrameInfo, jvmtiStackInfo, jvmtiThreadInfo};
+
+use crate::pauses::pausing;
+use crate::{Class, Env, Jni, Object, Result};
+
+/// The depth to which all stacks are read at once; deeper ones are then read singly.
+const USUAL_DEPTH: i32 = 512;
+
+/// A method. JVMTI refuses the id once its class is unloaded.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Method(usize);
+
+impl Method {
+    pub(crate) fn from_raw(id: jmethodID) -> Option<Self> {
+        (!id.is_null()).then(|| Self(id.expose_provenance()))
+    }
+
+    fn raw(self) -> jmethodID {
+        std::ptr::with_exposed_provenance_mut(self.0)
+    }
+}
+
+impl Env {
+    /// Every running platform thread with the methods on its stack. It stops the program briefly.
+    pub fn stacks<'f>(&self, jni: &Jni<'f>) -> Result<Vec<(Object<'f>, Vec<Method>)>> {
+        let (mut all, mut count) = (null_mut::<jvmtiStackInfo>(), 0);
+        let mut stacks = Vec::new();
+        // SAFETY: on success the result is one allocation, which holds `count` records and their frames.
+        unsafe {
+            pausing(|| jvmti!(self, GetAllStackTraces, USUAL_DEPTH, &mut all, &mut count))?;
+            for stack in (0..count as usize).map(|index| &*all.add(index)) {
+                let frames = (0..stack.frame_count as usize).map(|index| &*stack.frame_buffer.add(index));
+                stacks.extend(jni.local(stack.thread).map(|thread| (thread, methods(frames))));
+            }
+            call!(self.raw(), Deallocate, all.cast());
+        }
+        for (thread, methods) in
+            stacks.iter_mut().filter(|(_, methods)| methods.len() == USUAL_DEPTH as usize)
+        {
+            // It fails only if the thread has ended since.
+            methods.extend(self.whole_stack(*thread).unwrap_or_default());
+        }
+        Ok(stacks)
+    }
+
+    fn whole_stack(&self, thread: Object<'_>) -> Result<Vec<Method>> {
+        let mut depth = 0;
+        // SAFETY: the reference is valid. The buffer has room for `depth` frames, and JVMTI says how many it wrote.
+        unsafe {
+            jvmti!(self, GetFrameCount, thread.raw(), &mut depth)?;
+            let mut frames = Vec::<jvmtiFrameInfo>::with_capacity(depth as usize);
+            jvmti!(self, GetStackTrace, thread.raw(), 0, depth, frames.as_mut_ptr(), &mut depth)?;
+            frames.set_len(depth as usize);
+            Ok(methods(frames.iter()))
+        }
+    }
+
+    /// Whether the current thread is running Java code, unlike a compiler thread.
+    pub fn has_java_frames(&self) -> bool {
+        let mut depth = 0;
+        // SAFETY: null means the current thread, and the call writes one number.
+        unsafe { jvmti!(self, GetFrameCount, null_mut(), &mut depth) }.is_ok() && depth > 0
+    }
+
+    /// The name of a thread, running or not.
+    pub fn thread_name(&self, _jni: &Jni<'_>, thread: Object<'_>) -> Result<String> {
+        let mut info = MaybeUninit::<jvmtiThreadInfo>::zeroed();
+        // SAFETY: JVMTI checks that the object is a thread, and on success the name is its allocation.
+        unsafe {
+            jvmti!(self, GetThreadInfo, thread.raw(), info.as_mut_ptr())?;
+            Ok(self.take_string(info.assume_init().name))
+        }
+    }
+
+    /// The class that declares a method, and the method's name.
+    pub fn describe_method<'f>(&self, jni: &Jni<'f>, method: Method) -> Option<(Class<'f>, String)> {
+        let (mut class, mut name) = (null_mut(), null_mut());
+        // SAFETY: JVMTI checks the id. The results are a new local reference and a string that it allocated.
+        unsafe {
+            jvmti!(self, GetMethodDeclaringClass, method.raw(), &mut class).ok()?;
+            let class = Class(jni.local(class)?);
+            jvmti!(self, GetMethodName, method.raw(), &mut name, null_mut(), null_mut()).ok()?;
+            Some((class, self.take_string(name)))
+        }
+    }
+}
+
+fn methods<'a>(frames: impl Iterator<Item = &'a jvmtiFrameInfo>) -> Vec<Method> {
+    frames.filter_map(|frame| Method::from_raw(frame.method)).collect()
+}
