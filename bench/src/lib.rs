@@ -1,0 +1,31 @@
+//! What the benchmarks in `src/bin` share. Each prints Markdown tables, and judges ratios within its own run.
+
+use std::io::Write;
+
+/// The middle value.
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Prints a line.
+pub fn say(line: &str) {
+    writeln!(std::io::stdout(), "{line}").expect("standard output is open");
+}
+
+/// Starts a table.
+pub fn header(columns: &[&str]) {
+    say(&format!("\n| {} |\n{}|", columns.join(" | "), "|---".repeat(columns.len())));
+}
+
+/// Adds to a table.
+pub fn row(cells: &[String]) {
+    say(&format!("| {} |", cells.join(" | ")));
+}
+
+/// A row of a table with the columns figure, measured, target and verdict.
+pub fn target(figure: &str, measured: f64, at_most: f64) {
+    let verdict = if measured <= at_most { "met" } else { "MISSED" };
+    row(&[figure.to_owned(), format!("{measured:.2}"), format!("at most {at_most}"), verdict.to_owned()]);
+}

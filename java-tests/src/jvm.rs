@@ -1,0 +1,244 @@
+//! A forked JVM.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::Duration;
+
+use heapsets_formats::report::Report;
+use tempfile::TempDir;
+
+use crate::{Jdk, agent_library, classes};
+
+/// Only turns a hang into a failure; no test waits this out.
+const PATIENCE: Duration = Duration::from_secs(240);
+
+/// A JVM about to start, in a folder of its own.
+pub struct Launch {
+    jdk: &'static Jdk,
+    folder: TempDir,
+    command: Command,
+    main: String,
+}
+
+impl Launch {
+    pub(crate) fn new(jdk: &'static Jdk, main: &str) -> Self {
+        let folder = TempDir::new().expect("there is a temporary folder");
+        let mut command = Command::new(jdk.tool("java"));
+        command.current_dir(&folder).env_remove("JAVA_TOOL_OPTIONS").env("LC_ALL", "C.UTF-8");
+        // With no time to live, any collection clears soft references, as the oracle needs.
+        command.args(["-Xcheck:jni", "-XX:+StartAttachListener", "-XX:SoftRefLRUPolicyMSPerMB=0", "-cp"]);
+        command.arg(classes().join("app")).arg(format!("-Dplugin={}", classes().join("plugin").display()));
+        if jdk.version >= 21 {
+            command.arg("-XX:+EnableDynamicAgentLoading");
+        }
+        Self { jdk, folder, command, main: main.to_owned() }
+    }
+
+    /// Adds JVM flags, separated by spaces.
+    pub fn flags(mut self, flags: &str) -> Self {
+        self.command.args(flags.split_whitespace());
+        self
+    }
+
+    /// Sets an environment variable.
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// Loads the agent at start-up.
+    pub fn agent(mut self, options: &str) -> Self {
+        self.command.arg(format!("-agentpath:{}={options}", agent_library().display()));
+        self
+    }
+
+    /// Puts a file, and the folders on its way, in the JVM's folder.
+    pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
+        let path = self.folder.path().join(name);
+        std::fs::create_dir_all(path.parent().expect("it is in the folder")).expect("the folder is writable");
+        std::fs::write(path, content).expect("the folder is writable");
+        self
+    }
+
+    /// Starts it.
+    pub fn spawn(mut self) -> Jvm {
+        self.command.args(self.main.split(' ')).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let stderr =
+            std::fs::File::create(self.folder.path().join("stderr")).expect("the folder is writable");
+        eprintln!("running {:?}", self.command);
+        let mut child = self.command.stderr(stderr).spawn().expect("java starts");
+        let stdout = BufReader::new(child.stdout.take().expect("it is piped"));
+        let (sender, lines) = channel();
+        std::thread::spawn(move || {
+            stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Jvm { jdk: self.jdk, child, lines, folder: self.folder }
+    }
+
+    /// Starts it, and waits for its first turn to end.
+    pub fn start(self) -> Jvm {
+        let mut jvm = self.spawn();
+        assert_eq!(jvm.line(), "ready");
+        jvm
+    }
+}
+
+/// A running JVM, which is killed if the test fails.
+pub struct Jvm {
+    jdk: &'static Jdk,
+    child: Child,
+    lines: Receiver<String>,
+    folder: TempDir,
+}
+
+/// What a JVM left.
+#[derive(Debug)]
+pub struct Ended {
+    /// `None` if a signal ended it.
+    pub status: Option<i32>,
+    /// The lines that were not read before.
+    pub stdout: Vec<String>,
+    /// All of it.
+    pub stderr: String,
+}
+
+impl Jvm {
+    /// Its process id.
+    pub fn pid(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// A file in its folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// The content of a file in its folder.
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// A JSON report in its folder.
+    pub fn report(&self, name: &str) -> Report {
+        serde_json::from_str(&self.read(name)).expect("the report is whole")
+    }
+
+    /// The next line of its output.
+    pub fn line(&mut self) -> String {
+        self.lines.recv_timeout(PATIENCE).expect("the program prints a line")
+    }
+
+    /// Gives the program its turn.
+    pub fn tell(&mut self, line: &str) {
+        writeln!(self.child.stdin.as_ref().expect("it is piped"), "{line}").expect("the program listens");
+    }
+
+    /// Gives the program its turn, and returns its answer.
+    pub fn ask(&mut self, line: &str) -> String {
+        self.tell(line);
+        self.line()
+    }
+
+    /// Has the program do something that it confirms.
+    pub fn order(&mut self, line: &str) {
+        assert_eq!(self.ask(line), "done");
+    }
+
+    /// Runs the JDK's own jcmd on it.
+    pub fn jcmd(&self, arguments: &[&str]) -> String {
+        let output = Command::new(self.jdk.tool("jcmd"))
+            .arg(self.pid().to_string())
+            .args(arguments)
+            .output()
+            .expect("jcmd starts");
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+
+    /// Sends what jcmd would, without the cost of its JVM, and also to JDK 8.
+    pub fn attach(&self, operation: &str, arguments: [&str; 3]) -> String {
+        let mut socket =
+            UnixStream::connect(format!("/tmp/.java_pid{}", self.pid())).expect("the JVM listens");
+        socket.set_read_timeout(Some(PATIENCE)).expect("the time is not zero");
+        socket
+            .write_all(format!("1\0{operation}\0{}\0", arguments.join("\0")).as_bytes())
+            .expect("the JVM listens");
+        let mut answer = String::new();
+        socket.read_to_string(&mut answer).expect("the JVM answers");
+        answer
+    }
+
+    /// Loads the agent with `options`, and returns its code.
+    pub fn load(&self, options: &str) -> i32 {
+        let answer = self.attach("load", [&agent_library().to_string_lossy(), "true", options]);
+        answer
+            .split_whitespace()
+            .last()
+            .and_then(|code| code.parse().ok())
+            .unwrap_or_else(|| panic!("{answer}"))
+    }
+
+    /// Evaluates a set file now.
+    pub fn dump(&self, xml: &str) -> Report {
+        self.dump_with(xml, "")
+    }
+
+    /// Evaluates a set file now, with more options.
+    pub fn dump_with(&self, xml: &str, options: &str) -> Report {
+        std::fs::write(self.path("set.xml"), xml).expect("the folder is writable");
+        assert_eq!(self.load(&format!("dump,sets=set.xml,out=dump.json,out=dump.txt,{options}")), 0);
+        self.report("dump.json")
+    }
+
+    /// A figure of `/proc/PID/status`, such as `VmRSS`, in bytes.
+    pub fn memory(&self, key: &str) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).expect("the JVM runs");
+        let value = status
+            .lines()
+            .find_map(|line| line.strip_prefix(key)?.split_whitespace().nth(1)?.parse::<u64>().ok());
+        value.expect("the kernel has that figure") * 1024
+    }
+
+    /// Closes its input, on which the programs return from main, and waits for it to end.
+    pub fn wait(&mut self) -> Ended {
+        drop(self.child.stdin.take());
+        let mut stdout = Vec::new();
+        loop {
+            match self.lines.recv_timeout(PATIENCE) {
+                Ok(line) => stdout.push(line),
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) => panic!("the JVM does not end"),
+            }
+        }
+        Ended {
+            status: self.child.wait().expect("it is our child").code(),
+            stdout,
+            stderr: self.read("stderr"),
+        }
+    }
+
+    /// Ends it, checks that it did so in good order, and returns its standard error.
+    pub fn finish(&mut self) -> String {
+        let ended = self.wait();
+        assert!(ended.status == Some(0) && ended.stdout.is_empty(), "{ended:#?}");
+        assert!(!ended.stderr.contains("WARNING") && !ended.stderr.contains("internal error"), "{ended:#?}");
+        ended.stderr
+    }
+}
+
+impl Drop for Jvm {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+        if std::thread::panicking() {
+            eprintln!("unread output: {:#?}", self.lines.try_iter().take(60).collect::<Vec<_>>());
+            for name in ["stderr", "dump.txt"] {
+                let text = std::fs::read_to_string(self.path(name)).unwrap_or_default();
+                eprintln!("{name}:\n{}", text.lines().take(120).collect::<Vec<_>>().join("\n"));
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The predefined set `lostui`, on a real frame.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use heapsets_formats::report::Verdict;
+use heapsets_java_tests::*;
+
+struct Display(Child, String);
+
+impl Display {
+    /// Xvfb picks a free display, and prints its number once it is ready.
+    fn start() -> Option<Self> {
+        let mut command = Command::new("Xvfb");
+        command
+            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut server = command.spawn().map_err(|_| missing_tool("Xvfb")).ok()?;
+        let number = BufReader::new(server.stdout.take()?).lines().next().expect("Xvfb starts").unwrap();
+        Some(Self(server, format!(":{number}")))
+    }
+
+    fn show(&self, jdk: &'static Jdk, look: &str) -> Jvm {
+        // AWT's own native code does not pass -Xcheck:jni on every JDK.
+        let launch =
+            jdk.launch(&format!("Desktop javax.swing.plaf.{look}LookAndFeel")).flags("-XX:-CheckJNICalls");
+        launch.env("DISPLAY", &self.1).start()
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        let _ = rustix::process::kill_process(
+            rustix::process::Pid::from_child(&self.0),
+            rustix::process::Signal::TERM,
+        );
+        let _ = self.0.wait();
+    }
+}
+
+#[test]
+fn exactly_the_removed_child_is_lost() {
+    let Some(display) = Display::start() else { return };
+    for jdk in jdks() {
+        for look in ["metal.Metal", "nimbus.Nimbus"] {
+            let mut jvm = display.show(jdk, look);
+            let lost = |jvm: &Jvm| {
+                assert_eq!(jvm.load("dump,sets=lostui,out=dump.json,out=dump.txt,paths=30"), 0);
+                jvm.report("dump.json")
+            };
+            assert_eq!(lost(&jvm).only().classes, []);
+            jvm.order("lose");
+            let report = lost(&jvm);
+            let set = report.only();
+            assert_eq!(
+                (set.verdict, set.tally.objects, set.classes[0].name.as_str()),
+                (Verdict::Fail, 1, "Desktop$Orphan")
+            );
+            assert!(holders(&set.paths[0]).ends_with("component") && report.warnings.is_empty());
+            jvm.order("fix");
+            assert_eq!(lost(&jvm).only().verdict, Verdict::Pass);
+            jvm.finish();
+        }
+    }
+}
+
+/// The language's published example takes `Container.component` for an array.
+#[test]
+fn a_filter_that_misses_the_list_of_children_gets_its_fix() {
+    let Some(display) = Display::start() else { return };
+    let lost_labels = |more: &str| {
+        let filter =
+            format!("<or>{}{}{more}</or>", objects("java.awt.Component"), objects("java.awt.Component[]"));
+        let shown = format!(
+            "<reachable-objects><from>{}</from><object-filter>{filter}</object-filter><field-filter>
+             <class name='java.awt.Container'><allowed field='component'/></class></field-filter></reachable-objects>",
+            objects("java.awt.Window")
+        );
+        within("Desktop$Orphan", &format!("<not>{shown}</not>"))
+    };
+    for jdk in jdks() {
+        let mut jvm = display.show(jdk, "metal.Metal");
+        let report = jvm.dump(&lost_labels(""));
+        assert_eq!(report.counts(), [1]);
+        let (_, fix) = report.warnings[0].split_once("; add ").unwrap();
+        let mended = jvm.dump(&lost_labels(&fix.trim_end_matches(" to the filter").replace(" and ", "")));
+        assert_eq!((mended.counts(), mended.warnings), (vec![0], vec![]));
+        jvm.finish();
+    }
+}
+
+#[test]
+fn the_demo_names_its_leak_with_and_without_a_display() {
+    let Some(display) = Display::start() else { return };
+    agent_library();
+    for (display, count, field) in
+        [("", "sessions: 3 objects", "PRICE_LISTENERS"), (&display.1, "lostui: 2 objects", "THEME_LISTENERS")]
+    {
+        let run = Command::new(repository().join("scripts/demo")).env("DISPLAY", display).output().unwrap();
+        let report = String::from_utf8_lossy(&run.stderr);
+        assert!(run.status.success() && report.contains(count) && report.contains(field), "{report}");
+    }
+}

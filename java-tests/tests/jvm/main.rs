@@ -1,0 +1,9 @@
+//! The agent in forked JVMs, on every JDK found.
+
+mod elements;
+mod errors;
+mod generations;
+mod leaks;
+mod limits;
+mod lost_ui;
+mod triggers;

@@ -1,0 +1,193 @@
+//! When reports are made, and what they do to the exit status.
+
+use heapsets_formats::report::{Trigger, Verdict};
+use heapsets_java_tests::*;
+use rustix::fs::inotify;
+
+pub const NO_SESSIONS: &str = "<set name='sessions' max-objects='0'><objects class='Shop$Session'/></set>";
+
+pub fn shop(jdk: &'static Jdk) -> Launch {
+    jdk.launch("Shop").file("s.xml", NO_SESSIONS)
+}
+
+/// Waits until the agent has renamed a report to `name`.
+fn await_report(jvm: &Jvm, name: &str) {
+    let watch = inotify::init(inotify::CreateFlags::CLOEXEC).unwrap();
+    inotify::add_watch(&watch, jvm.path(""), inotify::WatchFlags::MOVED_TO | inotify::WatchFlags::MODIFY)
+        .unwrap();
+    while !jvm.path(name).exists() {
+        assert_eq!(jvm.read("stderr").lines().find(|line| !line.contains("Over budget")), None);
+        rustix::io::read(&watch, &mut [0_u8; 4096]).unwrap();
+    }
+}
+
+#[test]
+fn by_default_text_goes_to_stderr_at_exit() {
+    for jdk in jdks() {
+        let stderr = shop(jdk).agent("sets=s.xml").start().finish();
+        assert!(
+            stderr.contains(
+                "sessions: 3 objects, 48 B, retaining 3.1 KB. Over budget (max-objects 0, found 3)."
+            ),
+            "{stderr}"
+        );
+        assert!(
+            stderr.contains("└ static SESSIONS") && stderr.contains("after the shutdown hooks"),
+            "{stderr}"
+        );
+    }
+}
+
+#[test]
+fn without_sets_the_agent_is_silent() {
+    for jdk in jdks() {
+        assert_eq!(shop(jdk).agent("").start().finish(), "");
+    }
+}
+
+#[test]
+fn fail_sets_the_status_however_the_jvm_ends() {
+    let cases: [(&[&str], _); 6] = [
+        (&[], 4),
+        (&["exit 0"], 4),
+        (&["halt 7"], 4),
+        (&["clear"], 0),
+        (&["clear", "exit 7"], 7),
+        (&["clear-at-exit"], 0),
+    ];
+    for jdk in jdks() {
+        for (orders, status) in cases {
+            let mut jvm = shop(jdk).agent("sets=s.xml,fail,out=%p.json").start();
+            orders.iter().for_each(|order| jvm.tell(order));
+            assert_eq!(jvm.wait().status, Some(status), "{orders:?}");
+            let report = jvm.report(&format!("{}.json", jvm.pid()));
+            assert_eq!(
+                (report.trigger, report.only().verdict == Verdict::Fail),
+                (Trigger::Exit, status == 4)
+            );
+        }
+    }
+}
+
+#[test]
+fn the_report_at_exit_works_on_every_collector() {
+    for jdk in jdks() {
+        for collector in jdk.collectors() {
+            let mut jvm = shop(jdk).flags(collector).agent("sets=s.xml,out=r.json").start();
+            jvm.finish();
+            assert_eq!(jvm.report("r.json").counts(), [3]);
+        }
+    }
+}
+
+#[test]
+fn jcmd_dumps_and_loads_with_and_without_a_start_up_agent() {
+    let library = agent_library().to_str().unwrap();
+    for jdk in jdks().iter().filter(|jdk| jdk.version > 8) {
+        let mut jvm = shop(jdk).agent("sets=s.xml,out=%n.json,on=signal").start();
+        jvm.jcmd(&["JVMTI.data_dump"]);
+        jvm.order("add 1");
+        assert!(jvm.jcmd(&["JVMTI.agent_load", library, "dump"]).contains("return code: 0"));
+        jvm.finish();
+        let summary = |name| (jvm.report(name).trigger, jvm.report(name).counts()[0]);
+        assert_eq!([summary("1.json"), summary("2.json")], [(Trigger::Signal, 3), (Trigger::Dump, 4)]);
+        assert!(!jvm.path("3.json").exists());
+
+        let mut jvm = shop(jdk).start();
+        jvm.jcmd(&["JVMTI.agent_load", library, "dump,sets:s.xml,out:once.json"]);
+        jvm.jcmd(&["JVMTI.agent_load", library, "\"sets=s.xml,out=exit.json,fail\""]);
+        assert_eq!(jvm.wait().status, Some(4));
+        assert_eq!(
+            [jvm.report("once.json").trigger, jvm.report("exit.json").trigger],
+            [Trigger::Dump, Trigger::Exit]
+        );
+    }
+}
+
+#[test]
+fn a_dump_leaves_nothing_behind() {
+    for jdk in jdks() {
+        let mut jvm = shop(jdk).start();
+        let global_roots = |jvm: &Jvm| {
+            jvm.attach("threaddump", [""; 3])
+                .lines()
+                .rfind(|line| line.starts_with("JNI global"))
+                .unwrap()
+                .to_owned()
+        };
+        let before = global_roots(&jvm);
+        jvm.dump("<unreachable/>");
+        assert_eq!(global_roots(&jvm), before);
+        assert!(!jvm.finish().contains("report at exit"));
+    }
+}
+
+#[test]
+fn periodic_reports_follow_the_heap_from_start_up_or_attach() {
+    let options = "sets=s.xml,out=%n.json,every=20ms,on=signal";
+    for jdk in jdks() {
+        for at_start in [true, false] {
+            let mut jvm = if at_start { shop(jdk).agent(options) } else { shop(jdk) }.start();
+            assert!(at_start || jvm.load(&format!("{options},log=log")) == 0);
+            jvm.order("add 1");
+            // The report after the next one cannot have begun before the order.
+            let later =
+                format!("{}.json", (1..).find(|n| !jvm.path(&format!("{n}.json")).exists()).unwrap() + 1);
+            await_report(&jvm, &later);
+            assert_eq!(
+                (jvm.report(&later).trigger, jvm.report(&later).counts()),
+                (Trigger::Periodic, vec![4])
+            );
+            jvm.finish();
+        }
+    }
+}
+
+#[test]
+fn the_first_out_of_memory_error_is_reported_once() {
+    for jdk in jdks() {
+        let hoard = objects("long[]");
+        let mut jvm =
+            shop(jdk).flags("-Xmx32m").file("h.xml", hoard).agent("sets=h.xml,out=%n.json,on=oom").start();
+        jvm.tell("exhaust");
+        if jdk.version > 8 {
+            assert!(jvm.line().contains("Posting Resource Exhausted"), "the JVM's own line");
+        }
+        assert_eq!(jvm.line(), "done");
+        jvm.order("exhaust");
+        jvm.finish();
+        let report = jvm.report("1.json");
+        assert!(report.trigger == Trigger::Oom && report.only().tally.bytes > 20 << 20);
+        assert!(holders(&report.only().paths[0]).contains("element") && report.warnings.is_empty());
+        assert!(!jvm.path("2.json").exists());
+    }
+}
+
+#[test]
+fn triggers_at_once_in_a_busy_jvm_give_whole_and_right_reports() {
+    for jdk in jdks().iter().filter(|jdk| jdk.version > 8) {
+        for collector in jdk.collectors() {
+            let launch = shop(jdk).flags(collector).flags("-Xmx256m");
+            let mut jvm = launch.agent("sets=s.xml,out=%n.json,log=log").start();
+            jvm.order("churn 2");
+            assert_eq!(jvm.load("every=1ms"), 0);
+            for round in 0..2 {
+                jvm.attach("jcmd", ["JVMTI.data_dump", "", ""]);
+                assert_eq!(jvm.load(&format!("generation={round},generations=*,dump")), 0);
+            }
+            jvm.finish();
+            let names =
+                (1..).map(|number| format!("{number}.json")).take_while(|name| jvm.path(name).exists());
+            let reports: Vec<_> = names.map(|name| jvm.report(&name)).collect();
+            let of = |trigger| reports.iter().filter(move |report| report.trigger == trigger);
+            assert_eq!(
+                [Trigger::Signal, Trigger::Dump, Trigger::Exit].map(|trigger| of(trigger).count()),
+                [2, 2, 1]
+            );
+            assert!(of(Trigger::Periodic).count() > 0 && reports.last().unwrap().trigger == Trigger::Exit);
+            reports
+                .iter()
+                .for_each(|report| assert_eq!((report.counts(), &report.warnings), (vec![3], &vec![])));
+        }
+    }
+}
