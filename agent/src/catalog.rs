@@ -18,6 +18,7 @@ pub struct Catalog<'f> {
     /// Every loader but the boot loader.
     pub loaders: Vec<Object<'f>>,
     pub classes: Vec<heap::Class>,
+    java_version: u32,
 }
 
 pub struct Entry<'f> {
@@ -31,7 +32,12 @@ impl<'f> Catalog<'f> {
     pub fn read(vm: Vm, jni: &Jni<'f>) -> Result<Self> {
         // Its tags give the number of a class or loader, counted from one.
         let numbers = vm.new_env(&[Capability::TagObjects])?;
-        let mut catalog = Self { entries: Vec::new(), loaders: Vec::new(), classes: Vec::new() };
+        let mut catalog = Self {
+            entries: Vec::new(),
+            loaders: Vec::new(),
+            classes: Vec::new(),
+            java_version: numbers.java_version(),
+        };
         for class in numbers.loaded_classes(jni)? {
             // JDK 8 lists a class once for each loader that has asked for it.
             if numbers.tag(*class)? != 0 {
@@ -49,14 +55,16 @@ impl<'f> Catalog<'f> {
             catalog.classes.push(heap::Class { name: numbers.class_name(class)?, ..heap::Class::default() });
             numbers.set_tag(*class, catalog.entries.len() as i64)?;
         }
-        let built_in = |&loader: &Object<'_>| {
-            Ok(BUILT_IN_LOADERS.contains(&&*numbers.class_name(jni.class_of(loader))?))
-        };
-        let built_in = catalog.loaders.iter().map(built_in).collect::<Result<Vec<_>>>()?;
+        let loader_names = catalog
+            .loaders
+            .iter()
+            .map(|&loader| numbers.class_name(jni.class_of(loader)))
+            .collect::<Result<Vec<_>>>()?;
         for (entry, class) in catalog.entries.iter().zip(&mut catalog.classes) {
             let interfaces = numbers.interfaces(jni, entry.class)?;
             class.fields_unknown = interfaces.is_none();
-            class.permanent = entry.loader.is_none_or(|loader| built_in[loader]) && !is_hidden(&class.name);
+            class.permanent =
+                is_permanent(&class.name, entry.loader.map(|loader| loader_names[loader].as_str()));
             for supertype in jni.superclass(entry.class).into_iter().chain(interfaces.unwrap_or_default()) {
                 class.supertypes.extend((numbers.tag(*supertype)? as ClassId).checked_sub(1));
             }
@@ -79,19 +87,9 @@ impl<'f> Catalog<'f> {
             .map(|id| id as ClassId)
     }
 
-    /// The classes with which the collector fills gaps, and whether real objects have them too.
+    /// See [`fillers`].
     pub fn fillers(&self) -> (Vec<ClassId>, bool) {
-        let find = |names: &[&str]| names.iter().filter_map(|name| self.boot_class(name)).collect::<Vec<_>>();
-        let own = find(&[
-            "jdk.internal.vm.FillerObject",
-            "jdk.internal.vm.FillerElement[]",
-            "jdk.internal.vm.FillerArray",
-        ]);
-        if own.len() < 2 {
-            ([own, find(&["int[]", "java.lang.Object"])].concat(), true)
-        } else {
-            (own, false)
-        }
+        fillers(self.java_version, |name| self.boot_class(name))
     }
 
     fn find_elements(&mut self) {
@@ -137,4 +135,18 @@ impl<'f> Catalog<'f> {
 /// Whether a name is that of a hidden or anonymous class, or of an array of one.
 pub fn is_hidden(name: &str) -> bool {
     name.contains('/')
+}
+
+/// Whether a class is never unloaded, given the name of its loader's class.
+pub fn is_permanent(name: &str, loader: Option<&str>) -> bool {
+    loader.is_none_or(|loader| BUILT_IN_LOADERS.contains(&loader)) && !is_hidden(name)
+}
+
+/// The classes with which the collector fills gaps, and whether real objects have them too.
+/// `class` finds a class of the boot loader by its name.
+pub fn fillers(java_version: u32, class: impl Fn(&str) -> Option<ClassId>) -> (Vec<ClassId>, bool) {
+    let own =
+        ["jdk.internal.vm.FillerObject", "jdk.internal.vm.FillerElement[]", "jdk.internal.vm.FillerArray"];
+    let shared = if java_version < 21 { &["int[]", "java.lang.Object"][..] } else { &[] };
+    (own.iter().chain(shared).filter_map(|name| class(name)).collect(), !shared.is_empty())
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use heapsets_bindings::{Capability, Env, Flow, Global, Jni, Object, Source, Tag, Vm};
-use heapsets_engine::heap::{ClassId, Classes};
+use heapsets_engine::heap::{self, ClassId, Classes};
 use heapsets_engine::language::Expression;
 use heapsets_engine::{Pattern, needs};
 use heapsets_formats::text::{number, size};
@@ -55,10 +55,14 @@ impl Generations {
         &self.names
     }
 
-    /// The classes whose instances have no known age.
-    pub fn untracked(&self, classes: &Classes) -> FixedBitSet {
-        let all = classes.select(|_, _| true);
-        &all ^ &self.tracker.as_ref().map_or(all.clone(), |tracker| tracker.tracked.classes(classes))
+    /// The generations of a heap with these classes, given each object's number.
+    pub fn of(&self, classes: &Classes, closed: Vec<u32>) -> heap::Generations {
+        let untracked = |tracker: &Tracker| &classes.select(|_, _| true) ^ &tracker.tracked.classes(classes);
+        heap::Generations {
+            names: self.names.clone(),
+            closed,
+            untracked: self.tracker.as_ref().map(untracked).unwrap_or_default(),
+        }
     }
 
     /// Every object of a closed generation that has not been collected, with that generation's number.

@@ -87,6 +87,7 @@ pub struct Watch<'a> {
 
 impl Watch<'_> {
     /// Turns the outcome of a callback into the walk's next move. `bytes` tells the memory in use.
+    #[inline]
     pub fn step(&mut self, outcome: Result<Flow, GraphFull>, bytes: impl FnOnce() -> u64) -> Flow {
         self.callbacks = self.callbacks.wrapping_add(1);
         let checked =
@@ -95,6 +96,11 @@ impl Watch<'_> {
             self.failure = Some(failure);
             Flow::Stop
         })
+    }
+
+    /// For a walk that makes few callbacks: whether it may go on with this much memory in use.
+    pub fn allows(&mut self, bytes: u64) -> bool {
+        self.check(bytes).map_err(|failure| self.failure = Some(failure)).is_ok()
     }
 
     fn check(&self, bytes: u64) -> Result<(), Failure> {

@@ -4,10 +4,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Instant, SystemTime};
 
 use heapsets_bindings::{Env, Jni, process};
+use heapsets_formats::options::Walker;
 use heapsets_formats::report::{self, Report, SetReport, Trigger};
 use heapsets_formats::text::milliseconds;
 
-use crate::capture;
+use crate::capture::{self, Request};
 use crate::generations::Generations;
 use crate::limits::{Failure, Limits};
 use crate::settings::Settings;
@@ -25,7 +26,7 @@ pub fn report(
     let mut report = Report {
         format: report::FORMAT,
         trigger,
-        walker: "jvmti".to_owned(),
+        walker: if settings.walker == Walker::Jvmti { "jvmti" } else { "direct" }.to_owned(),
         pause_ms: 0.0,
         total_ms: 0.0,
         pid: std::process::id(),
@@ -46,7 +47,13 @@ pub fn report(
         );
     }
     let evaluate = || {
-        let capture = capture::capture(env.vm(), jni, settings, generations, &limits)?;
+        let request = Request { sets: &settings.sets, generations, limits: &limits };
+        let capture = capture::capture(env, jni, settings.walker, request, |reason| {
+            report.walker = "jvmti".to_owned();
+            report
+                .notes
+                .push(format!("the direct walker, whose pause is shorter, could not be used: {reason}."));
+        })?;
         report.warnings.clone_from(&capture.warnings);
         report.unseen.clone_from(&capture.unseen);
         report::describe_sets(&mut report, &capture.heap, &settings.sets, settings.paths, |threads| {

@@ -60,13 +60,37 @@ pub struct Reference<'a> {
     pub class_tag: Tag,
     /// The object's shallow size.
     pub size: u64,
+    /// Only in a walk that asks for them, and only if the JVM's callback has the expected form.
+    pub addresses: Option<Addresses>,
+}
+
+/// Where the two ends of a reference are. An address means nothing once its walk is over.
+#[derive(Debug, Clone, Copy)]
+pub struct Addresses {
+    /// The object held.
+    pub object: usize,
+    /// The holder, unless it is a root.
+    pub holder: Option<usize>,
+    /// For a frame, where the JVM keeps a pointer to its method; otherwise null.
+    pub(crate) method: usize,
 }
 
 impl Env {
     /// Reports the roots, and then the references of each object that `visit` asks to follow.
     pub fn follow_references<F: FnMut(Reference<'_>) -> Flow + Send>(&self, visit: F) -> Result<()> {
-        let callbacks =
-            jvmtiHeapCallbacks { heap_reference_callback: Some(on_reference::<F>), ..Default::default() };
+        self.follow::<F, false>(visit)
+    }
+
+    /// Only for a release of HotSpot that is known.
+    pub(crate) fn follow_addresses<F: FnMut(Reference<'_>) -> Flow + Send>(&self, visit: F) -> Result<()> {
+        self.follow::<F, true>(visit)
+    }
+
+    fn follow<F: FnMut(Reference<'_>) -> Flow + Send, const ADDRESSES: bool>(&self, visit: F) -> Result<()> {
+        let callbacks = jvmtiHeapCallbacks {
+            heap_reference_callback: Some(on_reference::<F, ADDRESSES>),
+            ..Default::default()
+        };
         // SAFETY: the callback expects this `Walk<F>`, which outlives the call.
         Walk::run(visit, |walk| unsafe {
             jvmti!(self, FollowReferences, 0, null_mut(), null_mut(), &callbacks, walk)
@@ -113,7 +137,7 @@ impl<F> Walk<F> {
     }
 }
 
-unsafe extern "C" fn on_reference<F: FnMut(Reference<'_>) -> Flow>(
+unsafe extern "C" fn on_reference<F: FnMut(Reference<'_>) -> Flow, const ADDRESSES: bool>(
     kind: jvmtiHeapReferenceKind,
     info: *const jvmtiHeapReferenceInfo,
     class_tag: Tag,
@@ -127,9 +151,18 @@ unsafe extern "C" fn on_reference<F: FnMut(Reference<'_>) -> Flow>(
     // SAFETY: `walk` is what `follow_references` passed, and its thread waits. The other pointers are JVMTI's,
     // valid for this call. The holder's tag is copied first, since for a self-reference both are one.
     unsafe {
+        let addresses = if ADDRESSES { addresses(tag, holder, size, class_tag) } else { None };
         let (source, holder) = (source(kind as u32, info), holder.as_ref().copied());
-        (*walk.cast::<Walk<F>>())
-            .step(|visit| visit(Reference { source, holder, tag: &mut *tag, class_tag, size: size as u64 }))
+        let is_frame = matches!(source, Source::Frame { .. });
+        let method = if is_frame {
+            (*info.cast::<jvmtiHeapReferenceInfoJniLocal>()).method.expose_provenance()
+        } else {
+            0
+        };
+        let addresses = addresses.map(|addresses| Addresses { method, ..addresses });
+        (*walk.cast::<Walk<F>>()).step(|visit| {
+            visit(Reference { source, holder, tag: &mut *tag, class_tag, size: size as u64, addresses })
+        })
     }
 }
 
@@ -142,6 +175,26 @@ unsafe extern "C" fn on_object<F: FnMut(Tag, &mut Tag) -> Flow>(
 ) -> i32 {
     // SAFETY: `walk` is what `iterate_heap` passed, and its thread waits. The tag is valid for this call.
     unsafe { (*walk.cast::<Walk<F>>()).step(|visit| visit(class_tag, &mut *tag)) }
+}
+
+/// HotSpot's tag pointers lead into a record on its stack. That has the object's address, size, tag and class
+/// tag in a row, of which two can be checked, and the holder's address just before the holder's tag.
+///
+/// # Safety
+/// The arguments are those of a callback from a known release of HotSpot.
+#[inline(always)]
+unsafe fn addresses(tag: *mut Tag, holder: *mut Tag, size: i64, class_tag: Tag) -> Option<Addresses> {
+    // SAFETY: all of these words are within that record.
+    unsafe {
+        let object = tag.sub(2).read() as usize;
+        let holder =
+            (!holder.is_null()).then(|| if holder == tag { object } else { holder.sub(1).read() as usize });
+        (tag.sub(1).read() == size && tag.add(1).read() == class_tag).then_some(Addresses {
+            object,
+            holder,
+            method: 0,
+        })
+    }
 }
 
 /// # Safety

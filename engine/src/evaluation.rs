@@ -1,20 +1,24 @@
 //! Evaluates expressions to bit sets. Each element costs at most two passes over the graph.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
 
-use fixedbitset::FixedBitSet;
+use fixedbitset::{Block, FixedBitSet};
 
 use crate::field_gates::FieldGates;
-use crate::heap::{Heap, LinkId, ObjectId, Strength};
+use crate::heap::{ClassId, Heap, LinkId, ObjectId, Strength};
 use crate::language::{Expression, FieldRule};
-use crate::scope::search_by_strength;
+use crate::search::{Forest, Searcher};
 use crate::{Scope, warnings};
 
 /// How many rejected objects are kept for each field, from which to work out the fix.
 const REJECTED_SAMPLES: usize = 64;
 
+/// How many answers to traversals are kept, for sets that share them.
+const REMEMBERED: usize = 16;
+
 /// The answer to an expression.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Members {
     /// One bit for each object of the heap.
     pub objects: FixedBitSet,
@@ -25,19 +29,19 @@ pub struct Members {
 /// Evaluates expressions on one heap.
 pub struct Evaluator<'a> {
     heap: &'a Heap,
+    searcher: Searcher<'a>,
     scopes: [FixedBitSet; 4],
+    pub(crate) forest: Option<Forest>,
+    /// Each with the size of its universe, which tells the two universes apart.
+    traversals: RefCell<VecDeque<(Expression, usize, Members)>>,
 }
 
 impl<'a> Evaluator<'a> {
-    /// Sorts the heap's objects into scopes.
-    pub fn new(heap: &'a Heap) -> Self {
-        let mut scopes = [(); 4].map(|()| FixedBitSet::with_capacity(heap.graph.object_count()));
-        scopes[Scope::Unreachable as usize].insert_range(..);
-        search_by_strength(heap, heap.roots.iter().map(|root| root.object), |object, scope, _| {
-            scopes[scope as usize].insert(object as usize);
-            scopes[Scope::Unreachable as usize].remove(object as usize);
-        });
-        Self { heap, scopes }
+    /// Sorts the heap's objects into scopes, and `with_paths` notes how each was reached.
+    pub fn new(heap: &'a Heap, with_paths: bool) -> Self {
+        let searcher = Searcher::new(heap);
+        let (scopes, forest) = searcher.scopes(with_paths);
+        Self { heap, searcher, scopes, forest, traversals: RefCell::default() }
     }
 
     /// The heap that it evaluates on.
@@ -69,36 +73,46 @@ impl<'a> Evaluator<'a> {
 
     /// The `set`, and what it reaches strongly that the roots do not reach strongly without it.
     pub fn retained(&self, set: &FixedBitSet) -> FixedBitSet {
-        let mut retained = set.clone();
         if set.is_clear() {
-            return retained;
+            return set.clone();
         }
         // Marking the set beforehand makes it a wall for the search from the roots.
         let mut seen = set.clone();
         let roots = self.heap.roots.iter().map(|root| root.object);
-        let roots = roots.filter(|&root| !seen.put(root as usize)).collect();
-        self.spread_strongly(roots, &mut seen, |_| {});
-        self.spread_strongly(ids(set).collect(), &mut seen, |object| retained.insert(object as usize));
-        retained
-    }
-
-    fn spread_strongly(
-        &self,
-        mut stack: Vec<ObjectId>,
-        seen: &mut FixedBitSet,
-        mut found: impl FnMut(ObjectId),
-    ) {
-        while let Some(holder) = stack.pop() {
-            for edge in self.heap.edges_and_class(holder) {
-                if self.heap.link(edge).strength == Strength::Strong && !seen.put(edge.to as usize) {
-                    found(edge.to);
-                    stack.push(edge.to);
-                }
-            }
-        }
+        let roots: Vec<_> = roots.filter(|&root| !seen.put(root as usize)).collect();
+        self.searcher.spread_strongly(roots.into_iter(), &mut seen);
+        let kept = &seen ^ set;
+        self.searcher.spread_strongly(ids(set), &mut seen);
+        seen ^= &kept;
+        seen
     }
 
     fn evaluate(
+        &self,
+        expression: &Expression,
+        universe: &FixedBitSet,
+        dead_ends: &mut Vec<String>,
+    ) -> FixedBitSet {
+        if !matches!(expression, Expression::Reachable { .. } | Expression::Retained(_)) {
+            return self.compute(expression, universe, dead_ends);
+        }
+        let size = universe.count_ones(..);
+        let same =
+            |(earlier, within, _): &&(Expression, usize, Members)| earlier == expression && *within == size;
+        let earlier = self.traversals.borrow().iter().find(same).map(|(_, _, answer)| answer.clone());
+        let answer = earlier.unwrap_or_else(|| {
+            let mut dead_ends = Vec::new();
+            let answer = Members { objects: self.compute(expression, universe, &mut dead_ends), dead_ends };
+            let mut traversals = self.traversals.borrow_mut();
+            traversals.truncate(REMEMBERED - 1);
+            traversals.push_front((expression.clone(), size, answer.clone()));
+            answer
+        });
+        dead_ends.extend(answer.dead_ends);
+        answer.objects
+    }
+
+    fn compute(
         &self,
         expression: &Expression,
         universe: &FixedBitSet,
@@ -109,9 +123,13 @@ impl<'a> Evaluator<'a> {
         match expression {
             Expression::Objects { class, subclasses } => {
                 let classes = heap.classes.matching(class, *subclasses);
-                self.collect(
-                    ids(universe).filter(|&object| classes.contains(heap.graph.class(object) as usize)),
-                )
+                let block = |objects: &[ClassId]| {
+                    objects
+                        .iter()
+                        .rfold(0, |bits, &class| bits << 1 | Block::from(classes.contains(class as usize)))
+                };
+                let blocks = heap.graph.classes().chunks(Block::BITS as usize).map(block);
+                &FixedBitSet::with_capacity_and_blocks(universe.len(), blocks) & universe
             }
             Expression::Roots => self.collect(heap.roots.iter().map(|root| root.object)),
             Expression::And(operands) => {

@@ -16,6 +16,7 @@ mod evaluation;
 mod field_gates;
 mod pattern;
 mod scope;
+mod search;
 mod warnings;
 
 pub use evaluation::{Evaluator, Members};

@@ -86,7 +86,16 @@ impl Summary {
         let heap = evaluator.heap();
         let answer = evaluator.members(&set.expression);
         let members = answer.objects;
-        let retained_bytes = Tally::of(heap, &evaluator.retained(&members)).bytes;
+        let scopes = Scope::ALL.map(|scope| Tally::of(heap, &(&members & evaluator.scope(scope))));
+        let total = Tally {
+            objects: scopes.iter().map(|part| part.objects).sum(),
+            bytes: scopes.iter().map(|part| part.bytes).sum(),
+        };
+        let retained_bytes = match *set.expression {
+            // What a retained set retains is in it already.
+            Expression::Retained(_) => total.bytes,
+            _ => Tally::of(heap, &evaluator.retained(&members)).bytes,
+        };
         let limits = limits(evaluator, set, &members, retained_bytes);
         let mut warnings = Vec::new();
         if set.warnings {
@@ -97,11 +106,11 @@ impl Summary {
         }
         let verdict = verdict(evaluator, &set.expression, &limits, &mut warnings);
         Self {
-            total: Tally::of(heap, &members),
+            total,
             retained_bytes,
-            scopes: Scope::ALL.map(|scope| Tally::of(heap, &(&members & evaluator.scope(scope)))),
+            scopes,
             classes: by_class(heap, &members),
-            generations: by_generation(heap, &members),
+            generations: by_generation(heap, &members, total),
             limits,
             verdict,
             warnings,
@@ -119,6 +128,9 @@ fn limits(
     retained_bytes: u64,
 ) -> Vec<Limit> {
     let heap = evaluator.heap();
+    if set.budget.is_empty() {
+        return Vec::new();
+    }
     let Budget { max_objects, max_bytes, max_retained_bytes } = set.budget;
     let counted = if set.expression.names_weaker_scope() {
         members.clone()
@@ -204,7 +216,10 @@ fn by_class(heap: &Heap, members: &FixedBitSet) -> Vec<(String, Tally)> {
     classes
 }
 
-fn by_generation(heap: &Heap, members: &FixedBitSet) -> Vec<(Option<usize>, Tally)> {
+fn by_generation(heap: &Heap, members: &FixedBitSet, total: Tally) -> Vec<(Option<usize>, Tally)> {
+    if heap.generations.names.len() == 1 && heap.generations.untracked.is_clear() {
+        return Vec::from_iter((total.objects > 0).then_some((Some(0), total)));
+    }
     let mut generations = BTreeMap::<_, Tally>::new();
     for object in ids(members) {
         generations.entry(heap.generation_of(object)).or_default().add(1, heap.graph.size(object));

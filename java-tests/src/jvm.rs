@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
-use heapsets_formats::report::Report;
+use heapsets_formats::report::{Report, SetReport};
 use tempfile::TempDir;
 
 use crate::{Jdk, agent_library, classes};
@@ -75,7 +75,9 @@ impl Launch {
         std::thread::spawn(move || {
             stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        Jvm { jdk: self.jdk, child, lines, folder: self.folder }
+        let moves_concurrently =
+            self.command.get_args().any(|flag| flag == "-XX:+UseZGC" || flag == "-XX:+UseShenandoahGC");
+        Jvm { jdk: self.jdk, child, lines, folder: self.folder, moves_concurrently }
     }
 
     /// Starts it, and waits for its first turn to end.
@@ -91,6 +93,7 @@ pub struct Jvm {
     jdk: &'static Jdk,
     child: Child,
     lines: Receiver<String>,
+    moves_concurrently: bool,
     folder: TempDir,
 }
 
@@ -181,9 +184,30 @@ impl Jvm {
             .unwrap_or_else(|| panic!("{answer}"))
     }
 
-    /// Evaluates a set file now.
+    /// Evaluates a set file now with the `jvmti` walker and with `auto`, checks that they find the same
+    /// members, and returns both reports.
+    pub fn dump_twice(&self, xml: &str) -> [Report; 2] {
+        let reports = ["walker=jvmti", "walker=auto"].map(|walker| self.dump_with(xml, walker));
+        let members = |report: &Report| {
+            let members = |set: &SetReport| {
+                (set.verdict, set.scopes.clone(), set.classes.clone(), set.generations.clone())
+            };
+            report.sets.iter().map(members).collect::<Vec<_>>()
+        };
+        assert_eq!(members(&reports[0]), members(&reports[1]), "the walkers differ");
+        assert_eq!(
+            reports[1].walker,
+            if self.moves_concurrently { "jvmti" } else { "direct" },
+            "{:?}",
+            reports[1].notes
+        );
+        reports
+    }
+
+    /// Like [`Self::dump_twice`], with the report that users get by default.
     pub fn dump(&self, xml: &str) -> Report {
-        self.dump_with(xml, "")
+        let [_, report] = self.dump_twice(xml);
+        report
     }
 
     /// Evaluates a set file now, with more options.

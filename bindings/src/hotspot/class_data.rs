@@ -99,9 +99,7 @@ fn tolerate_empty<T: Default>(result: Result<T>) -> Result<T> {
 struct Layout {
     layout_helper: usize,
     constants: usize,
-    /// JDK 8 has the handle in the pool itself, later ones in the pool's cache.
-    cache: Option<usize>,
-    handle: usize,
+    call_sites: Vec<usize>,
     /// The way to the flag of a class that has loader data of its own, from JDK 15 on.
     own_loader_data: Option<(usize, usize)>,
 }
@@ -109,18 +107,10 @@ struct Layout {
 impl Layout {
     fn of(hotspot: &HotSpot) -> Option<Self> {
         let offset = |owner, name, type_name| hotspot.tables.offset(owner, name, &[type_name]);
-        let (cache, handle) = match offset("ConstantPool", "_resolved_references", "jobject") {
-            Some(handle) => (None, handle),
-            None => (
-                Some(offset("ConstantPool", "_cache", "ConstantPoolCache*")?),
-                offset("ConstantPoolCache", "_resolved_references", "OopHandle")?,
-            ),
-        };
         Some(Self {
             layout_helper: offset("Klass", "_layout_helper", "jint")?,
             constants: offset("InstanceKlass", "_constants", "ConstantPool*")?,
-            cache,
-            handle,
+            call_sites: hotspot.way_to_call_sites()?,
             own_loader_data: offset("Klass", "_class_loader_data", "ClassLoaderData*").zip(offset(
                 "ClassLoaderData",
                 "_has_class_mirror_holder",
@@ -142,7 +132,7 @@ impl Layout {
                 return (0, false);
             }
             let pool = pointer(klass, self.constants);
-            let slot = pointer(self.cache.map_or(pool, |cache| pointer(pool, cache)), self.handle);
+            let slot = self.call_sites.iter().fold(pool, |base, &offset| pointer(base, offset));
             let shared =
                 |(data, flag)| pointer(klass, data) != 0 && read::<u8>(pointer(klass, data) + flag) == 0;
             (slot, self.own_loader_data.is_some_and(shared))

@@ -1,12 +1,15 @@
 //! What HotSpot exports beyond JVMTI: the layout of its own structures, and its flags. It is only ever read.
 
+pub mod direct;
+
 mod class_data;
 mod library;
 mod tables;
 
 use std::sync::OnceLock;
 
-use crate::{Class, Env, Jni, Vm};
+use crate::{Class, Env, Flow, Jni, Reference, Vm};
+use direct::Direct;
 use library::Library;
 use tables::Tables;
 
@@ -20,20 +23,50 @@ const KNOWN_VERSIONS: std::ops::RangeInclusive<u32> = 8..=25;
 pub struct HotSpot {
     tables: Tables,
     version: u32,
+    direct: OnceLock<Result<Direct, String>>,
 }
 
 impl HotSpot {
     /// Returns `None` for another JVM.
     pub fn of(env: &Env) -> Option<&'static Self> {
         static HOTSPOT: OnceLock<Option<HotSpot>> = OnceLock::new();
-        let find =
-            || Some(Self { tables: Tables::read(&Library::of(env.vm())?)?, version: env.java_version() });
+        let find = || {
+            Some(Self {
+                tables: Tables::read(&Library::of(env.vm())?)?,
+                version: env.java_version(),
+                direct: OnceLock::new(),
+            })
+        };
         HOTSPOT.get_or_init(find).as_ref()
     }
 
     /// Whether its collector can list unreachable objects. ZGC and Shenandoah list what they can trace.
     pub fn shows_garbage(&self) -> bool {
         !["UseZGC", "UseShenandoahGC"].into_iter().any(|flag| self.tables.is_on(flag))
+    }
+
+    /// The direct walker, or why it cannot run here.
+    pub fn direct(&self) -> Result<&Direct, &str> {
+        self.direct.get_or_init(|| Direct::new(self)).as_ref().map_err(String::as_str)
+    }
+
+    /// Like [`Env::follow_references`], with the objects' addresses if this release is known to give them away.
+    pub fn follow_addresses(
+        &self,
+        env: &Env,
+        visit: impl FnMut(Reference<'_>) -> Flow + Send,
+    ) -> crate::Result<()> {
+        if self.is_known() { env.follow_addresses(visit) } else { env.follow_references(visit) }
+    }
+
+    /// The offsets that lead from a constant pool to the handle of its call sites. JDK 8 has it in the pool
+    /// itself, later ones in the pool's cache.
+    fn way_to_call_sites(&self) -> Option<Vec<usize>> {
+        let offset = |owner, name, type_name| self.tables.offset(owner, name, &[type_name]);
+        offset("ConstantPool", "_resolved_references", "jobject").map(|handle| vec![handle]).or_else(|| {
+            let cache = offset("ConstantPool", "_cache", "ConstantPoolCache*")?;
+            Some(vec![cache, offset("ConstantPoolCache", "_resolved_references", "OopHandle")?])
+        })
     }
 
     fn is_known(&self) -> bool {

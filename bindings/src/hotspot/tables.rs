@@ -1,7 +1,8 @@
 //! The tables that HotSpot exports for debuggers: where each field of its structures lies.
 
-use std::collections::HashMap;
 use std::ffi::{CStr, c_char};
+
+use rustc_hash::FxHashMap as HashMap;
 
 use super::library::Library;
 
@@ -9,6 +10,7 @@ use super::library::Library;
 ///
 /// # Safety
 /// A `T` lies at `address`, and nothing is writing it.
+#[inline(always)]
 pub unsafe fn read<T: Copy>(address: usize) -> T {
     // SAFETY: the caller vouches for it.
     unsafe { std::ptr::with_exposed_provenance::<T>(address).read_unaligned() }
@@ -18,6 +20,7 @@ pub unsafe fn read<T: Copy>(address: usize) -> T {
 pub struct Tables {
     fields: HashMap<(&'static str, &'static str), Field>,
     sizes: HashMap<&'static str, usize>,
+    constants: HashMap<&'static str, u64>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -35,10 +38,10 @@ impl Tables {
             library.symbol(&name).map(|symbol| unsafe { read::<usize>(symbol.expose_provenance()) })
         };
         let column = |table: &str, column: &str| word(format!("gHotSpotVM{table}Entry{column}Offset"));
-        let rows = |table: &str| {
+        let rows = |table: &str, key: &str| {
             let (first, stride) =
                 (word(format!("gHotSpotVM{table}s"))?, word(format!("gHotSpotVM{table}EntryArrayStride"))?);
-            let name = column(table, "TypeName")?;
+            let name = column(table, key)?;
             // SAFETY: every row has a name, but for the last, whose name is null.
             let named = (0..)
                 .map(move |index| first + index * stride)
@@ -50,20 +53,38 @@ impl Tables {
         let (name, type_name, is_static, offset, address) =
             (name?, type_name?, is_static?, offset?, address?);
         // SAFETY: the columns are where the library says, and have these types.
-        let fields = rows("Struct")?.map(|(row, owner)| unsafe {
+        let fields = rows("Struct", "TypeName")?.map(|(row, owner)| unsafe {
             let is_static = read::<i32>(row + is_static) != 0;
             let place = read(row + if is_static { address } else { offset });
             ((owner, text(row + name)), Field { type_name: text(row + type_name), is_static, place })
         });
         let size = column("Type", "Size")?;
         // SAFETY: as above.
-        let sizes = rows("Type")?.map(|(row, name)| (name, unsafe { read(row + size) }));
-        Some(Self { fields: fields.collect(), sizes: sizes.collect() })
+        let sizes = rows("Type", "TypeName")?.map(|(row, name)| (name, unsafe { read(row + size) }));
+        let value = column("LongConstant", "Value")?;
+        // SAFETY: as above.
+        let constants = rows("LongConstant", "Name")?.map(|(row, name)| (name, unsafe { read(row + value) }));
+        Some(Self { fields: fields.collect(), sizes: sizes.collect(), constants: constants.collect() })
     }
 
     /// The offset of a field, provided that it has one of the `types` that the caller is prepared for.
     pub fn offset(&self, owner: &str, name: &str, types: &[&str]) -> Option<usize> {
         self.place(owner, name, types, false)
+    }
+
+    /// The address of a static field, on the same terms.
+    pub fn address(&self, owner: &str, name: &str, types: &[&str]) -> Option<usize> {
+        self.place(owner, name, types, true)
+    }
+
+    /// The size of a structure.
+    pub fn size(&self, name: &str) -> Option<usize> {
+        self.sizes.get(name).copied()
+    }
+
+    /// A 64-bit constant.
+    pub fn constant(&self, name: &str) -> Option<u64> {
+        self.constants.get(name).copied()
     }
 
     /// The value of a static field that is settled once the JVM has started.
@@ -72,7 +93,7 @@ impl Tables {
     /// `T` has the size of each of `types`.
     pub unsafe fn value<T: Copy>(&self, owner: &str, name: &str, types: &[&str]) -> Option<T> {
         // SAFETY: the table gives the address and the type, and the caller vouches for `T`.
-        self.place(owner, name, types, true).map(|address| unsafe { read(address) })
+        self.address(owner, name, types).map(|address| unsafe { read(address) })
     }
 
     fn place(&self, owner: &str, name: &str, types: &[&str], is_static: bool) -> Option<usize> {
@@ -87,7 +108,8 @@ impl Tables {
         self.flag(flag).is_some_and(|address| unsafe { read::<u8>(address) } != 0)
     }
 
-    fn flag(&self, flag: &str) -> Option<usize> {
+    /// The address of a flag's value.
+    pub fn flag(&self, flag: &str) -> Option<usize> {
         let (owner, &size) =
             ["JVMFlag", "Flag"].into_iter().find_map(|owner| Some((owner, self.sizes.get(owner)?)))?;
         let (name, address) =

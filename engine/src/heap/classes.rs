@@ -21,7 +21,7 @@ pub struct Class {
     pub innermost: Option<ClassId>,
     /// The `java.lang.Class` instance.
     pub mirror: Option<ObjectId>,
-    /// Whether it belongs to one of the JDK's own loaders, and so is never unloaded.
+    /// Whether it belongs to one of the JDK's own loaders, and so is as good as a root.
     pub permanent: bool,
     /// Whether the JVM withheld its fields, as it does until a class is linked.
     pub fields_unknown: bool,

@@ -1,13 +1,15 @@
 //! A heap at one moment, as a walker recorded it.
 
+mod builder;
 mod classes;
 mod graph;
 mod links;
 
 use fixedbitset::FixedBitSet;
 
+pub use builder::GraphBuilder;
 pub use classes::{Class, Classes};
-pub use graph::{Edge, Graph, GraphBuilder, GraphFull};
+pub use graph::{Edge, Graph, GraphFull, Sizes};
 pub use links::{Link, LinkKind, Strength};
 
 /// An object's index in its [`Graph`].
@@ -46,12 +48,6 @@ impl Heap {
     /// What an edge stands for.
     pub fn link(&self, edge: Edge) -> &Link {
         &self.links[edge.link as usize]
-    }
-
-    /// The stored edges of an object, and then the one to its class.
-    pub fn edges_and_class(&self, object: ObjectId) -> impl Iterator<Item = Edge> {
-        let class = self.class_of(object).mirror.map(|to| Edge { to, link: Self::CLASS_LINK });
-        self.graph.edges(object).iter().copied().chain(class)
     }
 
     /// The index of an object's generation, unless its class is not tracked.

@@ -11,15 +11,14 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use crate::heap::{ClassId, Heap, LinkId, LinkKind, ObjectId, Root, RootKind};
-use crate::scope::search_by_strength;
+use crate::evaluation::ids;
+use crate::heap::{ClassId, Heap, LinkId, LinkKind, ObjectId, Root};
+use crate::search::{Forest, NOBODY};
 use crate::{Evaluator, Scope};
 use shapes::{Names, Shape, Shapes};
 
 /// How many steps are kept at each end of a long path.
 const STEPS_AT_EACH_END: usize = 24;
-/// The holder of a root, and of garbage.
-const NOBODY: ObjectId = ObjectId::MAX;
 
 /// Members that are held the same way, and the path of the one nearest to a root.
 #[derive(Debug)]
@@ -58,37 +57,17 @@ pub struct Step {
 /// The shortest paths to all live objects of a heap.
 pub struct PathFinder<'a> {
     evaluator: &'a Evaluator<'a>,
-    /// The live objects, nearest first.
-    order: Vec<ObjectId>,
-    holders: Vec<(ObjectId, LinkId)>,
-    roots: FxHashMap<ObjectId, RootKind>,
+    forest: &'a Forest,
     mirrors: FxHashMap<ObjectId, ClassId>,
     names: Names,
 }
 
 impl<'a> PathFinder<'a> {
-    /// Searches the heap. Classes that are never unloaded count as roots here, so that a path starts at a
-    /// static field rather than inside the application's loader.
-    pub fn new(evaluator: &'a Evaluator<'a>) -> Self {
-        let heap = evaluator.heap();
-        let permanent =
-            heap.classes.iter().filter(|(_, class)| class.permanent).filter_map(|(_, class)| class.mirror);
-        let permanent = permanent.filter(|&mirror| evaluator.scope(Scope::Strong).contains(mirror as usize));
-        let mut seeds: Vec<_> = permanent.map(|object| Root { object, kind: RootKind::Class }).collect();
-        seeds.extend(&heap.roots);
-        seeds.sort_by_key(|root| root.kind);
-        let mut holders = vec![(NOBODY, 0); heap.graph.object_count()];
-        let order = search_by_strength(heap, seeds.iter().map(|root| root.object), |object, _, holder| {
-            holders[object as usize] = holder.unwrap_or((NOBODY, 0));
-        });
-        Self {
-            evaluator,
-            order,
-            holders,
-            roots: seeds.iter().rev().map(|root| (root.object, root.kind)).collect(),
-            mirrors: heap.classes.iter().filter_map(|(id, class)| Some((class.mirror?, id))).collect(),
-            names: Names::new(heap),
-        }
+    /// Returns `None` for an evaluator without paths.
+    pub fn new(evaluator: &'a Evaluator<'a>) -> Option<Self> {
+        let (heap, forest) = (evaluator.heap(), evaluator.forest.as_ref()?);
+        let mirrors = heap.classes.iter().filter_map(|(id, class)| Some((class.mirror?, id))).collect();
+        Some(Self { evaluator, forest, mirrors, names: Names::new(heap) })
     }
 
     /// The class that an object stands for, if it is a `java.lang.Class`.
@@ -103,14 +82,19 @@ impl<'a> PathFinder<'a> {
         let mut shapes = Shapes::default();
         let mut known = vec![Shape::UNKNOWN; heap.graph.object_count()];
         let mut groups = FxHashMap::default();
-        for &member in self.order.iter().filter(|&&object| members.contains(object as usize)) {
-            let shape = self.shape(member, &mut known, &mut shapes);
-            let class = self.names.class(heap.graph.class(member));
-            let in_scope = |&scope: &Scope| self.evaluator.scope(scope).contains(member as usize);
-            let scope = Scope::ALL.into_iter().find(in_scope).unwrap_or(Scope::Unreachable);
-            let (_, objects, bytes) = groups.entry((scope, shape, class)).or_insert((member, 0_u64, 0_u64));
-            *objects += 1;
-            *bytes += heap.graph.size(member);
+        let mut unknown = Vec::new();
+        for scope in [Scope::Strong, Scope::WeakOrSoft, Scope::PendingFinalization] {
+            for member in ids(&(members & self.evaluator.scope(scope))) {
+                let shape = self.shape(member, &mut known, &mut unknown, &mut shapes);
+                let class = self.names.class(heap.graph.class(member));
+                let (nearest, objects, bytes) =
+                    groups.entry((scope, shape, class)).or_insert((member, 0_u64, 0_u64));
+                if self.forest.depths[member as usize] < self.forest.depths[*nearest as usize] {
+                    *nearest = member;
+                }
+                *objects += 1;
+                *bytes += heap.graph.size(member);
+            }
         }
         let mut groups: Vec<_> = (groups.into_iter())
             .map(|((scope, shape, class), (member, objects, bytes))| {
@@ -126,18 +110,25 @@ impl<'a> PathFinder<'a> {
         (described.collect(), groups.len())
     }
 
-    fn shape(&self, member: ObjectId, known: &mut [Shape], shapes: &mut Shapes) -> Shape {
+    /// `unknown` is working space.
+    fn shape(
+        &self,
+        member: ObjectId,
+        known: &mut [Shape],
+        unknown: &mut Vec<ObjectId>,
+        shapes: &mut Shapes,
+    ) -> Shape {
         let heap = self.evaluator.heap();
-        let mut unknown = Vec::new();
         let mut object = member;
         while object != NOBODY && known[object as usize] == Shape::UNKNOWN {
             unknown.push(object);
-            object = self.holders[object as usize].0;
+            object = self.forest.holders[object as usize];
         }
-        for object in unknown.into_iter().rev() {
-            known[object as usize] = match self.holders[object as usize] {
-                (NOBODY, _) => shapes.extend(Shape::EMPTY, self.names.root(self.roots[&object])),
-                (holder, link) => {
+        while let Some(object) = unknown.pop() {
+            known[object as usize] = match self.forest.holders[object as usize] {
+                NOBODY => shapes.extend(Shape::EMPTY, self.names.root(self.forest.roots[&object])),
+                holder => {
+                    let link = self.forest.link(heap, object);
                     let class = self.mirrored(holder).unwrap_or(heap.graph.class(holder));
                     let before = known[holder as usize];
                     self.names
@@ -155,8 +146,8 @@ impl<'a> PathFinder<'a> {
         let mut steps = VecDeque::<Step>::new();
         let mut omitted = 0;
         let mut target = member;
-        while self.holders[target as usize].0 != NOBODY {
-            let (holder, link) = self.holders[target as usize];
+        while self.forest.holders[target as usize] != NOBODY {
+            let (holder, link) = (self.forest.holders[target as usize], self.forest.link(heap, target));
             match steps.front_mut() {
                 Some(below) if below.link == link && continues(heap, holder, below) => {
                     below.holder = holder;
@@ -172,7 +163,7 @@ impl<'a> PathFinder<'a> {
         if let Some(step) = steps.get_mut(STEPS_AT_EACH_END) {
             step.omitted_before = omitted;
         }
-        (Root { object: target, kind: self.roots[&target] }, steps.into())
+        (Root { object: target, kind: self.forest.roots[&target] }, steps.into())
     }
 }
 

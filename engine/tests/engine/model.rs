@@ -120,5 +120,5 @@ impl Model {
 }
 
 pub fn summarize(heap: &Heap, xml: &str) -> Summary {
-    Summary::of(&Evaluator::new(heap), &parse(xml, "set").unwrap()[0])
+    Summary::of(&Evaluator::new(heap, true), &parse(xml, "set").unwrap()[0])
 }

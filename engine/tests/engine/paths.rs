@@ -7,7 +7,7 @@ use crate::model::*;
 
 fn groups(model: &Model, xml: &str) -> Vec<PathGroup> {
     let heap = model.heap();
-    PathFinder::new(&Evaluator::new(&heap)).groups(&summarize(&heap, xml).members, 100).0
+    PathFinder::new(&Evaluator::new(&heap, true)).unwrap().groups(&summarize(&heap, xml).members, 100).0
 }
 
 /// A chain of `length` objects that cycles through `pattern`, and ends in an `int[]`.

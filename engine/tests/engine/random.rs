@@ -93,7 +93,7 @@ proptest! {
     #[test]
     fn members_and_figures_are_the_naive_ones(model in heaps(), xml in expressions()) {
         let (heap, set) = (model.heap(), parse(&xml, "set").unwrap().remove(0));
-        let (found, expected) = (Summary::of(&Evaluator::new(&heap), &set), model.members(&set.expression));
+        let (found, expected) = (Summary::of(&Evaluator::new(&heap, true), &set), model.members(&set.expression));
         prop_assert_eq!(&found.members.ones().map(|object| object as u32).collect::<Set>(), &expected);
         prop_assert_eq!(found.total.bytes, bytes(&expected));
         prop_assert_eq!(found.retained_bytes, bytes(&model.retained(&expected)));
@@ -133,8 +133,8 @@ proptest! {
     #[test]
     fn every_path_is_real_and_a_strong_one_is_shortest(model in heaps()) {
         let heap = model.heap();
-        let evaluator = Evaluator::new(&heap);
-        let finder = PathFinder::new(&evaluator);
+        let evaluator = Evaluator::new(&heap, true);
+        let finder = PathFinder::new(&evaluator).unwrap();
         let mut within: Set = model.roots.iter().copied().collect();
         let mut distance = std::collections::BTreeMap::new();
         for steps in 0..model.classes.len() as u64 {

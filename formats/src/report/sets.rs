@@ -19,20 +19,17 @@ pub fn describe_sets(
     paths: usize,
     thread_names: impl FnOnce(&[ObjectId]) -> HashMap<ObjectId, String>,
 ) {
-    let evaluator = Evaluator::new(heap);
+    let evaluator = Evaluator::new(heap, paths > 0);
     let mut live = evaluator.scope(Scope::Unreachable).clone();
     live.toggle_range(..);
     report.live = Some(summary::Tally::of(heap, &live).into());
 
-    let mut finder = None;
+    let finder = PathFinder::new(&evaluator);
     let mut described = Vec::new();
     for set in sets {
         let summary = Summary::of(&evaluator, set);
-        let (groups, all) = if paths > 0 && !summary.members.is_disjoint(&live) {
-            finder.get_or_insert_with(|| PathFinder::new(&evaluator)).groups(&summary.members, paths)
-        } else {
-            (Vec::new(), 0)
-        };
+        let finder = finder.as_ref().filter(|_| !summary.members.is_disjoint(&live));
+        let (groups, all) = finder.map_or((Vec::new(), 0), |finder| finder.groups(&summary.members, paths));
         report.warnings.extend(summary.warnings.iter().map(|warning| format!("{}: {warning}", set.name)));
         described.push((
             SetReport { more_paths: (all - groups.len()) as u64, ..figures(heap, set, summary) },

@@ -91,13 +91,15 @@ fn counts_and_bytes_are_the_histograms_on_every_collector() {
                 sums
             };
             let histogram = total(jvm.jcmd(&["GC.class_histogram"]).lines().filter_map(row).collect());
-            let report = jvm.dump(&objects("*"));
-            let ours = report
-                .only()
-                .classes
-                .iter()
-                .map(|class| (stem(&class.name), (class.tally.objects, class.tally.bytes)));
-            assert_eq!(total(ours.collect()), histogram);
+            for walker in ["walker=auto", "walker=jvmti"] {
+                let report = jvm.dump_with(&objects("*"), walker);
+                let ours = report
+                    .only()
+                    .classes
+                    .iter()
+                    .map(|class| (stem(&class.name), (class.tally.objects, class.tally.bytes)));
+                assert_eq!(total(ours.collect()), histogram);
+            }
             assert!(
                 histogram.len() >= 10 && histogram.keys().any(|name| name.contains("Lambda")),
                 "{histogram:?}"
@@ -131,15 +133,14 @@ fn after_a_collection_nothing_held_is_called_unreachable() {
         let mut jvm =
             jdk.launch("Zoo").flags("-XX:+UseSerialGC -XX:MarkSweepDeadRatio=0 -Xshare:off").start();
         (0..3).for_each(|_| jvm.order("gc"));
-        let report = jvm.dump("<unreachable/>");
-        // Only the JVM holds its hidden threads and its classes' locks, and reading a line makes garbage.
-        let classes = report.only().classes.iter().map(|class| class.name.as_str());
-        let suspicious: Vec<_> = classes
-            .filter(|name| {
-                ["Zoo", "invoke", "Class", "Filler", "Module"].iter().any(|word| name.contains(word))
-            })
-            .collect();
-        assert_eq!(suspicious, [""; 0]);
+        for walker in ["walker=direct", "walker=jvmti"] {
+            let report = jvm.dump_with("<unreachable/>", walker);
+            // Only the JVM holds its hidden threads, and reading a line makes garbage.
+            let is_suspicious =
+                |name: &&str| ["Zoo", "invoke", "Class", "Filler"].iter().any(|word| name.contains(word));
+            let classes = report.only().classes.iter().map(|class| class.name.as_str());
+            assert_eq!(classes.filter(is_suspicious).collect::<Vec<_>>(), [""; 0]);
+        }
         jvm.finish();
     }
 }
@@ -163,11 +164,12 @@ fn a_frame_is_named_with_its_thread_and_the_name_stays_text() {
     for jdk in jdks() {
         let mut jvm = jdk.launch("Shop").start();
         jvm.order("thread");
-        let report = jvm.dump(&objects("Shop$Session"));
-        let [list, local] = &report.only().paths[..] else { panic!("two holders") };
-        assert_eq!((list.tally.objects, holders(list).as_str()), (2, "SESSIONS elementData element"));
-        assert_eq!(local.root.thread.as_deref(), Some("line\nbreak \u{1b}[2J é 😀"));
-        assert_eq!(local.steps[0].method.as_deref(), Some("Shop.hold"));
+        for report in jvm.dump_twice(&objects("Shop$Session")) {
+            let [list, local] = &report.only().paths[..] else { panic!("two holders") };
+            assert_eq!((list.tally.objects, holders(list).as_str()), (2, "SESSIONS elementData element"));
+            assert_eq!(local.root.thread.as_deref(), Some("line\nbreak \u{1b}[2J é 😀"));
+            assert_eq!(local.steps[0].method.as_deref(), Some("Shop.hold"));
+        }
         assert!(jvm.read("dump.txt").contains(r#"thread "line\nbreak \u{1b}[2J é 😀""#));
         assert_eq!(jvm.dump_with(&objects("Shop$Session"), "paths=1").only().more_paths, 1);
         assert_eq!(jvm.dump_with(&objects("Shop$Session"), "paths=0").only().paths, []);

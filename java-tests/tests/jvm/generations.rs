@@ -56,7 +56,7 @@ fn only_the_classes_asked_for_are_tracked() {
                 jdk.launch("Shop").file("young.xml", aged("Shop$Session", "#2:*")).agent(options).start();
             assert_eq!(jvm.load("generation=next"), 0);
             jvm.order("add 2");
-            let report = jvm.dump(&asked);
+            let report = jvm.dump_with(&asked, "");
             assert_eq!((report.counts()[0], report.sets[1].verdict), (2, Verdict::Inconclusive));
             assert!(report.sets[1].reason.as_ref().unwrap().contains("generations=java.lang.String"));
             assert_eq!(jvm.load("generation=later,generations=java.lang.String"), 2);
@@ -74,7 +74,7 @@ fn a_large_heap_is_not_tagged_unasked_but_garbage_does_not_make_it_large() {
         jvm.order("chain 2100000");
         assert_eq!(jvm.load("generation=next"), 2);
         assert_eq!(jvm.load("generation=next,generations=Shop$Session"), 0);
-        assert_eq!(jvm.dump("<roots/>").generations.len(), 2);
+        assert_eq!(jvm.dump_with("<roots/>", "").generations.len(), 2);
         assert!(jvm.finish().contains("more than 2,000,000 live objects"));
     }
 }

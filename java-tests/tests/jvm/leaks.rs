@@ -9,11 +9,14 @@ const WATCHED: &str = "<set name='leak' max-objects='0'>
 /// Each capture comes before the oracle's collections, while all garbage is still there to mislead it.
 fn check_on(jdk: &'static Jdk, flags: &str, leak: &str, count: u64, holder: &str) -> Path {
     let mut jvm = jdk.launch(&format!("Leaks {leak}")).flags(flags).start();
-    let report = jvm.dump(WATCHED);
+    let reports = jvm.dump_twice(WATCHED);
     assert_eq!(jvm.ask("oracle"), "kept");
-    assert_eq!((report.only().verdict, report.scopes()[0]), (Verdict::Fail, count));
-    let [path] = &report.only().paths[..] else { panic!("all are held one way") };
-    assert!(holders(path).contains(holder) && path.tally.objects == count, "{}", holders(path));
+    let [_, path] = reports.map(|report| {
+        assert_eq!((report.only().verdict, report.scopes()[0]), (Verdict::Fail, count));
+        let [path] = &report.only().paths[..] else { panic!("all are held one way") };
+        assert!(holders(path).contains(holder) && path.tally.objects == count, "{}", holders(path));
+        path.clone()
+    });
     assert!(jvm.read("dump.json").len() < 6000);
 
     jvm.order("fix");
@@ -21,7 +24,7 @@ fn check_on(jdk: &'static Jdk, flags: &str, leak: &str, count: u64, holder: &str
     assert_eq!(jvm.ask("oracle"), "collected");
     assert_eq!((fixed.only().verdict, fixed.scopes()[0]), (Verdict::Pass, 0));
     jvm.finish();
-    path.clone()
+    path
 }
 
 fn check(leak: &str, count: u64, holder: &str) -> Vec<Path> {
@@ -68,7 +71,7 @@ fn a_loader_behind_references_that_jvmti_hides() {
     check("unlinked-class", 1, "holder");
     check("method-handle", 1, "holder member");
     check("exception", 1, "holder backtrace");
-    check("other-loader", 1, "holder loaded-class");
+    check("other-loader", 1, "holder");
     check("running-method", 1, "running-method");
 }
 

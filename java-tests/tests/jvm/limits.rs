@@ -38,7 +38,11 @@ fn a_capture_past_a_limit_is_abandoned_and_never_passes() {
             let mut jvm = shop(jdk).agent(&format!("sets=s.xml,out=r.json,fail,{limit}")).start();
             jvm.order("clear");
             jvm.order("chain 2000000");
-            assert_eq!([jvm.load("dump"), jvm.load("generation=next,generations=*")], [2, 2]);
+            assert_eq!(
+                ["dump", "dump,walker=jvmti", "generation=next,generations=*"]
+                    .map(|options| jvm.load(options)),
+                [2; 3]
+            );
             let generous = jvm.dump_with(NO_SESSIONS, "max-pause=1h,max-memory=1G");
             assert_eq!((generous.only().verdict, generous.generations.len()), (Verdict::Pass, 1));
             assert_eq!(jvm.wait().status, Some(4));

@@ -116,7 +116,8 @@ fn a_dump_leaves_nothing_behind() {
                 .to_owned()
         };
         let before = global_roots(&jvm);
-        jvm.dump("<unreachable/>");
+        jvm.dump_with("<unreachable/>", "walker=jvmti");
+        jvm.dump_with("<unreachable/>", "walker=direct");
         assert_eq!(global_roots(&jvm), before);
         assert!(!jvm.finish().contains("report at exit"));
     }

@@ -1,14 +1,15 @@
 //! Turns a recording, which is in JVMTI's terms, into the engine's heap.
 
-use heapsets_bindings::hotspot::HotSpot;
 use heapsets_bindings::{Env, Jni};
 use heapsets_engine::heap::{
-    self, Class, ClassId, Classes, Edge, GarbageView, Heap, Link, LinkId, LinkKind, ObjectId, Strength,
+    Class, ClassId, Classes, Edge, Heap, Link, LinkId, LinkKind, ObjectId, Strength,
 };
 use rustc_hash::FxHashMap;
 
-use super::links::{self, FIELD, Links, STATIC_FIELD};
+use super::raw_links::{self, FIELD, STATIC_FIELD};
 use super::recorder::{NO_CLASS, Recorder};
+use crate::capture::garbage;
+use crate::capture::links::Links;
 use crate::catalog::Catalog;
 use crate::generations::Generations;
 use crate::limits::Failure;
@@ -18,21 +19,22 @@ pub fn heap(
     jni: &mut Jni<'_>,
     recorder: Recorder,
     mut catalog: Catalog<'_>,
-    mirrors: &[ObjectId],
+    mirrors: &[Option<ObjectId>],
     generations: &Generations,
+    sees_call_sites: bool,
 ) -> Result<Heap, Failure> {
     let Recorder { graph, mut links, roots, ages, .. } = recorder;
-    name_frames(env, jni, &mut links)?;
-    let garbage = match catalog.fillers() {
-        _ if HotSpot::of(env).is_some_and(|hotspot| !hotspot.shows_garbage()) => GarbageView::Hidden,
-        (fillers, true) => GarbageView::Without(fillers),
-        (_, false) => GarbageView::Complete,
-    };
+    if sees_call_sites && env.java_version() > 11 {
+        // The collector has no such references: the strings are with the call sites, and the classes with the
+        // loader. Before JDK 15 they stand in for the dependencies of anonymous classes.
+        links.table[raw_links::of_kind(LinkKind::ConstantPool) as usize].strength = Strength::None;
+    }
+    let garbage = garbage::view(env, |name| catalog.boot_class(name));
     // For an object whose class came or went during the capture.
     let unknown = catalog.classes.len() as ClassId;
     let class_class = catalog.boot_class("java.lang.Class").unwrap_or(unknown);
     let supertypes = Vec::from_iter(catalog.boot_class("java.lang.Object"));
-    catalog.classes.iter_mut().zip(mirrors).for_each(|(class, &mirror)| class.mirror = Some(mirror));
+    catalog.classes.iter_mut().zip(mirrors).for_each(|(class, &mirror)| class.mirror = mirror);
     catalog.classes.push(Class {
         name: "(unknown class)".to_owned(),
         supertypes,
@@ -42,7 +44,8 @@ pub fn heap(
     let classes = catalog.table();
     let mut fields = Fields::read(env, &catalog, &classes, &mut links)?;
 
-    let by_mirror: FxHashMap<ObjectId, ClassId> = mirrors.iter().copied().zip(0..).collect();
+    let by_mirror: FxHashMap<ObjectId, ClassId> =
+        mirrors.iter().zip(0..).filter_map(|(&mirror, class)| Some((mirror?, class))).collect();
     let mut graph = graph.finish()?;
     graph.translate(|object, class, edges| {
         let is_mirror = *class == NO_CLASS;
@@ -50,24 +53,8 @@ pub fn heap(
         *class = if is_mirror { class_class } else { owner };
         fields.translate(owner, edges);
     });
-    let generations = heap::Generations {
-        names: generations.names().to_vec(),
-        closed: ages,
-        untracked: generations.untracked(&classes),
-    };
-    Ok(Heap { graph, classes, links: links.table, roots, generations, garbage })
-}
-
-fn name_frames(env: &Env, jni: &mut Jni<'_>, links: &mut Links) -> Result<(), Failure> {
-    for (&(_, method), &link) in &links.frames {
-        links.table[link as usize].name = jni.frame(|jni| {
-            let Some((class, name)) = method.and_then(|method| env.describe_method(jni, method)) else {
-                return Ok(None);
-            };
-            Ok::<_, Failure>(Some(format!("{}.{name}", env.class_name(class)?)))
-        })?;
-    }
-    Ok(())
+    let generations = generations.of(&classes, ages);
+    Ok(Heap { graph, classes, links: links.finish(env, jni)?, roots, generations, garbage })
 }
 
 /// Resolves JVMTI's field indices. A class's list is the fields of all its interfaces, and then those of
@@ -151,7 +138,7 @@ impl<'a> Fields<'a> {
                 .get((edge.link - flag) as usize)
                 .copied()
                 .flatten()
-                .unwrap_or_else(|| links::of_kind(kind));
+                .unwrap_or_else(|| raw_links::of_kind(kind));
         }
         if let (Some(strength), Some(references)) = (layout.strength, &self.references) {
             references.weaken(edges, strength);

@@ -11,8 +11,8 @@ const AGE_SHIFT: u32 = 32;
 const QUEUED: Tag = 1 << 60;
 /// One of the JNI global references to it is ours, and has not been discounted yet.
 const PINNED: Tag = 1 << 61;
-/// It existed before the walk; if it still has no id afterwards, it is garbage.
-const CANDIDATE: Tag = 1 << 62;
+/// On a class: its instances need no tag if their address is known.
+const SPARES_INSTANCES: Tag = 1 << 62;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Mark(pub Tag);
@@ -31,8 +31,8 @@ impl Mark {
         Self::pinned(id, ages.get(id as usize).copied().unwrap_or(0)).unpinned().queued()
     }
 
-    pub fn candidate(self) -> Self {
-        Self(self.0 | CANDIDATE)
+    pub fn sparing_instances(self) -> Self {
+        Self(self.0 | SPARES_INSTANCES)
     }
 
     pub fn queued(self) -> Self {
@@ -56,8 +56,8 @@ impl Mark {
         self.0 & QUEUED != 0
     }
 
-    pub fn is_candidate(self) -> bool {
-        self.0 & CANDIDATE != 0
+    pub fn spares_instances(self) -> bool {
+        self.0 & SPARES_INSTANCES != 0
     }
 
     pub fn is_pinned(self) -> bool {

@@ -1,90 +1,90 @@
 //! The walker that lets FollowReferences report every edge. It works on any JVM and collector.
 //!
 //! A capture has three parts. Before the walk, the objects behind hidden references are pinned, so that
-//! the walk reaches them. The walk records. After it the hidden references are read again, now as edges;
-//! that second reading catches those made in between. What it finds new, and any garbage that is wanted,
-//! gets a second walk, which passes over everything known.
+//! the walk reaches them. The walk records. After it the hidden references are read again, now as edges,
+//! which catches those that were made in between.
+//!
+//! With a tag on every object, a second walk records what those lead to, and passes over the rest. With
+//! addresses as identity, which is several times cheaper, no second walk can know the first one's objects.
+//! Then the capture starts again, and in the end takes to tags.
 
+mod addresses;
 mod assembly;
-mod links;
 mod marks;
+mod raw_links;
 mod recorder;
 
 use std::collections::{HashMap, HashSet};
 
 use fixedbitset::FixedBitSet;
-use heapsets_bindings::{Capability, Env, Flow, Global, Jni, Object, Tag, Vm};
+use heapsets_bindings::hotspot::HotSpot;
+use heapsets_bindings::{Capability, Env, Global, Jni, Object, Reference, Vm};
+use heapsets_engine::Pattern;
 use heapsets_engine::heap::{Edge, Heap, LinkKind, ObjectId};
-use heapsets_engine::language::SetDefinition;
-use heapsets_engine::{Pattern, needs};
 
+use super::{Capture, Request, garbage};
 use crate::catalog::Catalog;
-use crate::generations::Generations;
-use crate::hidden;
-use crate::limits::{Failure, Limits, TAG_BYTES};
+use crate::hidden::{self, Via};
+use crate::limits::{Failure, TAG_BYTES};
 use marks::Mark;
+use raw_links::HiddenLinks;
 use recorder::Recorder;
 
-pub struct Capture {
-    pub heap: Heap,
-    pub warnings: Vec<String>,
-    pub unseen: Vec<String>,
-    /// Still has its tags, by which the threads that were not running can be found.
-    env: Env,
-    running_threads: HashMap<ObjectId, String>,
-}
+/// How often a capture by address is tried before one by tags.
+const TRIES_BY_ADDRESS: usize = 2;
+/// Instances of these are looked up after the walk, so they get a tag in any case.
+const ALWAYS_TAGGED: [&str; 3] = ["java.lang.Class", "java.lang.ClassLoader", "java.lang.Thread"];
 
-impl Capture {
-    /// The names of those of `threads` that still exist.
-    pub fn thread_names(&self, jni: &mut Jni<'_>, threads: &[ObjectId]) -> HashMap<ObjectId, String> {
-        let mut names = self.running_threads.clone();
-        let mark = |&thread: &ObjectId| Mark::walked(thread, &self.heap.generations.closed).0;
-        let others: Vec<_> = threads.iter().filter(|thread| !names.contains_key(thread)).map(mark).collect();
-        // A thread without its name is no reason to lose the report.
-        let _ = jni.frame(|jni| {
-            for (thread, tag) in self.env.objects_with_tags(jni, &others)? {
-                names.extend(Mark(tag).id().zip(self.env.thread_name(jni, thread).ok()));
-            }
-            Ok::<_, Failure>(())
-        });
-        names
+/// The tags of a capture, by which threads that were not running can be found.
+pub struct Tags(Env);
+
+impl Tags {
+    pub fn thread_names(
+        &self,
+        jni: &mut Jni<'_>,
+        heap: &Heap,
+        threads: &[ObjectId],
+    ) -> Result<Vec<(ObjectId, String)>, Failure> {
+        let marks: Vec<_> =
+            threads.iter().map(|&thread| Mark::walked(thread, &heap.generations.closed).0).collect();
+        jni.frame(|jni| {
+            let name = |(thread, tag)| Mark(tag).id().zip(self.0.thread_name(jni, thread).ok());
+            Ok(self.0.objects_with_tags(jni, &marks)?.into_iter().filter_map(name).collect())
+        })
     }
 }
 
-pub fn capture(
-    vm: Vm,
-    jni: &mut Jni<'_>,
-    sets: &[SetDefinition],
-    generations: &Generations,
-    limits: &Limits,
-) -> Result<Capture, Failure> {
-    let env = vm.new_env(&[Capability::TagObjects])?;
-    let mut walker = Walker { env: &env, limits, recorder: Recorder::default(), pins: Vec::new() };
-    jni.frame(|jni| walker.copy_ages(jni, generations))?;
-    let wants_garbage = jni.frame(|jni| walker.prepare(jni, sets))?;
-    let running_threads = jni.frame(|jni| walker.read_stacks(jni))?;
-    walker.walk()?;
-    let (heap, sees_call_sites) = jni.frame(|jni| {
-        let catalog = Catalog::read(vm, jni)?;
-        let (mirrors, sees_call_sites) = walker.complete(jni, &catalog, wants_garbage, generations)?;
-        Ok::<_, Failure>((
-            assembly::heap(&env, jni, walker.recorder, catalog, &mirrors, generations)?,
-            sees_call_sites,
-        ))
-    })?;
-    let blind = "linked call sites cannot be read on this JVM; an object that only one of them holds is taken for garbage";
-    Ok(Capture {
-        heap,
-        warnings: Vec::from_iter((!sees_call_sites).then(|| blind.to_owned())),
-        unseen: hidden::unseen(&env, sees_call_sites),
-        running_threads,
-        env,
-    })
+pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>) -> Result<Capture, Failure> {
+    for attempt in 0.. {
+        let env = vm.new_env(&[Capability::TagObjects])?;
+        // On JDK 8 every new exception is a new hidden reference.
+        let by_address = HotSpot::of(&env).filter(|_| attempt < TRIES_BY_ADDRESS && env.java_version() > 8);
+        let mut walker =
+            Walker { env: &env, request, by_address, recorder: Recorder::new(), pins: Vec::new() };
+        jni.frame(|jni| walker.copy_ages(jni))?;
+        garbage::candidates(&env, jni, request, |jni, object| walker.pin(jni, object).map(drop))?;
+        jni.frame(|jni| walker.prepare(jni))?;
+        let threads = jni.frame(|jni| walker.read_stacks(jni))?;
+        walker.walk()?;
+        if let Some((heap, sees_call_sites)) = jni.frame(|jni| walker.finish(jni))? {
+            let blind = "linked call sites cannot be read on this JVM; an object that only one of them holds is taken for garbage";
+            let warnings = Vec::from_iter((!sees_call_sites).then(|| blind.to_owned()));
+            return Ok(Capture {
+                heap,
+                warnings,
+                unseen: hidden::unseen(&env, sees_call_sites),
+                threads,
+                tags: Some(Tags(env)),
+            });
+        }
+    }
+    unreachable!("a capture by tags is never repeated")
 }
 
 struct Walker<'a> {
     env: &'a Env,
-    limits: &'a Limits,
+    request: Request<'a>,
+    by_address: Option<&'static HotSpot>,
     recorder: Recorder,
     /// Roots of our own making, which the recorder discounts.
     pins: Vec<Global>,
@@ -92,50 +92,31 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     /// A callback sees only its own environment's tags.
-    fn copy_ages(&mut self, jni: &Jni<'_>, generations: &Generations) -> Result<(), Failure> {
-        let closed = generations.closed(jni)?;
-        self.limits.check_memory(closed.len() as u64 * TAG_BYTES)?;
+    fn copy_ages(&mut self, jni: &Jni<'_>) -> Result<(), Failure> {
+        let closed = self.request.generations.closed(jni)?;
+        self.request.limits.check_memory(closed.len() as u64 * TAG_BYTES)?;
         closed
             .into_iter()
             .try_for_each(|(object, number)| Ok(self.env.set_tag(object, Mark::aged(number).0)?))
     }
 
-    /// Pins all classes and what they hide. Returns whether candidates for garbage were marked.
-    fn prepare(&mut self, jni: &mut Jni<'_>, sets: &[SetDefinition]) -> Result<bool, Failure> {
+    /// Pins all classes and what they hide.
+    fn prepare(&mut self, jni: &mut Jni<'_>) -> Result<(), Failure> {
         let catalog = Catalog::read(self.env.vm(), jni)?;
-        for entry in &catalog.entries {
-            self.pin(jni, *entry.class)?;
-        }
-        hidden::references(self.env, jni, &catalog, self.limits, &mut |jni, _, _, held| {
-            self.pin(jni, held).map(drop)
-        })?;
-        if !sets.iter().any(|set| set.expression.mentions_unreachable()) {
-            return Ok(false);
-        }
         let classes = catalog.table();
-        let mut wanted = sets
+        let tagged = ALWAYS_TAGGED
             .iter()
-            .fold(FixedBitSet::new(), |all, set| &all | &needs::garbage(&set.expression, &classes));
-        catalog.fillers().0.into_iter().for_each(|filler| wanted.remove(filler as usize));
-        let mut mirrors = FixedBitSet::new();
-        for class in wanted.ones() {
-            mirrors.grow_and_insert(self.pin(jni, *catalog.entries[class].class)? as usize);
+            .fold(FixedBitSet::new(), |all, &name| &all | &classes.matching(&Pattern::new(name), true));
+        for (id, entry) in catalog.entries.iter().enumerate() {
+            self.pin(jni, *entry.class)?;
+            if !tagged.contains(id) {
+                self.env.set_tag(*entry.class, Mark(self.env.tag(*entry.class)?).sparing_instances().0)?;
+            }
         }
-        self.mark_candidates(&mirrors)?;
-        Ok(true)
-    }
-
-    /// Marking before the walk keeps an object that is allocated in between from being taken for garbage.
-    fn mark_candidates(&mut self, mirrors: &FixedBitSet) -> Result<(), Failure> {
-        let Self { env, recorder, .. } = self;
-        self.limits.watch(|watch| {
-            env.iterate_heap(|class_tag, tag| {
-                if Mark(class_tag).id().is_some_and(|mirror| mirrors.contains(mirror as usize)) {
-                    recorder.mark_candidate(tag);
-                }
-                watch.step(Ok(Flow::Skip), || recorder.bytes())
-            })
+        hidden::references(self.env, jni, &catalog, self.request.limits, &mut |jni, _, _, held| {
+            self.pin(jni, held).map(drop)
         })
+        .map(drop)
     }
 
     /// A running method keeps its class, whatever its frame refers to. Returns the threads' names.
@@ -151,60 +132,73 @@ impl Walker<'_> {
 
     /// Records all that the roots and pins reach and that is not recorded yet.
     fn walk(&mut self) -> Result<(), Failure> {
-        let Self { env, recorder, .. } = self;
-        self.limits.watch(|watch| {
-            env.follow_references(|reference| watch.step(recorder.record(reference), || recorder.bytes()))
+        let Self { env, recorder, by_address, .. } = self;
+        self.request.limits.watch(|watch| {
+            let record =
+                |reference: Reference<'_>| watch.step(recorder.record(reference), || recorder.bytes());
+            match by_address {
+                Some(hotspot) => hotspot.follow_addresses(env, record),
+                None => env.follow_references(record),
+            }
         })?;
         recorder.has_roots = true;
         self.pins.clear();
         Ok(())
     }
 
-    /// Returns the object of each class, and whether call sites could be read.
-    fn complete(
-        &mut self,
-        jni: &mut Jni<'_>,
-        catalog: &Catalog<'_>,
-        wants_garbage: bool,
-        generations: &Generations,
-    ) -> Result<(Vec<ObjectId>, bool), Failure> {
+    /// Returns the heap and whether call sites could be read, or nothing if the capture has to start again.
+    fn finish(mut self, jni: &mut Jni<'_>) -> Result<Option<(Heap, bool)>, Failure> {
+        let (env, limits) = (self.env, self.request.limits);
+        let mut is_stale = self.recorder.lost_addresses();
+        let catalog = Catalog::read(env.vm(), jni)?;
         let mirrors =
-            catalog.entries.iter().map(|entry| self.pin(jni, *entry.class)).collect::<Result<Vec<_>, _>>()?;
-        let (env, limits, loaders) = (self.env, self.limits, self.loaders(jni, catalog, &mirrors)?);
-        let mut add_edge = |jni: &Jni<'_>, holder: Object<'_>, via: hidden::Via<'_>, held: Object<'_>| {
-            let (holder, edge) = (
-                self.pin(jni, holder)?,
-                Edge { to: self.pin(jni, held)?, link: self.recorder.links.hidden(via) },
-            );
-            Ok(self.recorder.graph.add_edge(holder, edge)?)
+            catalog.entries.iter().map(|entry| self.id(jni, *entry.class)).collect::<Result<Vec<_>, _>>()?;
+        let loaders = self.loaders(jni, &catalog, &mirrors)?;
+        let mut hidden_links = HiddenLinks::default();
+        let mut add_edge = |jni: &Jni<'_>, holder: Object<'_>, via: Via<'_>, held: Object<'_>| {
+            match (self.id(jni, holder)?, self.id(jni, held)?) {
+                (Some(holder), Some(to)) => {
+                    let link = hidden_links.of(&mut self.recorder.links, via);
+                    self.recorder.graph.add_edge(holder, Edge { to, link })?;
+                }
+                (Some(_), None) => is_stale |= can_hold_the_programs_objects(via),
+                (None, _) => {}
+            }
+            Ok(())
         };
-        let sees_call_sites = hidden::references(env, jni, catalog, limits, &mut add_edge)?;
+        let sees_call_sites = hidden::references(env, jni, &catalog, limits, &mut add_edge)?;
         hidden::borrowed_classes(env, jni, &loaders, &mut add_edge)?;
         for (thread, method) in std::mem::take(&mut self.recorder.running) {
             jni.frame(|jni| {
-                let Some((class, _)) = self.env.describe_method(jni, method) else { return Ok(()) };
-                let edge = Edge {
-                    to: self.pin(jni, *class)?,
-                    link: self.recorder.links.frame(LinkKind::RunningMethod, Some(method)),
+                let Some((class, _)) = env.describe_method(jni, method) else { return Ok(()) };
+                let Some(to) = self.id(jni, *class)? else {
+                    is_stale = true;
+                    return Ok(());
                 };
-                Ok::<_, Failure>(self.recorder.graph.add_edge(thread, edge)?)
+                Ok::<_, Failure>(
+                    self.recorder
+                        .graph
+                        .add_edge(thread, Edge { to, link: self.recorder.links.running(method) })?,
+                )
             })?;
         }
-        if wants_garbage {
-            let marks: Vec<Tag> =
-                (0..generations.names().len() as Tag).map(|age| Mark::aged(age).candidate().0).collect();
-            jni.frame(|jni| {
-                let garbage = self.env.objects_with_tags(jni, &marks)?;
-                // A frame of its own, as -Xcheck:jni counts the references in the current one.
-                jni.frame(|jni| {
-                    garbage.into_iter().try_for_each(|(object, _)| self.pin(jni, object).map(drop))
-                })
-            })?;
+        if is_stale {
+            return Ok(None);
         }
         if !self.pins.is_empty() {
+            self.by_address = None;
             self.walk()?;
         }
-        Ok((mirrors, sees_call_sites))
+        let heap = assembly::heap(
+            env,
+            jni,
+            self.recorder,
+            catalog,
+            &mirrors,
+            self.request.generations,
+            sees_call_sites,
+        )?;
+        Ok(Some((heap, sees_call_sites)))
     }
 
     /// The loaders that have defined classes, and the others that the walk came across.
@@ -212,10 +206,11 @@ impl Walker<'_> {
         &self,
         jni: &Jni<'f>,
         catalog: &Catalog<'f>,
-        mirrors: &[ObjectId],
+        mirrors: &[Option<ObjectId>],
     ) -> Result<Vec<Object<'f>>, Failure> {
         let classes = catalog.table().matching(&Pattern::new("java.lang.ClassLoader"), true);
-        let classes: FixedBitSet = classes.ones().map(|class| mirrors[class] as usize).collect();
+        let classes: FixedBitSet =
+            classes.ones().filter_map(|class| Some(mirrors[class]? as usize)).collect();
         let known =
             catalog.loaders.iter().map(|&loader| self.env.tag(loader)).collect::<Result<HashSet<_>, _>>()?;
         let loaders =
@@ -226,16 +221,34 @@ impl Walker<'_> {
         Ok(catalog.loaders.iter().copied().chain(others.into_iter().map(|(loader, _)| loader)).collect())
     }
 
+    /// After the walk: an object's id, if it has one or a second walk can give it one.
+    fn id(&mut self, jni: &Jni<'_>, object: Object<'_>) -> Result<Option<ObjectId>, Failure> {
+        if self.recorder.has_untagged() {
+            Ok(Mark(self.env.tag(object)?).id())
+        } else {
+            self.pin(jni, object).map(Some)
+        }
+    }
+
     /// Returns an object's id. If it has none yet, the next walk will reach it.
     fn pin(&mut self, jni: &Jni<'_>, object: Object<'_>) -> Result<ObjectId, Failure> {
         let mark = Mark(self.env.tag(object)?);
         if let Some(id) = mark.id() {
             return Ok(id);
         }
-        let id = self.recorder.add(mark)?;
-        self.limits.check_memory(self.recorder.bytes())?;
+        let id = self.recorder.add_tagged(mark)?;
+        self.request.limits.check_memory(self.recorder.bytes())?;
         self.pins.push(jni.global(object)?);
         self.env.set_tag(object, Mark::pinned(id, mark.age()).0)?;
         Ok(id)
     }
+}
+
+/// The other hidden references that can appear during a capture lead to a class that is newer than the walk,
+/// or to what the JDK has just cached about a class.
+fn can_hold_the_programs_objects(via: Via<'_>) -> bool {
+    matches!(
+        via,
+        Via::Field(_, "classValueMap" | "classData") | Via::Other(LinkKind::CallSites | LinkKind::Loader)
+    )
 }

@@ -1,20 +1,21 @@
 //! What runs inside the pause: it writes down each reference, and nothing more.
 
-use heapsets_bindings::{Flow, Method, Reference, Source, Tag};
+use heapsets_bindings::{Flow, Method, Reference, Source};
 use heapsets_engine::heap::{Edge, GraphBuilder, GraphFull, LinkKind, ObjectId, Root, RootKind};
 use rustc_hash::FxHashSet;
 
-use super::links::{self, Links};
+use super::addresses::AddressTable;
 use super::marks::Mark;
+use super::raw_links;
+use crate::capture::links::{self, Links};
 use crate::limits::TAG_BYTES;
 
 /// What an object costs besides its tag and its place in the graph: the JVM's stack of objects to visit,
 /// and later the searches of the evaluation.
-const WORKING_BYTES: u64 = 20;
+const WORKING_BYTES: u64 = 12;
 /// Stands for the class of an object that has not reported one, as class objects never do.
 pub const NO_CLASS: ObjectId = ObjectId::MAX;
 
-#[derive(Default)]
 pub struct Recorder {
     /// An object's class is, for now, the id of its class object.
     pub graph: GraphBuilder,
@@ -28,23 +29,53 @@ pub struct Recorder {
     pub has_roots: bool,
     /// The latest root that may be a thread, whose frames follow it.
     thread: Option<ObjectId>,
-    candidates: u64,
+    tagged: u64,
+    untagged: AddressTable,
+    /// Whether a callback came without addresses.
+    lacked_addresses: bool,
 }
 
 impl Recorder {
-    /// An estimate of the native memory that the capture will need, the JVM's included.
-    pub fn bytes(&self) -> u64 {
-        let objects = self.graph.object_count() as u64;
-        let own = self.graph.bytes() + size_of_val(&self.ages[..]) + size_of_val(&self.roots[..]);
-        own as u64 + objects * (TAG_BYTES + WORKING_BYTES) + self.candidates * TAG_BYTES
+    pub fn new() -> Self {
+        let (graph, roots, ages, running, untagged) = Default::default();
+        let links = raw_links::new_table();
+        Self {
+            graph,
+            links,
+            roots,
+            ages,
+            running,
+            has_roots: false,
+            thread: None,
+            tagged: 0,
+            untagged,
+            lacked_addresses: false,
+        }
     }
 
-    /// Gives an id to an object whose mark has none.
-    pub fn add(&mut self, mark: Mark) -> Result<ObjectId, GraphFull> {
+    /// An estimate of the native memory that the capture will need, the JVM's included.
+    pub fn bytes(&self) -> u64 {
+        let own = self.graph.bytes()
+            + self.untagged.bytes()
+            + size_of_val(&self.ages[..])
+            + size_of_val(&self.roots[..]);
+        own as u64 + self.graph.classes().len() as u64 * WORKING_BYTES + self.tagged * TAG_BYTES
+    }
+
+    /// Whether some objects are known only by their address in the walk.
+    pub fn has_untagged(&self) -> bool {
+        self.graph.classes().len() as u64 > self.tagged
+    }
+
+    /// Whether such objects may have gone unrecognised.
+    pub fn lost_addresses(&self) -> bool {
+        self.lacked_addresses && self.has_untagged()
+    }
+
+    /// Gives an id to an object whose mark has none, and is about to get it.
+    pub fn add_tagged(&mut self, mark: Mark) -> Result<ObjectId, GraphFull> {
         let id = self.graph.add_object(NO_CLASS, 0)?;
-        if mark.is_candidate() {
-            self.candidates -= 1;
-        }
+        self.tagged += 1;
         if mark.age() != 0 {
             self.ages.try_reserve(id as usize + 1 - self.ages.len()).map_err(|_| GraphFull::Memory)?;
             self.ages.resize(id as usize, 0);
@@ -53,17 +84,15 @@ impl Recorder {
         Ok(id)
     }
 
-    pub fn mark_candidate(&mut self, tag: &mut Tag) {
-        if Mark(*tag).id().is_none() {
-            *tag = Mark(*tag).candidate().0;
-            self.candidates += 1;
-        }
-    }
-
+    #[inline]
     pub fn record(&mut self, reference: Reference<'_>) -> Result<Flow, GraphFull> {
-        let Reference { source, holder, tag, size, .. } = reference;
-        let mut mark = Mark(*tag);
-        let holder = holder.and_then(|holder| Mark(holder).id()).or(self.unmounted_thread(source));
+        let Reference { source, holder, tag, class_tag, size, addresses } = reference;
+        let mark = Mark(*tag);
+        self.lacked_addresses |= addresses.is_none();
+        let holder = match holder {
+            Some(holder) => Mark(holder).id().or_else(|| self.untagged.get(addresses?.holder?)),
+            None => self.unmounted_thread(source),
+        };
         let is_pin = source == Source::JniGlobal && mark.is_pinned();
         if holder.is_none() && self.has_roots && !is_pin {
             if matches!(source, Source::Thread | Source::Other) {
@@ -71,25 +100,41 @@ impl Recorder {
             }
             return Ok(Flow::Skip);
         }
-        let object = match mark.id() {
-            Some(object) => object,
-            None => {
-                let object = self.add(mark)?;
-                mark = Mark::pinned(object, mark.age()).unpinned();
-                object
+        let address = addresses
+            .map(|addresses| addresses.object)
+            .filter(|_| mark.0 == 0 && Mark(class_tag).spares_instances());
+        let (object, is_queued) = match (address, mark.id()) {
+            (Some(address), _) => self.by_address(address)?,
+            (None, Some(object)) => {
+                *tag = if is_pin { mark.unpinned() } else { mark }.queued().0;
+                (object, mark.is_queued())
+            }
+            (None, None) => {
+                let object = self.add_tagged(mark)?;
+                *tag = Mark::walked(object, &self.ages).0;
+                (object, false)
             }
         };
         match holder {
             Some(holder) => self.edge(holder, source, object)?,
-            None if is_pin => mark = mark.unpinned(),
+            None if is_pin => {}
             None => self.root(source, object),
         }
-        *tag = mark.queued().0;
-        if mark.is_queued() {
+        if is_queued {
             return Ok(Flow::Skip);
         }
         self.graph.set_size(object, size);
         Ok(Flow::Follow)
+    }
+
+    /// The object's id, and whether it had one already.
+    #[inline]
+    fn by_address(&mut self, address: usize) -> Result<(ObjectId, bool), GraphFull> {
+        if let Some(object) = self.untagged.get(address) {
+            return Ok((object, true));
+        }
+        let object = self.graph.add_object(NO_CLASS, 0)?;
+        self.untagged.insert(address, object).map(|()| (object, false))
     }
 
     /// The frames of an unmounted virtual thread are reported like roots, but last only as long as it does.
@@ -104,14 +149,14 @@ impl Recorder {
                 self.graph.set_class(holder, to);
                 return Ok(());
             }
-            Source::Field(index) => links::FIELD | index,
-            Source::StaticField(index) => links::STATIC_FIELD | index,
+            Source::Field(index) => raw_links::FIELD | index,
+            Source::StaticField(index) => raw_links::STATIC_FIELD | index,
             Source::Frame { method, is_jni, .. } => self.frame(holder, method, is_jni),
-            Source::ArrayElement => links::of_kind(LinkKind::Element),
-            Source::ClassLoader => links::of_kind(LinkKind::Loader),
-            Source::Supertype => links::of_kind(LinkKind::Supertype),
-            Source::ConstantPool => links::of_kind(LinkKind::ConstantPool),
-            _ => links::of_kind(LinkKind::ClassData),
+            Source::ArrayElement => raw_links::of_kind(LinkKind::Element),
+            Source::ClassLoader => raw_links::of_kind(LinkKind::Loader),
+            Source::Supertype => raw_links::of_kind(LinkKind::Supertype),
+            Source::ConstantPool => raw_links::of_kind(LinkKind::ConstantPool),
+            _ => raw_links::of_kind(LinkKind::ClassData),
         };
         self.graph.add_edge(holder, Edge { to, link })
     }
@@ -121,11 +166,7 @@ impl Recorder {
             (Source::Frame { method, is_jni, .. }, Some(thread)) => {
                 RootKind::Frame { thread, link: self.frame(thread, method, is_jni) }
             }
-            (Source::Thread, _) => RootKind::Thread,
-            (Source::JniGlobal, _) => RootKind::JniGlobal,
-            (Source::SystemClass, _) => RootKind::Class,
-            (Source::Monitor, _) => RootKind::Monitor,
-            _ => RootKind::Jvm,
+            _ => links::root_kind(source),
         };
         // A mounted virtual thread comes as "other".
         if matches!(source, Source::Thread | Source::Other) {
@@ -136,6 +177,6 @@ impl Recorder {
 
     fn frame(&mut self, thread: ObjectId, method: Option<Method>, is_jni: bool) -> u32 {
         self.running.extend(method.map(|method| (thread, method)));
-        self.links.frame(if is_jni { LinkKind::JniLocal } else { LinkKind::Local }, method)
+        self.links.local(method, is_jni)
     }
 }

@@ -1,0 +1,66 @@
+//! The objects that may turn out to be unreachable.
+
+use fixedbitset::FixedBitSet;
+use heapsets_bindings::hotspot::HotSpot;
+use heapsets_bindings::{Capability, Env, Flow, Jni, Object, Tag};
+use heapsets_engine::heap::GarbageView;
+use heapsets_engine::needs;
+
+use super::Request;
+use crate::catalog::{self, Catalog};
+use crate::limits::{Failure, TAG_BYTES};
+
+const WANTED_CLASS: Tag = 1;
+const CANDIDATE: Tag = 2;
+/// A tag here, one in the walker's environment, a global reference, and the lists that hand it over.
+const CANDIDATE_BYTES: u64 = 2 * TAG_BYTES + 64;
+
+/// Gives `pin` every instance of the classes whose garbage the sets need. It comes before the walk, so that
+/// an object that is allocated in between is not taken for garbage.
+pub fn candidates(
+    env: &Env,
+    jni: &mut Jni<'_>,
+    request: Request<'_>,
+    mut pin: impl FnMut(&Jni<'_>, Object<'_>) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    if !request.sets.iter().any(|set| set.expression.mentions_unreachable()) || is_hidden(env) {
+        return Ok(());
+    }
+    jni.frame(|jni| {
+        let catalog = Catalog::read(env.vm(), jni)?;
+        let classes = catalog.table();
+        let mut wanted = request
+            .sets
+            .iter()
+            .fold(FixedBitSet::new(), |all, set| &all | &needs::garbage(&set.expression, &classes));
+        catalog.fillers().0.into_iter().for_each(|filler| wanted.remove(filler as usize));
+        let scratch = env.vm().new_env(&[Capability::TagObjects])?;
+        wanted.ones().try_for_each(|class| scratch.set_tag(*catalog.entries[class].class, WANTED_CLASS))?;
+        let mut count = 0;
+        request.limits.watch(|watch| {
+            scratch.iterate_heap(|class_tag, tag| {
+                if class_tag & WANTED_CLASS != 0 {
+                    *tag |= CANDIDATE;
+                    count += 1;
+                }
+                watch.step(Ok(Flow::Skip), || count * CANDIDATE_BYTES)
+            })
+        })?;
+        let candidates = scratch.objects_with_tags(jni, &[CANDIDATE, CANDIDATE | WANTED_CLASS])?;
+        // A frame of its own, as -Xcheck:jni counts the references in the current one.
+        jni.frame(|jni| candidates.into_iter().try_for_each(|(object, _)| pin(jni, object)))
+    })
+}
+
+/// How much of the garbage [`candidates`] can find. `class` finds a class of the JDK's by its name.
+pub fn view(env: &Env, class: impl Fn(&str) -> Option<u32>) -> GarbageView {
+    match catalog::fillers(env.java_version(), class) {
+        _ if is_hidden(env) => GarbageView::Hidden,
+        (fillers, true) => GarbageView::Without(fillers),
+        (_, false) => GarbageView::Complete,
+    }
+}
+
+fn is_hidden(env: &Env) -> bool {
+    HotSpot::of(env).is_some_and(|hotspot| !hotspot.shows_garbage())
+}

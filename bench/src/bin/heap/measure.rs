@@ -1,0 +1,107 @@
+//! All figures for one heap, from one JVM.
+
+use std::time::Instant;
+
+use heapsets_bench::median;
+use heapsets_java_tests::{Jdk, Jvm};
+
+use crate::shark;
+
+const ORDERS: &str = "<retained-objects><objects class='Heaps$Order'/></retained-objects>";
+
+#[derive(Clone, Copy)]
+pub struct Figures {
+    pub objects: f64,
+    pub collection: Cost,
+    pub histogram: Cost,
+    pub dump: Cost,
+    pub direct: Cost,
+    pub jvmti: Cost,
+    /// Milliseconds from the finished dump to the answer.
+    pub shark: Option<f64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    /// Milliseconds in safepoints, by the JVM's own log.
+    pub pause: f64,
+    /// Milliseconds from the request to the answer.
+    pub total: f64,
+    /// Growth of the resident set, at its highest and afterwards.
+    pub peak_bytes: f64,
+    pub kept_bytes: f64,
+}
+
+impl Figures {
+    /// The operations take turns, round after round, so that a slow spell of the machine hits them alike.
+    pub fn measure(jdk: &'static Jdk, shape: &str, millions: f64, with_shark: bool) -> Self {
+        let flags = format!(
+            "-XX:-CheckJNICalls -XX:+UseG1GC -Xmx{}m -Xlog:safepoint:file=pauses::filecount=0",
+            512.0 + 160.0 * millions
+        );
+        let mut jvm = jdk
+            .launch(&format!("Heaps {shape} {}", millions * 1e6))
+            .flags(&flags)
+            .file("s.xml", ORDERS)
+            .start();
+        let jcmd = |command: &str| assert!(jvm.attach("jcmd", [command, "", ""]).starts_with('0'));
+        let capture = |walker: &str| {
+            assert_eq!(jvm.load(&format!("dump,sets=s.xml,out=r.json,walker={walker},max-memory=16G")), 0)
+        };
+        let operations: [&dyn Fn(); 5] = [
+            &|| jcmd("GC.run"),
+            &|| capture("direct"),
+            &|| jcmd("GC.class_histogram"),
+            &|| jcmd("GC.heap_dump heap.hprof"),
+            &|| capture("jvmti"),
+        ];
+        let round = |_| {
+            let _ = std::fs::remove_file(jvm.path("heap.hprof"));
+            operations.map(|operation| Cost::of(&jvm, operation))
+        };
+        let rounds: Vec<_> = (0..if millions < 1.0 {
+            15
+        } else if millions <= 10.0 {
+            3
+        } else {
+            1
+        })
+            .map(round)
+            .collect();
+        let [collection, direct, histogram, dump, jvmti] =
+            [0, 1, 2, 3, 4].map(|index| Cost::median(rounds.iter().map(|round| round[index])));
+        let objects = jvm.report("r.json").live.expect("the capture is whole").objects as f64;
+        jvm.finish();
+        let shark = with_shark.then(|| shark::analyse(jdk, &jvm.path("heap.hprof")));
+        Self { objects, collection, histogram, dump, direct, jvmti, shark }
+    }
+}
+
+impl Cost {
+    fn of(jvm: &Jvm, operation: &dyn Fn()) -> Self {
+        // Resets the high-water mark of the resident set.
+        std::fs::write(format!("/proc/{}/clear_refs", jvm.pid()), "5").expect("the JVM is ours");
+        let (logged, resident, start) =
+            (jvm.read("pauses").len(), jvm.memory("VmRSS") as f64, Instant::now());
+        operation();
+        let total = start.elapsed().as_secs_f64() * 1000.0;
+        let nanoseconds = |line: &str| line.split_once("Total: ")?.1.split(' ').next()?.parse::<f64>().ok();
+        let pause = jvm.read("pauses")[logged..].lines().filter_map(nanoseconds).sum::<f64>() / 1e6;
+        Self {
+            pause,
+            total,
+            peak_bytes: jvm.memory("VmHWM") as f64 - resident,
+            kept_bytes: jvm.memory("VmRSS") as f64 - resident,
+        }
+    }
+
+    fn median(costs: impl Iterator<Item = Self> + Clone) -> Self {
+        let of = |figure: fn(Self) -> f64| median(costs.clone().map(figure));
+        Self {
+            pause: of(|cost| cost.pause),
+            total: of(|cost| cost.total),
+            peak_bytes: of(|cost| cost.peak_bytes),
+            kept_bytes: of(|cost| cost.kept_bytes),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Both walkers give the same graph of a quiet heap, and `auto` picks the one that can run.
+
+use std::collections::BTreeMap;
+
+use heapsets_formats::report::{SetReport, Verdict};
+use heapsets_java_tests::*;
+
+/// The classes of what only the direct walker reaches: docs/walkers.md lists the edges.
+const ONLY_DIRECT: [&str; 4] = ["int[]", "java.lang.Object[]", "java.lang.String", "byte[]"];
+
+fn by_class(set: &SetReport) -> BTreeMap<String, (u64, u64)> {
+    let mut classes = BTreeMap::<_, (u64, u64)>::new();
+    for class in &set.classes {
+        // Before JDK 15 the walkers give an anonymous class different suffixes.
+        let sum = classes.entry(class.name.split('/').next().unwrap().to_owned()).or_default();
+        *sum = (sum.0 + class.tally.objects, sum.1 + class.tally.bytes);
+    }
+    classes
+}
+
+#[test]
+fn the_whole_heap_and_each_fields_share_of_it_are_the_same() {
+    let without = |class: &str, field: &str| {
+        format!(
+            "<reachable-objects><from><roots/></from><field-filter><class name='java.lang.ref.Reference'>
+             <forbidden field='referent'/></class><class name='{class}'><forbidden field='{field}'/></class>
+             </field-filter></reachable-objects>"
+        )
+    };
+    let retained = |class: &str| format!("<retained-objects>{}</retained-objects>", objects(class));
+    let xml = sets([
+        objects("*"),
+        "<strong-reachable/>".to_owned(),
+        "<roots/>".to_owned(),
+        without("RandomHeap$Base", "first"),
+        without("RandomHeap$Node", "second"),
+        without("RandomHeap", "root"),
+        without("java.util.HashMap$Node", "value"),
+        without("java.lang.Class", "classValueMap"),
+        retained("PluginLoader"),
+        retained("java.util.Map"),
+        retained("java.lang.Thread"),
+        retained("java.lang.invoke.*"),
+    ]);
+    for jdk in jdks() {
+        // Without CDS and the JIT, no class lies unused in the heap and nothing changes between the captures.
+        let mut jvm = jdk.launch("RandomHeap").flags("-Xshare:off -Xint").start();
+        jvm.order("1");
+        jvm.ask("oracle");
+        let [_, jvmti, direct] = ["jvmti", "jvmti", "direct"].map(|walker| jvm.dump_with(&xml, &format!("walker={walker}")));
+        for (jvmti, direct) in jvmti.sets.iter().zip(&direct.sets) {
+            let (mut fewer, mut more) = (by_class(jvmti), by_class(direct));
+            for class in ONLY_DIRECT {
+                assert!(fewer.remove(class) <= more.remove(class), "{class} in set {}", direct.name);
+            }
+            let differing: Vec<_> = fewer.keys().chain(more.keys()).filter(|&class| fewer.get(class) != more.get(class)).map(|class| (class, fewer.get(class), more.get(class))).collect();
+            assert_eq!(differing, [], "set {}", direct.name);
+            assert!(jvmti.tally.objects > 20 && direct.tally.objects < jvmti.tally.objects * 12 / 10, "set {}", direct.name);
+        }
+        jvm.finish();
+    }
+}
+
+#[test]
+fn a_stack_chunk_has_the_size_that_the_jvm_gives_it() {
+    for jdk in jdks().iter().filter(|jdk| jdk.version >= 21) {
+        let mut jvm = jdk.launch("Leaks virtual-thread").start();
+        assert!(jvm.dump(&objects("jdk.internal.vm.StackChunk")).only().tally.bytes > 100);
+        jvm.finish();
+    }
+}
+
+#[test]
+fn where_direct_cannot_run_auto_says_why_and_direct_is_an_error() {
+    for jdk in jdks().iter().filter(|jdk| jdk.collectors().contains(&"-XX:+UseZGC")) {
+        let mut jvm = jdk.launch("Shop").flags("-XX:+UseZGC").start();
+        let report = jvm.dump(&objects("Shop$Session"));
+        assert!(report.counts() == [3] && report.notes[0].contains("needs the Serial, Parallel or G1 collector"));
+        assert_eq!(jvm.load("dump,sets=set.xml,out=r.json,walker=direct"), 2);
+        assert_eq!(jvm.report("r.json").only().verdict, Verdict::Inconclusive);
+        assert!(jvm.finish().contains("use walker=auto"));
+    }
+}

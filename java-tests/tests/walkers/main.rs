@@ -1,0 +1,8 @@
+//! The two walkers against each other and against the collector, and the direct one under stress.
+
+mod agreement;
+mod oracle;
+mod stress;
+
+/// The collectors on which the direct walker runs.
+const COLLECTORS: [&str; 3] = ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseG1GC"];

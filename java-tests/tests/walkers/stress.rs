@@ -1,0 +1,50 @@
+//! A thousand captures on each collector, while threads allocate, classes come and go and the collector runs.
+
+use heapsets_java_tests::*;
+
+use crate::COLLECTORS;
+
+const CAPTURES: usize = 1000;
+/// Until then the JIT and the allocator are still taking what they need.
+const WARM_UP: usize = 400;
+
+fn check(collector: &str) {
+    for jdk in jdks() {
+        // G1 is to unload classes in its concurrent cycles, which a careless walker prevents.
+        let flags = "-Xms64m -Xmx64m -XX:+AlwaysPreTouch -XX:+ExplicitGCInvokesConcurrent -XX:TieredStopAtLevel=1";
+        let launch = jdk.launch("Bustle").flags(collector).flags(flags).file("s.xml", objects("Bustle$Steady"));
+        let mut jvm = launch.agent("sets=s.xml,out=r.json,on=signal").start();
+        let (mut warm, mut direct) = ((0, 0), 0);
+        let state = |jvm: &mut Jvm| (jvm.ask("unloaded").parse::<u64>().unwrap(), jvm.memory("VmRSS"));
+        for capture in 0..CAPTURES {
+            jvm.order("work");
+            assert_eq!(jvm.load("dump"), 0);
+            let report = jvm.report("r.json");
+            assert_eq!((report.scopes(), &report.warnings), (vec![100, 0, 0, 0], &vec![]));
+            direct += usize::from(report.walker == "direct");
+            if capture == WARM_UP {
+                warm = state(&mut jvm);
+            }
+        }
+        let (unloaded, resident) = state(&mut jvm);
+        assert_eq!(direct, CAPTURES);
+        assert!(unloaded > warm.0 + 100, "{unloaded} classes were unloaded, {} of them in the warm-up", warm.0);
+        assert!(resident < warm.1 + (12 << 20), "the process grew from {} to {resident} bytes", warm.1);
+        jvm.finish();
+    }
+}
+
+#[test]
+fn serial() {
+    check(COLLECTORS[0]);
+}
+
+#[test]
+fn parallel() {
+    check(COLLECTORS[1]);
+}
+
+#[test]
+fn g1() {
+    check(COLLECTORS[2]);
+}
