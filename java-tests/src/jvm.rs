@@ -68,7 +68,10 @@ impl Launch {
         self.command.args(self.main.split(' ')).stdin(Stdio::piped()).stdout(Stdio::piped());
         let stderr =
             std::fs::File::create(self.folder.path().join("stderr")).expect("the folder is writable");
-        eprintln!("running {:?}", self.command);
+        if std::thread::current().name() != Some("main") {
+            // The test runner shows this only for a test that fails.
+            eprintln!("running {:?}", self.command);
+        }
         let mut child = self.command.stderr(stderr).spawn().expect("java starts");
         let stdout = BufReader::new(child.stdout.take().expect("it is piped"));
         let (sender, lines) = channel();

@@ -36,6 +36,9 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, direct: &Direct, request: Request<'_>)
     drop(held);
     let mut snapshot = outcome.map_err(|stop| match stop {
         Stop::Doubt(reason) => Setback::Doubt(reason.to_owned()),
+        Stop::Corrupt => Failure::Refused(
+            "the Parallel collector has unloaded the class of a live array (JDK-8297499), so that any walk of this \
+             heap can crash the JVM; restart it with G1, or on JDK 21 or later".to_owned()).into(),
         Stop::TooLarge => GraphFull::Ids.into(),
         Stop::Memory | Stop::Limit => GraphFull::Memory.into(),
     })?;

@@ -109,7 +109,7 @@ public final class RandomHeap {
             case 0:
                 return plain;
             case 1:
-                return Array.newInstance(plain, 0, 0);
+                return Boolean.getBoolean("no.arrays") ? plain : Array.newInstance(plain, 0, 0);
             case 2:
                 return ((Callable<?>) loader.create("Plain")).call();
             case 3:

@@ -35,7 +35,7 @@ fn the_whole_heap_and_each_fields_share_of_it_are_the_same() {
         without("RandomHeap$Base", "first"),
         without("RandomHeap$Node", "second"),
         without("RandomHeap", "root"),
-        without("java.util.HashMap$Node", "value"),
+        without("java.lang.Thread", "threadLocals"),
         without("java.lang.Class", "classValueMap"),
         retained("PluginLoader"),
         retained("java.util.Map"),
@@ -47,15 +47,25 @@ fn the_whole_heap_and_each_fields_share_of_it_are_the_same() {
         let mut jvm = jdk.launch("RandomHeap").flags("-Xshare:off -Xint").start();
         jvm.order("1");
         jvm.ask("oracle");
-        let [_, jvmti, direct] = ["jvmti", "jvmti", "direct"].map(|walker| jvm.dump_with(&xml, &format!("walker={walker}")));
+        let [_, jvmti, direct] =
+            ["jvmti", "jvmti", "direct"].map(|walker| jvm.dump_with(&xml, &format!("walker={walker}")));
         for (jvmti, direct) in jvmti.sets.iter().zip(&direct.sets) {
             let (mut fewer, mut more) = (by_class(jvmti), by_class(direct));
             for class in ONLY_DIRECT {
                 assert!(fewer.remove(class) <= more.remove(class), "{class} in set {}", direct.name);
             }
-            let differing: Vec<_> = fewer.keys().chain(more.keys()).filter(|&class| fewer.get(class) != more.get(class)).map(|class| (class, fewer.get(class), more.get(class))).collect();
+            let differing: Vec<_> = fewer
+                .keys()
+                .chain(more.keys())
+                .filter(|&class| fewer.get(class) != more.get(class))
+                .map(|class| (class, fewer.get(class), more.get(class)))
+                .collect();
             assert_eq!(differing, [], "set {}", direct.name);
-            assert!(jvmti.tally.objects > 20 && direct.tally.objects < jvmti.tally.objects * 12 / 10, "set {}", direct.name);
+            assert!(
+                jvmti.tally.objects > 20 && direct.tally.objects < jvmti.tally.objects * 12 / 10,
+                "set {}",
+                direct.name
+            );
         }
         jvm.finish();
     }
@@ -75,7 +85,9 @@ fn where_direct_cannot_run_auto_says_why_and_direct_is_an_error() {
     for jdk in jdks().iter().filter(|jdk| jdk.collectors().contains(&"-XX:+UseZGC")) {
         let mut jvm = jdk.launch("Shop").flags("-XX:+UseZGC").start();
         let report = jvm.dump(&objects("Shop$Session"));
-        assert!(report.counts() == [3] && report.notes[0].contains("needs the Serial, Parallel or G1 collector"));
+        assert!(
+            report.counts() == [3] && report.notes[0].contains("needs the Serial, Parallel or G1 collector")
+        );
         assert_eq!(jvm.load("dump,sets=set.xml,out=r.json,walker=direct"), 2);
         assert_eq!(jvm.report("r.json").only().verdict, Verdict::Inconclusive);
         assert!(jvm.finish().contains("use walker=auto"));

@@ -6,13 +6,21 @@ use heapsets_java_tests::*;
 
 use crate::COLLECTORS;
 
+/// JDK-8297499: there Parallel is no oracle for a loader that only an array holds.
+fn loses_array_classes(jdk: &Jdk) -> bool {
+    (12..20).contains(&jdk.version)
+}
+
 fn check(jdk: &'static Jdk, flags: &str, seeds: std::ops::Range<u32>) {
-    let mut jvm = jdk.launch("RandomHeap").flags(flags).start();
+    let no_arrays = format!("-Dno.arrays={}", loses_array_classes(jdk) && flags.contains("Parallel"));
+    let mut jvm = jdk.launch("RandomHeap").flags(flags).flags(&no_arrays).start();
     for seed in seeds {
         jvm.order(&seed.to_string());
         let report = jvm.dump(&within("RandomHeap$Label[]*", "<strong-reachable/>"));
-        let strong: BTreeSet<_> = report.only().classes.iter().map(|class| class.name.matches("[]").count()).collect();
-        let kept: BTreeSet<_> = jvm.ask("oracle").split(' ').map(|node| node.parse::<usize>().unwrap()).collect();
+        let strong: BTreeSet<_> =
+            report.only().classes.iter().map(|class| class.name.matches("[]").count()).collect();
+        let kept: BTreeSet<_> =
+            jvm.ask("oracle").split(' ').map(|node| node.parse::<usize>().unwrap()).collect();
         assert_eq!((&strong, report.counts()[0]), (&kept, kept.len() as u64), "seed {seed}");
         assert!((3..120).contains(&kept.len()), "seed {seed} keeps some nodes and loses others");
     }
@@ -41,8 +49,21 @@ fn with_each_layout_of_objects() {
         (25..=u32::MAX, "-XX:+UseCompactObjectHeaders -XX:-UseCompressedOops -XX:+UseSerialGC"),
     ];
     for jdk in jdks() {
-        for (seed, (_, flags)) in (100..).zip(&layouts).filter(|(_, (versions, _))| versions.contains(&jdk.version)) {
+        for (seed, (_, flags)) in
+            (100..).zip(&layouts).filter(|(_, (versions, _))| versions.contains(&jdk.version))
+        {
             check(jdk, flags, seed..seed + 1);
         }
+    }
+}
+
+#[test]
+fn a_heap_that_the_collector_has_corrupted_is_refused() {
+    for jdk in jdks().iter().filter(|jdk| loses_array_classes(jdk)) {
+        let mut jvm =
+            jdk.launch("Leaks empty-array").flags("-XX:+UseParallelGC").file("s.xml", "<roots/>").start();
+        let is_corrupt = jvm.ask("oracle") == "collected";
+        assert_eq!(jvm.load("dump,sets=s.xml"), if is_corrupt { 2 } else { 0 });
+        assert_eq!(jvm.finish().contains("JDK-8297499"), is_corrupt);
     }
 }

@@ -11,8 +11,10 @@ const WARM_UP: usize = 400;
 fn check(collector: &str) {
     for jdk in jdks() {
         // G1 is to unload classes in its concurrent cycles, which a careless walker prevents.
-        let flags = "-Xms64m -Xmx64m -XX:+AlwaysPreTouch -XX:+ExplicitGCInvokesConcurrent -XX:TieredStopAtLevel=1";
-        let launch = jdk.launch("Bustle").flags(collector).flags(flags).file("s.xml", objects("Bustle$Steady"));
+        let flags =
+            "-Xms64m -Xmx64m -XX:+AlwaysPreTouch -XX:+ExplicitGCInvokesConcurrent -XX:TieredStopAtLevel=1";
+        let launch =
+            jdk.launch("Bustle").flags(collector).flags(flags).file("s.xml", objects("Bustle$Steady"));
         let mut jvm = launch.agent("sets=s.xml,out=r.json,on=signal").start();
         let (mut warm, mut direct) = ((0, 0), 0);
         let state = |jvm: &mut Jvm| (jvm.ask("unloaded").parse::<u64>().unwrap(), jvm.memory("VmRSS"));
@@ -28,7 +30,11 @@ fn check(collector: &str) {
         }
         let (unloaded, resident) = state(&mut jvm);
         assert_eq!(direct, CAPTURES);
-        assert!(unloaded > warm.0 + 100, "{unloaded} classes were unloaded, {} of them in the warm-up", warm.0);
+        assert!(
+            unloaded > warm.0 + 100,
+            "{unloaded} classes were unloaded, {} of them in the warm-up",
+            warm.0
+        );
         assert!(resident < warm.1 + (12 << 20), "the process grew from {} to {resident} bytes", warm.1);
         jvm.finish();
     }

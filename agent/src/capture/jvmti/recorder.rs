@@ -13,6 +13,9 @@ use crate::limits::TAG_BYTES;
 /// What an object costs besides its tag and its place in the graph: the JVM's stack of objects to visit,
 /// and later the searches of the evaluation.
 const WORKING_BYTES: u64 = 12;
+/// The JVM looks every object up in its table of tags. With this many it grows that table 76-fold, which
+/// makes the chains short.
+const MIN_TAGS: u64 = 6500;
 /// Stands for the class of an object that has not reported one, as class objects never do.
 pub const NO_CLASS: ObjectId = ObjectId::MAX;
 
@@ -102,7 +105,7 @@ impl Recorder {
         }
         let address = addresses
             .map(|addresses| addresses.object)
-            .filter(|_| mark.0 == 0 && Mark(class_tag).spares_instances());
+            .filter(|_| mark.0 == 0 && Mark(class_tag).spares_instances() && self.tagged >= MIN_TAGS);
         let (object, is_queued) = match (address, mark.id()) {
             (Some(address), _) => self.by_address(address)?,
             (None, Some(object)) => {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Stop;
 use super::fields::{self, Declared};
 use super::layout::Layout;
+use super::loaders::Survivors;
 use super::memory::Memory;
 use super::snapshot::{Holding, Slot, slots};
 use crate::binary_name;
@@ -65,17 +66,20 @@ pub struct Classes {
     pub slots: Vec<Slot>,
     pub landmarks: Landmarks,
     ids: FxHashMap<usize, u32>,
+    survivors: Option<Survivors>,
     recent: Box<[(usize, u32); CACHE_SIZE]>,
 }
 
 impl Classes {
-    pub fn new() -> Self {
+    pub fn new(layout: &Layout) -> Self {
+        let survivors = layout.loses_array_classes.then(|| Survivors::read(layout)).flatten();
         let (list, ids, landmarks) = Default::default();
         Self {
             list,
             slots: slots::FIXED.to_vec(),
             landmarks,
             ids,
+            survivors,
             recent: Box::new([(usize::MAX, 0); CACHE_SIZE]),
         }
     }
@@ -99,6 +103,13 @@ impl Classes {
 
     #[inline(never)]
     fn look_up(&mut self, memory: &impl Memory, layout: &Layout, klass: usize) -> Result<u32, Stop> {
+        if self
+            .survivors
+            .as_ref()
+            .is_some_and(|survivors| !self.ids.contains_key(&klass) && !survivors.include(layout, klass))
+        {
+            return Err(Stop::Corrupt);
+        }
         let mut unknown = Vec::new();
         let mut next = klass;
         while next != 0 && !self.ids.contains_key(&next) && unknown.len() < MAX_DEPTH {

@@ -16,6 +16,8 @@ pub struct Layout {
     pub loader_data: LoaderData,
     /// From a method to its class: `Method`, `ConstMethod`, `ConstantPool`.
     pub method_holder: [usize; 3],
+    /// JDK-8297499: before JDK 20, Parallel can unload the class of an array that is still alive.
+    pub loses_array_classes: bool,
 }
 
 /// A compressed pointer is shifted and added to a base.
@@ -172,6 +174,7 @@ impl Layout {
                     Holds::Dependencies(loader + 8)
                 },
             },
+            loses_array_classes: (12..20).contains(&hotspot.version) && tables.is_on("UseParallelGC"),
             method_holder: [
                 at("Method", "_constMethod", &["ConstMethod*"])?,
                 at("ConstMethod", "_constants", &["ConstantPool*"])?,

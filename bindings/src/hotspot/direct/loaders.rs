@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Stop;
 use super::layout::{Holds, Layout};
-use super::memory::Memory;
+use super::memory::{Guarded, Memory};
 
 /// A chunk is this many handles, then the number in use, then the next chunk.
 const CHUNK: usize = 32;
@@ -19,12 +19,8 @@ impl Loaders {
     /// The list runs from the newest record to the oldest, and a loader's own is older than those of its
     /// hidden classes. It has dead loaders too, whose addresses are only compared.
     pub fn read(memory: &impl Memory, layout: &Layout) -> Self {
-        let mut by_loader = FxHashMap::default();
-        let mut record = memory.word(layout.loader_data.newest);
-        while record != 0 {
-            by_loader.insert(layout.object_at(memory, record, layout.loader_data.loader), record);
-            record = memory.word(record + layout.loader_data.next);
-        }
+        let loader = |record| (layout.object_at(memory, record, layout.loader_data.loader), record);
+        let by_loader: FxHashMap<_, _> = records(memory, layout).map(loader).collect();
         Self { records: by_loader.values().copied().collect(), by_loader }
     }
 
@@ -38,6 +34,40 @@ impl Loaders {
         Some(memory.word(klass + layout.klass.loader_data))
             .filter(|record| *record != 0 && !self.records.contains(record))
     }
+}
+
+/// Tells a loaded class from the remains of an unloaded one, without trusting the latter's memory.
+pub struct Survivors {
+    memory: Guarded,
+    records: FxHashSet<usize>,
+}
+
+impl Survivors {
+    pub fn read(layout: &Layout) -> Option<Self> {
+        let memory = Guarded::new()?;
+        let records = records(&memory, layout).collect();
+        Some(Self { memory, records })
+    }
+
+    pub fn include(&self, layout: &Layout, klass: usize) -> bool {
+        let memory = &self.memory;
+        let is_loaded = match memory.word(klass + layout.klass.loader_data) {
+            // An unused class of the CDS archive.
+            0 => memory.u16(memory.word(klass + layout.klass.name) + layout.klass.symbol_length) != 0,
+            record if !self.records.contains(&record) => false,
+            _ => match layout.mirror(memory, klass) {
+                0 => true,
+                mirror => memory.word(mirror + layout.mirrors.klass) == klass,
+            },
+        };
+        is_loaded && !memory.has_failed()
+    }
+}
+
+fn records(memory: &impl Memory, layout: &Layout) -> impl Iterator<Item = usize> {
+    let after = |record: &usize| Some(memory.follow(*record, layout.loader_data.next));
+    std::iter::successors(Some(memory.word(layout.loader_data.newest)), after)
+        .take_while(|&record| record != 0)
 }
 
 /// The objects that a record holds, nulls included.

@@ -33,6 +33,8 @@ pub use snapshot::{ClassInfo, Frame, Holding, Root, Slot, Snapshot};
 pub enum Stop {
     /// The JVM is not as the walker expects, in this way.
     Doubt(&'static str),
+    /// A live array has lost its class, and no walk of this heap is safe.
+    Corrupt,
     /// The caller said to stop.
     Limit,
     /// The allocator refused.
@@ -61,7 +63,7 @@ impl Direct {
         env: &Env,
         mut watch: impl FnMut(usize, usize) -> bool + Send,
     ) -> Result<std::result::Result<Snapshot, Stop>> {
-        if let Some(&Err(doubt @ Stop::Doubt(_))) = self.trial.get() {
+        if let Some(&Err(doubt)) = self.trial.get() {
             return Ok(Err(doubt));
         }
         let mut walk = Walk::new(self);

@@ -35,7 +35,16 @@ impl<'a, M: Memory> Traversal<'a, M> {
     pub fn new(memory: M, layout: &'a Layout) -> Result<Self, Stop> {
         let (loaders, record) = (Loaders::read(&memory, layout), Record::new(layout.objects.heap.clone())?);
         let (described, thread_names, opaque) = Default::default();
-        Ok(Self { memory, layout, loaders, classes: Classes::new(), record, described, thread_names, opaque })
+        Ok(Self {
+            memory,
+            layout,
+            loaders,
+            classes: Classes::new(layout),
+            record,
+            described,
+            thread_names,
+            opaque,
+        })
     }
 
     /// Checks an object's size as read here against the JVM's word, and returns its kind.
