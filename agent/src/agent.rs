@@ -13,7 +13,7 @@ use crate::generations::Generations;
 use crate::log::{self, Log};
 use crate::periodic::Schedule;
 use crate::settings::Settings;
-use crate::{outputs, reporting};
+use crate::{outputs, reporting, trace};
 
 /// The exit status for a verdict that fails a build.
 const BUDGET_BROKEN: u8 = 4;
@@ -77,6 +77,9 @@ impl Agent {
             let mut settings = state.settings.clone();
             problems.extend(settings.apply(&options));
             problems.extend(settings.contradictions());
+            if problems.is_empty() {
+                problems.extend(trace::start_with_jvm(self.vm(), &options.trace, &settings.log).err());
+            }
             if !problems.is_empty() {
                 // Whoever started the JVM is looking at the terminal, not at the log.
                 problems.iter().for_each(|problem| Log::default().say(problem));
@@ -105,6 +108,9 @@ impl Agent {
                 problems
                     .push("dump has no sets to evaluate; write, for example, dump,sets:leaks.xml".to_owned());
             }
+            if problems.is_empty() {
+                problems.extend(trace::start_now(self.vm(), jni, &options.trace, &settings.log).err());
+            }
             if !problems.is_empty() {
                 problems.iter().for_each(|problem| settings.log.say(problem));
                 return Status::Refused;
@@ -115,7 +121,7 @@ impl Agent {
             if options.every.is_some() {
                 self.reschedule(state);
             }
-            if options.commands.is_empty() {
+            if options.commands.is_empty() && (options.trace.file.is_none() || !options.sets.is_empty()) {
                 settings.log.say("the options are in force; add the command `dump` for a report now");
             }
             let done = options.commands.iter().all(|command| self.execute(state, jni, command, &settings));

@@ -12,6 +12,7 @@ mod outputs;
 mod periodic;
 mod reporting;
 mod settings;
+mod trace;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -65,6 +65,7 @@ impl Settings {
         if !options.generations.is_empty() {
             self.generations.clone_from(&options.generations);
         }
+        problems.extend(options.trace.contradiction());
         self.walker = options.walker.unwrap_or(self.walker);
         self.triggers = options.triggers.unwrap_or(self.triggers);
         self.every = options.every.or(self.every);

@@ -16,6 +16,10 @@ pub type Tag = i64;
 pub enum Capability {
     /// Tags and heap walks.
     TagObjects = 0,
+    /// [`crate::ClassEvent::Free`].
+    ObjectFree = 32,
+    /// Puts the environment among the last to see a class file, after the changes of the others.
+    Retransform = 37,
     /// [`crate::Event::ResourceExhausted`] for the heap and metaspace.
     HeapExhaustion = 39,
     /// The same for threads.

@@ -34,15 +34,8 @@ pub trait Listener: Sync + 'static {
 impl Env {
     /// Sends the events that are enabled, now or later, to `listener`.
     pub fn listen<L: Listener>(&'static self, listener: &'static L) -> Result<()> {
-        let callbacks = jvmtiEventCallbacks {
-            VMInit: Some(on_init::<L>),
-            VMDeath: Some(on_death::<L>),
-            DataDumpRequest: Some(on_data_dump::<L>),
-            ResourceExhausted: Some(on_resource_exhausted::<L>),
-            ..Default::default()
-        };
         // SAFETY: these callbacks expect an `L` in the environment's storage, and both live for ever.
-        unsafe { self.install(listener, &callbacks) }
+        unsafe { self.install(listener, &callbacks::<L>()) }
     }
 
     /// # Safety
@@ -74,6 +67,17 @@ impl Env {
         let mode = if on { jvmtiEventMode::JVMTI_ENABLE } else { jvmtiEventMode::JVMTI_DISABLE };
         // SAFETY: null means all threads.
         unsafe { jvmti!(self, SetEventNotificationMode, mode, event, null_mut()) }
+    }
+}
+
+/// The callbacks of every [`Event`], which take the environment's storage for an `L`.
+pub(crate) fn callbacks<L: Listener>() -> jvmtiEventCallbacks {
+    jvmtiEventCallbacks {
+        VMInit: Some(on_init::<L>),
+        VMDeath: Some(on_death::<L>),
+        DataDumpRequest: Some(on_data_dump::<L>),
+        ResourceExhausted: Some(on_resource_exhausted::<L>),
+        ..Default::default()
     }
 }
 

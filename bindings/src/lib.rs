@@ -23,22 +23,30 @@ macro_rules! jvmti {
 pub mod hotspot;
 pub mod process;
 
+mod boot_field;
+mod class_events;
 mod classes;
 mod env;
 mod error;
 mod events;
 mod heap;
+mod image;
 mod jni;
+mod loaders;
 mod pauses;
 mod threads;
 mod vm;
 
+pub use boot_field::BootField;
+pub use class_events::{ClassEvent, ClassListener};
 pub use classes::{Field, binary_name};
 pub use env::{Capability, Env, Tag};
 pub use error::{Error, Result};
 pub use events::{Event, Listener};
 pub use heap::{Flow, Reference, Source};
+pub use image::RuntimeImage;
 pub use jni::{Class, Global, Jni, Object};
+pub use loaders::Weak;
 pub use pauses::time_paused;
 pub use threads::Method;
 pub use vm::Vm;

@@ -68,6 +68,23 @@ impl Env {
         unsafe { jvmti!(self, GetFrameCount, null_mut(), &mut depth) }.is_ok() && depth > 0
     }
 
+    /// The name of the method that the current thread is in.
+    pub fn current_method_name(&self) -> Option<String> {
+        let (mut method, mut location) = (null_mut(), 0);
+        // SAFETY: null means the current thread, and the call writes one id and one number.
+        unsafe { jvmti!(self, GetFrameLocation, null_mut(), 0, &mut method, &mut location) }.ok()?;
+        self.method_name(Method::from_raw(method)?)
+    }
+
+    pub(crate) fn method_name(&self, method: Method) -> Option<String> {
+        let mut name = null_mut();
+        // SAFETY: JVMTI checks the id, and on success the name is its allocation.
+        unsafe {
+            jvmti!(self, GetMethodName, method.raw(), &mut name, null_mut(), null_mut()).ok()?;
+            Some(self.take_string(name))
+        }
+    }
+
     /// The name of a thread, running or not.
     pub fn thread_name(&self, _jni: &Jni<'_>, thread: Object<'_>) -> Result<String> {
         let mut info = MaybeUninit::<jvmtiThreadInfo>::zeroed();
@@ -80,13 +97,11 @@ impl Env {
 
     /// The class that declares a method, and the method's name.
     pub fn describe_method<'f>(&self, jni: &Jni<'f>, method: Method) -> Option<(Class<'f>, String)> {
-        let (mut class, mut name) = (null_mut(), null_mut());
-        // SAFETY: JVMTI checks the id. The results are a new local reference and a string that it allocated.
+        let mut class = null_mut();
+        // SAFETY: JVMTI checks the id, and the result is a new local reference.
         unsafe {
             jvmti!(self, GetMethodDeclaringClass, method.raw(), &mut class).ok()?;
-            let class = Class(jni.local(class)?);
-            jvmti!(self, GetMethodName, method.raw(), &mut name, null_mut(), null_mut()).ok()?;
-            Some((class, self.take_string(name)))
+            Some((Class(jni.local(class)?), self.method_name(method)?))
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What users write and read: agent options, set files and reports. This crate knows no JVM.
+//! What users write and read: agent options, set files, reports and class traces. This crate knows no JVM.
 
 #![forbid(unsafe_code)]
 
@@ -7,3 +7,4 @@ pub mod options;
 pub mod report;
 pub mod set_files;
 pub mod text;
+pub mod trace;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::jdks;
+use crate::{jdks, missing_tool};
 
 /// The top of the checkout.
 pub fn repository() -> &'static Path {
@@ -13,17 +13,31 @@ pub fn repository() -> &'static Path {
 
 /// The library as users get it.
 pub fn agent_library() -> &'static Path {
-    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
-        run(Command::new(env!("CARGO")).args([
-            "build",
-            "--quiet",
-            "--release",
-            "--package",
-            "heapsets-agent",
-        ]));
-        target().join("release/libheapsets.so")
-    });
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| release("heapsets-agent", "libheapsets.so"));
     &LIBRARY
+}
+
+/// The `heapsets` command as users get it.
+pub fn command() -> Command {
+    static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| release("heapsets", "heapsets"));
+    Command::new(&*PROGRAM)
+}
+
+/// JaCoCo's Java agent, which Maven fetches once.
+pub fn jacoco_agent() -> Option<PathBuf> {
+    const VERSION: &str = "0.8.14";
+    let jar = target().join(format!("tools/org.jacoco.agent-{VERSION}-runtime.jar"));
+    if !jar.exists() {
+        if Command::new("mvn").arg("--version").output().is_err() {
+            missing_tool("Maven");
+            return None;
+        }
+        run(Command::new("mvn")
+            .args(["--batch-mode", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"])
+            .arg(format!("-Dartifact=org.jacoco:org.jacoco.agent:{VERSION}:jar:runtime"))
+            .arg(format!("-DoutputDirectory={}", target().join("tools").display())));
+    }
+    Some(jar)
 }
 
 /// Holds `app`, which is on the class path, and `plugin`, which only child loaders see.
@@ -48,11 +62,17 @@ pub fn classes() -> &'static Path {
     &CLASSES
 }
 
+fn release(package: &str, file: &str) -> PathBuf {
+    run(Command::new(env!("CARGO")).args(["build", "--quiet", "--release", "--package", package]));
+    target().join("release").join(file)
+}
+
 fn target() -> PathBuf {
     repository().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
 fn run(command: &mut Command) {
     let output = command.current_dir(repository()).output().expect("the tool starts");
-    assert!(output.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&output.stderr));
+    let said = [output.stdout, output.stderr].concat();
+    assert!(output.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&said));
 }

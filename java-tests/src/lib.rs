@@ -7,8 +7,10 @@ mod build;
 mod jdk;
 mod jvm;
 mod reports;
+mod traces;
 
-pub use build::{agent_library, classes, repository};
+pub use build::{agent_library, classes, command, jacoco_agent, repository};
 pub use jdk::{Jdk, jdks, missing_tool};
 pub use jvm::{Ended, Jvm, Launch};
 pub use reports::{Lookup, holders, objects, sets, within};
+pub use traces::{JVM_LOG, Trace};

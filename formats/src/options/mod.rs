@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod tests;
+mod trace;
 
 use std::time::Duration;
 
@@ -11,6 +12,8 @@ use heapsets_engine::spelling::advice;
 
 use crate::file_pattern::FilePattern;
 use crate::text::printable;
+
+pub use trace::{Decorators, Level, TraceOptions};
 
 /// Each option with an example of its value, or none if it is a flag.
 const OPTIONS: &[(&str, Option<&str>)] = &[
@@ -24,6 +27,10 @@ const OPTIONS: &[(&str, Option<&str>)] = &[
     ("generations", Some("com.example.*")),
     ("max-pause", Some("2s")),
     ("max-memory", Some("1G")),
+    ("classload", Some("classes.log")),
+    ("classload-level", Some("debug")),
+    ("classloaderdata", None),
+    ("decorate", Some("uptime+tid")),
     ("log", Some("heapsets.log")),
     ("dump", None),
     ("generation", Some("warm")),
@@ -53,6 +60,8 @@ pub struct Options {
     pub max_pause: Option<Duration>,
     /// The most native memory that one capture may take.
     pub max_memory: Option<u64>,
+    /// The class trace.
+    pub trace: TraceOptions,
     /// Where the agent's own messages go.
     pub log: Option<FilePattern>,
     /// What to do at once, in the order written.
@@ -181,6 +190,10 @@ impl Options {
                 let bytes = parse_size(value).filter(|&bytes| bytes > 0);
                 once(&mut self.max_memory, bytes.ok_or("write a size above zero, such as 512M or 2G")?)?;
             }
+            "classload" => once(&mut self.trace.file, FilePattern::parse(value)?)?,
+            "classload-level" => once(&mut self.trace.level, Level::parse(value)?)?,
+            "classloaderdata" => self.trace.loaders = true,
+            "decorate" => once(&mut self.trace.decorators, Decorators::parse(value)?)?,
             "log" => once(&mut self.log, FilePattern::parse(value)?)?,
             "dump" => self.commands.push(Command::Dump),
             "generation" => self.commands.push(Command::Generation(value.to_owned())),

@@ -49,6 +49,8 @@ fn every_mistake_is_reported_with_its_fix() {
         ("out=a.log", ".txt or .json"),
         ("out=%x.txt", "%p"),
         ("paths=1,paths=2", "twice"),
+        ("classload-level=info", "`debug`"),
+        ("decorate=uptime+tdi", "`tid`"),
     ];
     let (_, problems) = Options::parse(&cases.map(|(text, _)| text).join(","));
     assert_eq!(problems.len(), cases.len());

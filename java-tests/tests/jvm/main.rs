@@ -6,4 +6,7 @@ mod generations;
 mod leaks;
 mod limits;
 mod lost_ui;
+mod trace;
+mod trace_file;
+mod trace_programs;
 mod triggers;

@@ -1,0 +1,62 @@
+//! The ids of classes and loaders. They are tags, so they keep nothing alive.
+//!
+//! An object can be mentioned before it has a record: one thread may extend a class that another has defined
+//! and not yet reported. Until then its tag is the negative of its id.
+
+use heapsets_bindings::{Env, Object, Result, Tag};
+use heapsets_formats::trace::{Id, NO_ID};
+use parking_lot::Mutex;
+
+pub struct Ids {
+    env: &'static Env,
+    /// Tags change only under this lock.
+    last: Mutex<Tag>,
+}
+
+impl Ids {
+    pub fn new(env: &'static Env) -> Self {
+        Self { env, last: Mutex::new(0) }
+    }
+
+    /// The id of an object that has one.
+    pub fn known(&self, object: Object<'_>) -> Option<Id> {
+        self.env.tag(object).ok().map(Tag::unsigned_abs).filter(|&id| id != NO_ID)
+    }
+
+    /// The id of an object, which gets one now if need be.
+    pub fn mention(&self, object: Object<'_>) -> Result<Id> {
+        if let Some(id) = self.known(object) {
+            return Ok(id);
+        }
+        let mut last = self.last.lock();
+        let tag = self.env.tag(object)?;
+        if tag != 0 {
+            return Ok(tag.unsigned_abs());
+        }
+        *last += 1;
+        self.env.set_tag(object, -*last).map(|()| last.unsigned_abs())
+    }
+
+    pub fn is_claimed(&self, object: Object<'_>) -> Result<bool> {
+        self.env.tag(object).map(|tag| claimed_id(tag).is_some())
+    }
+
+    /// Gives the id to one caller only, who must send the object's record.
+    pub fn claim(&self, object: Object<'_>) -> Result<Option<Id>> {
+        let mut last = self.last.lock();
+        let tag = match self.env.tag(object)? {
+            1.. => return Ok(None),
+            0 => {
+                *last += 1;
+                *last
+            }
+            mentioned => -mentioned,
+        };
+        self.env.set_tag(object, tag).map(|()| claimed_id(tag))
+    }
+}
+
+/// The id in a tag, if the object has a record.
+pub fn claimed_id(tag: Tag) -> Option<Id> {
+    (tag > 0).then_some(tag as Id)
+}

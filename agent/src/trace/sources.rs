@@ -1,0 +1,105 @@
+//! Rebuilds the `source` of HotSpot's own log, which JVMTI does not pass on.
+
+use heapsets_bindings::{BootField, Class, Env, Jni, Object};
+use heapsets_formats::trace::Loader;
+
+static MODULE: BootField = BootField::new("java.lang.Class", "module");
+static MODULE_NAME: BootField = BootField::new("java.lang.Module", "name");
+static CODE_SOURCE: BootField = BootField::new("java.security.ProtectionDomain", "codesource");
+static LOCATION: BootField = BootField::new("java.security.CodeSource", "location");
+/// The parts of a URL's text, each with what precedes it.
+static URL_PARTS: [(&str, BootField); 5] = [
+    ("", BootField::new("java.net.URL", "protocol")),
+    ("//", BootField::new("java.net.URL", "authority")),
+    ("", BootField::new("java.net.URL", "path")),
+    ("?", BootField::new("java.net.URL", "query")),
+    ("#", BootField::new("java.net.URL", "ref")),
+];
+
+const DEFINED: &str = "__JVM_DefineClass__";
+const LOOKUP: &str = "__JVM_LookupDefineClass__";
+/// The release that brought hidden classes, and with them today's way of defining through a `Lookup`.
+const HIDDEN_CLASSES: u32 = 15;
+
+/// Where a class came from.
+#[derive(Debug, Clone)]
+pub enum Source {
+    /// A URL, or the JVM's word for generated code.
+    Text(String),
+    /// The boot loader found it, in this module or on its path. Only the files can tell where.
+    Boot(Option<String>),
+}
+
+/// A class, and what is already known of it.
+pub struct Subject<'a> {
+    pub class: Class<'a>,
+    pub name: &'a str,
+    pub loader: Option<&'a Loader>,
+    /// Whether the current thread has just defined it.
+    pub is_new: bool,
+}
+
+pub fn source(env: &Env, jni: &Jni<'_>, version: u32, subject: &Subject<'_>) -> Source {
+    let &Subject { class, name, loader, is_new } = subject;
+    let word = |word: &str| Source::Text(word.to_owned());
+    if let Some((name, _suffix)) = name.split_once('/') {
+        return Source::Text(host(env, jni, version, class, name));
+    }
+    // Any other loader than the boot loader has Java frames between this one and a supertype's definition.
+    let in_lookup = || env.current_method_name().is_some_and(|name| name == "defineClass0");
+    if is_new && loader.is_some() && version >= HIDDEN_CLASSES && in_lookup() {
+        return word(LOOKUP);
+    }
+    if let Some(url) = loader.and_then(|_| code_source(env, jni, class)) {
+        return Source::Text(url);
+    }
+    let is_proxy = name.contains("$Proxy")
+        && jni
+            .superclass(class)
+            .is_some_and(|it| env.class_name(it).is_ok_and(|it| it == "java.lang.reflect.Proxy"));
+    match loader {
+        _ if is_proxy && version >= HIDDEN_CLASSES => word("__dynamic_proxy__"),
+        Some(loader) if is_proxy && version == 8 => word(&loader.type_name),
+        Some(loader) if version > 8 && loader.type_name == "jdk.internal.reflect.DelegatingClassLoader" => {
+            word(if version >= HIDDEN_CLASSES { "__ClassDefiner__" } else { DEFINED })
+        }
+        None if !is_proxy => Source::Boot(
+            MODULE.read(env, jni, *class).and_then(|module| MODULE_NAME.read_text(env, jni, module)),
+        ),
+        _ => word(DEFINED),
+    }
+}
+
+/// The source of a class that the JDK generates in one of its own packages.
+pub fn generated(version: u32) -> &'static str {
+    if version >= HIDDEN_CLASSES { LOOKUP } else { DEFINED }
+}
+
+/// The source of a hidden class. The JDK puts `$$` in the name of those that it makes for another class, and
+/// gives them no nest host that would have to be loaded.
+fn host(env: &Env, jni: &Jni<'_>, version: u32, class: Class<'_>, name: &str) -> String {
+    if version < HIDDEN_CLASSES {
+        let is_form = name.starts_with("java.lang.invoke.LambdaForm$");
+        return name.rsplit_once(if is_form { "$" } else { "$$" }).map_or(name, |(host, _)| host).to_owned();
+    }
+    let host = name.contains("$$").then(|| jni.nest_host(class)).flatten();
+    let host = host.filter(|&host| !jni.is_same(*host, *class)).and_then(|host| env.class_name(host).ok());
+    host.unwrap_or_else(|| LOOKUP.to_owned())
+}
+
+fn code_source(env: &Env, jni: &Jni<'_>, class: Class<'_>) -> Option<String> {
+    let code_source = CODE_SOURCE.read(env, jni, env.protection_domain(jni, class)?)?;
+    url_text(env, jni, LOCATION.read(env, jni, code_source)?)
+}
+
+/// What `URL.toString()` gives, unless the URL's handler has a form of its own.
+fn url_text(env: &Env, jni: &Jni<'_>, url: Object<'_>) -> Option<String> {
+    let mut parts = URL_PARTS.iter().map(|(prefix, field)| (*prefix, field.read_text(env, jni, url)));
+    let mut text = parts.next()?.1? + ":";
+    for (prefix, part) in parts {
+        if let Some(part) = part.filter(|part| prefix != "//" || !part.is_empty()) {
+            text.extend([prefix, &part]);
+        }
+    }
+    Some(text)
+}

@@ -1,0 +1,259 @@
+//! Turns the JVM's class events into records, on the threads that load the classes.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use heapsets_bindings::{
+    BootField, Capability, Class, ClassEvent, ClassListener, Env, Error, Event, Jni, Listener, Object,
+    Result, Tag, Vm,
+};
+use heapsets_formats::options::Decorators;
+use heapsets_formats::trace::{self, Decorations, Id, Loader, NO_ID};
+
+use super::class_file::{self, Digest, Header};
+use super::clock::Clock;
+use super::definitions::{Definition, Definitions};
+use super::ids::{Ids, claimed_id};
+use super::loaders::Describer;
+use super::originals::Originals;
+use super::sources::{self, Source, Subject};
+use super::writer::{Channel, Message, NewClass, NewLoader};
+use super::{Plan, TRACER, cannot_trace, interfaces};
+use crate::log::Log;
+
+static PARENT: BootField = BootField::new("java.lang.ClassLoader", "parent");
+
+pub struct Tracer {
+    pub ids: Ids,
+    env: &'static Env,
+    version: u32,
+    definitions: Definitions,
+    originals: Arc<Originals>,
+    /// Only if loaders get records.
+    describer: Option<Describer>,
+    channel: Channel,
+    clock: Clock,
+    decorators: Decorators,
+    log: Log,
+    has_complained: AtomicBool,
+}
+
+/// How a class came to our notice.
+#[derive(Clone, Copy)]
+enum Occasion<'a> {
+    Event,
+    /// It is in the list of loaded classes, as are these interfaces.
+    Listing {
+        interfaces: &'a [Class<'a>],
+        is_last: bool,
+    },
+}
+
+impl Tracer {
+    /// Turns the events on and then lists the loaded classes, so that none falls in between.
+    pub fn begin(vm: Vm, jni: &mut Jni<'_>, plan: Plan) -> std::result::Result<(), String> {
+        let Plan { options, file, clock, log } = plan;
+        let env = vm.new_env(&[Capability::TagObjects, Capability::ObjectFree, Capability::Retransform]);
+        let env = &*Box::leak(Box::new(env.map_err(cannot_trace)?));
+        let originals = Arc::new(Originals::of(env));
+        if !originals.has_jdk() {
+            log.say(
+                "cannot read this JDK's runtime image; the classes loaded before the trace will show 0 bytes",
+            );
+        }
+        let channel = Channel::open(file, &options, originals.clone(), log.clone()).map_err(cannot_trace)?;
+        let tracer = &*Box::leak(Box::new(Self {
+            ids: Ids::new(env),
+            env,
+            version: env.java_version(),
+            definitions: Definitions::default(),
+            originals,
+            describer: options.loaders.then(|| Describer::new(env, channel.clone())),
+            channel,
+            clock,
+            decorators: options.decorators.unwrap_or_default(),
+            log,
+            has_complained: AtomicBool::new(false),
+        }));
+        TRACER.get_or_init(|| tracer);
+        let mut listen = || {
+            env.listen_to_classes(tracer)?;
+            env.enable(Event::Death, true)?;
+            env.enable_class_event(ClassEvent::Free, options.loaders)?;
+            env.enable_class_event(ClassEvent::Load, true)?;
+            env.enable_class_event(ClassEvent::File, true)?;
+            tracer.list(jni, false)
+        };
+        listen().map_err(cannot_trace)
+    }
+
+    fn list(&'static self, jni: &mut Jni<'_>, is_last: bool) -> Result<()> {
+        jni.frame(|jni| {
+            let mut unclaimed = self.env.loaded_classes(jni)?;
+            let interfaces = interfaces::among(self.env, unclaimed.clone());
+            let occasion = Occasion::Listing { interfaces: &interfaces, is_last };
+            unclaimed.retain(|&class| self.ids.is_claimed(*class) != Ok(true));
+            // Most loaders list their newest class first.
+            for class in unclaimed.into_iter().rev() {
+                jni.frame(|jni| self.record(jni, class, occasion))
+                    .unwrap_or_else(|error| self.complain(error));
+            }
+            Ok(())
+        })
+    }
+
+    /// Sends the record of a class, unless that is done or is for another thread to do.
+    fn record(&'static self, jni: &Jni<'_>, class: Class<'_>, occasion: Occasion<'_>) -> Result<()> {
+        if !self.channel.is_open() || self.ids.is_claimed(*class)? {
+            return Ok(());
+        }
+        let name = self.env.class_name(class)?;
+        if name.ends_with("[]") {
+            return Ok(());
+        }
+        let loader_object = self.env.class_loader(jni, class)?;
+        let key = (self.loader_id(loader_object)?, name);
+        if !matches!(occasion, Occasion::Listing { is_last: true, .. })
+            && self.definitions.is_left_to_others(&key)
+        {
+            return Ok(());
+        }
+        let Some(id) = self.ids.claim(*class)? else { return Ok(()) };
+        let definition = self.definitions.take(&key);
+        let decorations = self.decorations(definition.as_ref().map_or(Duration::ZERO, Definition::finish));
+        // A class that has a class file is not hidden, even if its name is like `p/1`.
+        let name = if definition.is_some() { key.1.replace('/', ".") } else { key.1 };
+        let loader = loader_object.map(|loader| self.loader(jni, loader)).transpose()?;
+        let subject = Subject {
+            class,
+            name: &name,
+            loader: loader.as_ref(),
+            is_new: matches!(occasion, Occasion::Event),
+        };
+        let source = sources::source(self.env, jni, self.version, &subject);
+        let interfaces = match &definition {
+            Some(definition) => {
+                interfaces::named(self.env, jni, class, loader_object, &definition.interfaces)?
+            }
+            None => self.unseen_interfaces(jni, &subject, &source, occasion)?,
+        };
+        let class = trace::Class {
+            id,
+            superclass: self.superclass(jni, class, &name)?,
+            interfaces: interfaces.into_iter().map(|it| self.ids.mention(*it)).collect::<Result<_>>()?,
+            name,
+            loader,
+            source: String::new(),
+            bytes: 0,
+            checksum: 0,
+        };
+        let digest = definition.map(|definition| definition.digest);
+        self.channel.send(Message::Class(Box::new(NewClass { decorations, class, source, digest })));
+        Ok(())
+    }
+
+    fn superclass(&self, jni: &Jni<'_>, class: Class<'_>, name: &str) -> Result<Id> {
+        // JNI gives an interface no superclass, but the class of any class extends Object.
+        let object = || (name != "java.lang.Object").then(|| jni.superclass(jni.class_of(*class)))?;
+        jni.superclass(class).or_else(object).map_or(Ok(NO_ID), |superclass| self.ids.mention(*superclass))
+    }
+
+    /// The interfaces of a class whose bytes the hook did not see.
+    fn unseen_interfaces<'f>(
+        &self,
+        jni: &Jni<'f>,
+        &Subject { class, name, .. }: &Subject<'_>,
+        source: &Source,
+        occasion: Occasion<'f>,
+    ) -> Result<Vec<Class<'f>>> {
+        let env = self.env;
+        if let Some(interfaces) = env.interfaces(jni, class)? {
+            return Ok(interfaces);
+        }
+        match (self.originals.read(source, name).and_then(|bytes| Header::parse(&bytes)), occasion) {
+            (Some(header), _) => {
+                interfaces::named(env, jni, class, env.class_loader(jni, class)?, &header.interfaces)
+            }
+            (None, Occasion::Listing { interfaces, .. }) => Ok(interfaces::inferred(jni, class, interfaces)),
+            (None, Occasion::Event) => {
+                Ok(interfaces::inferred(jni, class, &interfaces::among(env, env.loaded_classes(jni)?)))
+            }
+        }
+    }
+
+    fn loader_id(&self, loader: Option<Object<'_>>) -> Result<Id> {
+        loader.map_or(Ok(NO_ID), |loader| self.ids.mention(loader))
+    }
+
+    fn name_loader(&self, jni: &Jni<'_>, loader: Object<'_>) -> Result<Loader> {
+        Ok(Loader { id: self.ids.mention(loader)?, type_name: self.env.class_name(jni.class_of(loader))? })
+    }
+
+    /// Names a loader, and sends its record and its ancestors' where they are wanted and still due.
+    fn loader(&'static self, jni: &Jni<'_>, loader: Object<'_>) -> Result<Loader> {
+        let mut next = Some(loader);
+        while let (Some(describer), Some(object)) = (&self.describer, next) {
+            let Some(id) = self.ids.claim(object)? else { break };
+            next = PARENT.read(self.env, jni, object);
+            let loader = self.name_loader(jni, object)?;
+            let text = describer.plain_text(jni, object, &loader.type_name).unwrap_or(None);
+            let must_ask = text.is_none();
+            let (decorations, parent) = (self.decorations(Duration::ZERO), self.loader_id(next)?);
+            self.channel.send(Message::Loader(Box::new(NewLoader { decorations, loader, parent }), text));
+            if must_ask {
+                describer.ask(jni, id, object);
+            }
+        }
+        self.name_loader(jni, loader)
+    }
+
+    fn decorations(&self, duration: Duration) -> Decorations {
+        self.clock.decorations(self.decorators, duration)
+    }
+
+    fn complain(&self, error: Error) {
+        if self.channel.is_open() && !self.has_complained.swap(true, Ordering::Relaxed) {
+            self.log.say(&format!("the class trace is incomplete: {error}"));
+        }
+    }
+}
+
+impl Listener for Tracer {
+    fn vm(&self) -> Vm {
+        self.env.vm()
+    }
+
+    /// The JVM ends. This environment is younger than those of other agents and of our heap reports, so
+    /// the classes that they load now are in the trace.
+    fn on(&'static self, _: Event, jni: &mut Jni<'_>) {
+        // HotSpot posts no event for a class that it loads while a virtual thread is changing carriers.
+        self.list(jni, true).unwrap_or_else(|error| self.complain(error));
+        self.channel.close();
+    }
+}
+
+impl ClassListener for Tracer {
+    fn on_class_file(&'static self, loader: Option<Object<'_>>, redefined: Option<Class<'_>>, bytes: &[u8]) {
+        let Some(header) = self.channel.is_open().then(|| Header::parse(bytes)).flatten() else { return };
+        let name = class_file::binary_name(&header.name);
+        // Older JVMs also name the redefined class when another is loaded in the course of redefining it.
+        if redefined.is_some_and(|class| self.env.class_name(class).is_ok_and(|its| its == name)) {
+            return;
+        }
+        match self.loader_id(loader) {
+            Ok(loader) => self.definitions.begin((loader, name), Digest::of(bytes), header.interfaces),
+            Err(error) => self.complain(error),
+        }
+    }
+
+    fn on_class_load(&'static self, jni: &mut Jni<'_>, class: Class<'_>) {
+        self.record(jni, class, Occasion::Event).unwrap_or_else(|error| self.complain(error));
+    }
+
+    fn on_free(&'static self, tag: Tag) {
+        if let Some(id) = claimed_id(tag) {
+            self.channel.send(Message::Unloaded(id, self.decorations(Duration::ZERO)));
+        }
+    }
+}

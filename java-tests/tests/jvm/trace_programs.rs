@@ -1,0 +1,122 @@
+//! The traces of real programs, and the CDS archives that come of traces.
+
+use std::path::Path;
+use std::process::Command;
+
+use heapsets_java_tests::*;
+use tempfile::TempDir;
+
+use crate::trace::{jar, traced, with_unified_logging};
+
+const HELLO: &str = "class Hello { Runnable hello = () -> System.out.println(\"hello\" + this); }";
+const POM: &str = "<project><modelVersion>4.0.0</modelVersion>\
+                   <groupId>a</groupId><artifactId>b</artifactId><version>1</version></project>";
+
+fn javac(jdk: &'static Jdk) -> Launch {
+    jdk.launch("com.sun.tools.javac.Main Hello.java")
+        .file("Hello.java", HELLO)
+        .flags("-Xshare:off")
+        .flags(JVM_LOG)
+}
+
+/// Runs Maven in `folder`, and returns the JVM's log.
+fn maven(jdk: &Jdk, folder: &Path, flags: &str) -> Option<String> {
+    std::fs::write(folder.join("pom.xml"), POM).unwrap();
+    let mut command = Command::new("mvn");
+    command.args(["--offline", "--batch-mode", "validate"]).current_dir(folder);
+    command.env("JAVA_HOME", jdk.tool("..")).env("MAVEN_OPTS", format!("{JVM_LOG} {flags}"));
+    let output = command.output().map_err(|_| missing_tool("Maven")).ok()?;
+    assert!(output.status.success(), "{output:?}");
+    Some(std::fs::read_to_string(folder.join("jvm.log")).unwrap())
+}
+
+/// Builds an archive from the trace in `folder`. Returns the flags that use it, and the listed names.
+fn archive(jdk: &Jdk, folder: &Path, class_path: &str) -> (String, Vec<String>) {
+    let list = command().args(["classes", "t.log", "--cds-list"]).current_dir(folder).output().unwrap();
+    assert!(list.status.success(), "{list:?}");
+    std::fs::write(folder.join("classes.lst"), &list.stdout).unwrap();
+    let flag = format!("-XX:SharedArchiveFile={}", folder.join("app.jsa").display());
+    let mut dump = Command::new(jdk.tool("java"));
+    dump.args(["-Xshare:dump", "-XX:SharedClassListFile=classes.lst", &flag, "-cp", class_path]);
+    let dump = dump.current_dir(folder).output().unwrap();
+    assert!(dump.status.success(), "{}", String::from_utf8_lossy(&dump.stdout));
+    let names = String::from_utf8(list.stdout).unwrap();
+    let names = names.lines().map(|line| line.split(' ').next().unwrap().replace('/', "."));
+    (format!("-Xshare:on {flag}"), names.collect())
+}
+
+fn is_shared(log: &str, class: &str) -> bool {
+    log.contains(&format!("] {class} source: shared objects file"))
+}
+
+#[test]
+fn javac_agrees_with_the_jvms_log() {
+    for jdk in with_unified_logging() {
+        let mut jvm = javac(jdk).agent("classload=t.log").spawn();
+        assert_eq!(jvm.finish(), "");
+        assert!(jvm.trace().named("com.sun.tools.javac.").len() > 800);
+        jvm.trace().assert_agrees_with(&jvm.read("jvm.log"), &[]);
+    }
+}
+
+#[test]
+fn beside_jacoco_sizes_are_those_of_the_instrumented_classes() {
+    let Some(jacoco) = jacoco_agent() else { return };
+    let jacoco = format!("-javaagent:{} -Xshare:off {JVM_LOG}", jacoco.display());
+    let original = std::fs::metadata(classes().join("app/Loading.class")).unwrap().len();
+    for jdk in with_unified_logging() {
+        for launch in
+            [traced(jdk, "").flags(&jacoco), jdk.launch("Loading").flags(&jacoco).agent("classload=t.log")]
+        {
+            let mut jvm = launch.start();
+            jvm.order("plugin");
+            jvm.finish();
+            assert!(
+                u64::from(jvm.trace().only("Loading").bytes) > original && jvm.path("jacoco.exec").exists()
+            );
+            jvm.trace().assert_agrees_with(&jvm.read("jvm.log"), &[]);
+        }
+    }
+}
+
+#[test]
+fn maven_agrees_with_the_jvms_log_and_then_starts_from_an_archive() {
+    for jdk in with_unified_logging() {
+        let folder = TempDir::new().unwrap();
+        let flags =
+            format!("-Xshare:off -agentpath:{}=classload=t.log,classloaderdata", agent_library().display());
+        let Some(log) = maven(jdk, folder.path(), &flags) else { return };
+        let trace = Trace::parse(&std::fs::read_to_string(folder.path().join("t.log")).unwrap());
+        trace.assert_agrees_with(&log, &[]);
+
+        let launcher = &trace.only("org.codehaus.plexus.classworlds.launcher.Launcher").source;
+        let launcher = heapsets_formats::trace::local_path(launcher).unwrap();
+        let (flags, listed) = archive(jdk, folder.path(), launcher.to_str().unwrap());
+        let log = maven(jdk, folder.path(), &flags).unwrap();
+        let own: Vec<_> = listed.iter().filter(|name| name.starts_with("org.apache.maven.")).collect();
+        let shared = own.iter().filter(|name| is_shared(&log, name)).count();
+        assert!(own.len() > 400 && shared * 10 > own.len() * 8, "{shared} of {}", own.len());
+    }
+}
+
+#[test]
+fn the_jvm_builds_an_archive_from_the_list_and_loads_from_it() {
+    let folder = TempDir::new().unwrap();
+    let [app, plugin] = ["app", "plugin"].map(|part| jar(&jdks()[0], &folder, part));
+    let paths = format!("-cp {app} -Dplugin={plugin}");
+    for jdk in with_unified_logging() {
+        let run = |launch: Launch| {
+            let mut jvm = launch.flags(&paths).start();
+            ["kinds", "names", "plugin", "plugin"].into_iter().for_each(|order| jvm.order(order));
+            jvm.finish();
+            jvm
+        };
+        let first = run(traced(jdk, ""));
+        let (flags, _) = archive(jdk, &first.path(""), &app);
+        let second = run(jdk.launch("Loading").flags(&flags).flags(JVM_LOG));
+        let log = String::from_utf8_lossy(&std::fs::read(second.path("jvm.log")).unwrap()).into_owned();
+        for class in ["java.lang.Object", "java.sql.Types", "Loading", "Plain"] {
+            assert!(is_shared(&log, class), "{class}");
+        }
+    }
+}
