@@ -25,7 +25,6 @@ use std::sync::OnceLock;
 
 use heapsets_bindings::{Class, ClassEvent, ClassListener, Env, Event, Jni, Listener, Object, Vm};
 use heapsets_formats::options::TraceOptions;
-use heapsets_formats::trace::Id;
 use parking_lot::Mutex;
 
 use crate::log::Log;
@@ -54,10 +53,10 @@ pub fn start_now(vm: Vm, jni: &mut Jni<'_>, options: &TraceOptions, log: &Log) -
     Plan::new(options, Clock::of_process, log)?.map_or(Ok(()), |plan| Tracer::begin(vm, jni, plan))
 }
 
-/// The id that the trace gives to a class or a loader, if there is a trace and it has seen the object.
-#[allow(dead_code, reason = "it is how other outputs are to name the same objects")]
-pub fn id_of(object: Object<'_>) -> Option<Id> {
-    TRACER.get()?.ids.known(object)
+/// The id that the trace gives to a loader, if there is a trace and it has seen the loader.
+#[allow(dead_code, reason = "it is how heap reports are to name a loader")]
+pub fn loader_id(_jni: &Jni<'_>, loader: Object<'_>) -> Option<u64> {
+    TRACER.get()?.ids.known(loader)
 }
 
 /// A trace that is ready to begin.
