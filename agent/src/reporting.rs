@@ -1,14 +1,16 @@
 //! One report: capture, then evaluate.
 
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Instant, SystemTime};
 
 use heapsets_bindings::{Env, Jni, process};
+use heapsets_engine::heap::ObjectId;
 use heapsets_formats::options::Walker;
-use heapsets_formats::report::{self, Report, SetReport, Trigger};
+use heapsets_formats::report::{self, Detail, LoaderFacts, Lookup, Report, SetReport, Trigger};
 use heapsets_formats::text::milliseconds;
 
-use crate::capture::{self, Request};
+use crate::capture::{self, Capture, Request};
 use crate::generations::Generations;
 use crate::limits::{Failure, Limits};
 use crate::settings::Settings;
@@ -34,12 +36,8 @@ pub fn report(
         jvm: [c"java.vm.name", c"java.vm.version"]
             .map(|name| env.property(name).unwrap_or_default())
             .join(" "),
-        live: None,
         generations: generations.names().to_vec(),
-        warnings: Vec::new(),
-        notes: Vec::new(),
-        unseen: Vec::new(),
-        sets: Vec::new(),
+        ..Report::default()
     };
     if trigger == Trigger::Exit {
         report.notes.push(
@@ -56,9 +54,9 @@ pub fn report(
         })?;
         report.warnings.clone_from(&capture.warnings);
         report.unseen.clone_from(&capture.unseen);
-        report::describe_sets(&mut report, &capture.heap, &settings.sets, settings.paths, |threads| {
-            capture.thread_names(jni, threads)
-        });
+        let detail = Detail { paths: settings.paths, retainers: false };
+        let mut lookup = JvmLookup { capture: &capture, jni };
+        report::describe_sets(&mut report, &capture.heap, &settings.sets, detail, &mut lookup);
         Ok(())
     };
     if let Err(failure) = catch_unwind(AssertUnwindSafe(evaluate)).unwrap_or(Err(Failure::Internal)) {
@@ -76,4 +74,19 @@ pub fn report(
     report.pause_ms = milliseconds(limits.paused());
     report.total_ms = milliseconds(start.elapsed());
     report
+}
+
+struct JvmLookup<'a, 'f> {
+    capture: &'a Capture,
+    jni: &'a mut Jni<'f>,
+}
+
+impl Lookup for JvmLookup<'_, '_> {
+    fn thread_names(&mut self, threads: &[ObjectId]) -> HashMap<ObjectId, String> {
+        self.capture.thread_names(self.jni, threads)
+    }
+
+    fn loaders(&mut self, _: &[ObjectId]) -> HashMap<ObjectId, LoaderFacts> {
+        HashMap::new()
+    }
 }

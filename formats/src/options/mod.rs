@@ -95,6 +95,8 @@ pub enum Format {
     Text,
     /// `.json`
     Json,
+    /// `.html`
+    Html,
 }
 
 /// The events on which to report.
@@ -230,8 +232,9 @@ fn choice<T: Copy>(value: &str, choices: &[(&str, T)]) -> Result<T, String> {
 
 fn output(value: &str) -> Result<Output, String> {
     let extension = value.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let format = choice(extension, &[("txt", Format::Text), ("json", Format::Json)]);
-    let format = format.map_err(|_| "the name's ending gives the format, and must be .txt or .json")?;
+    let format = choice(extension, &[("txt", Format::Text), ("json", Format::Json), ("html", Format::Html)]);
+    let format =
+        format.map_err(|_| "the name's ending gives the format, and must be .txt, .json or .html")?;
     Ok(Output { file: FilePattern::parse(value)?, format })
 }
 

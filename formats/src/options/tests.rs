@@ -46,7 +46,7 @@ fn every_mistake_is_reported_with_its_fix() {
         ("on=exti", "`exit`"),
         ("every=5", "with its unit"),
         ("every=0s", "above zero"),
-        ("out=a.log", ".txt or .json"),
+        ("out=a.log", ".txt, .json or .html"),
         ("out=%x.txt", "%p"),
         ("paths=1,paths=2", "twice"),
         ("classload-level=info", "`debug`"),

@@ -1,5 +1,7 @@
 //! A report, as its JSON form has it. docs/reports.md describes the keys.
 
+mod html;
+mod parsing;
 mod sets;
 mod text;
 
@@ -7,13 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::options::Format;
 
-pub use sets::describe_sets;
+pub use sets::{Detail, LoaderFacts, Lookup, describe_sets};
 
 /// The version of the JSON form. New keys do not change it.
 pub const FORMAT: u32 = 1;
 
 /// What one capture found.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     /// Always [`FORMAT`].
     pub format: u32,
@@ -26,10 +28,13 @@ pub struct Report {
     /// From the trigger to the finished report.
     pub total_ms: f64,
     /// The process.
+    #[serde(default)]
     pub pid: u32,
     /// When it was made, in RFC 3339.
+    #[serde(default)]
     pub time: String,
     /// The JVM's name and version.
+    #[serde(default)]
     pub jvm: String,
     /// The live objects of the whole heap, unless the capture was cut short.
     pub live: Option<Tally>,
@@ -38,8 +43,10 @@ pub struct Report {
     /// Doubts about the capture and the sets.
     pub warnings: Vec<String>,
     /// What to keep in mind when reading it.
+    #[serde(default)]
     pub notes: Vec<String>,
     /// The sorts of reference that this walker cannot see on this JVM.
+    #[serde(default)]
     pub unseen: Vec<String>,
     /// In the order of their files.
     pub sets: Vec<SetReport>,
@@ -51,6 +58,7 @@ impl Report {
         match format {
             Format::Text => text::render(self),
             Format::Json => serde_json::to_string_pretty(self).expect("a report has only string keys") + "\n",
+            Format::Html => html::render(self),
         }
     }
 
@@ -61,7 +69,7 @@ impl Report {
 }
 
 /// What causes a report.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Trigger {
     /// The JVM ends.
@@ -69,6 +77,7 @@ pub enum Trigger {
     /// `JVMTI.data_dump`, or SIGQUIT.
     Signal,
     /// The `dump` command.
+    #[default]
     Dump,
     /// The `every` option.
     Periodic,
@@ -97,6 +106,7 @@ pub struct Tally {
     /// How many.
     pub objects: u64,
     /// How big.
+    #[serde(default)]
     pub bytes: u64,
 }
 
@@ -140,16 +150,20 @@ pub struct SetReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// The limits that it was held against.
+    #[serde(default)]
     pub budget: Vec<Limit>,
     /// The members by reachability: all four scopes.
+    #[serde(default)]
     pub scopes: Vec<Part>,
     /// The members by class, the largest first.
     pub classes: Vec<Part>,
     /// The members by generation.
+    #[serde(default)]
     pub generations: Vec<Part>,
     /// The first groups of paths.
     pub paths: Vec<Path>,
     /// How many more groups there are.
+    #[serde(default)]
     pub more_paths: u64,
 }
 
@@ -157,6 +171,11 @@ impl SetReport {
     /// The first line of its text form: figures and verdict.
     pub fn headline(&self) -> String {
         text::headline(self)
+    }
+
+    /// Its whole part of the text form, paths included.
+    pub fn text(&self) -> String {
+        text::render_set(self)
     }
 }
 
@@ -167,19 +186,23 @@ pub struct Path {
     #[serde(flatten)]
     pub tally: Tally,
     /// Their class.
+    #[serde(default)]
     pub class: String,
     /// Their scope.
+    #[serde(default)]
     pub scope: String,
     /// Eight hex digits that name this way of being held.
     pub signature: String,
     /// Where the path starts.
+    #[serde(default)]
     pub root: Root,
     /// From the root down to the nearest member.
     pub steps: Vec<Step>,
 }
 
 /// The start of a path.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Root {
     /// Why the collector keeps it.
     pub kind: String,
@@ -209,11 +232,15 @@ pub struct Step {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
     /// The class of the object held, or the class that it stands for.
+    #[serde(default)]
     pub target: String,
     /// Whether the object held is that class itself.
+    #[serde(default)]
     pub target_is_class: bool,
     /// How many times in a row the reference is taken.
+    #[serde(default)]
     pub repeats: u64,
     /// How many references before this one are left out.
+    #[serde(default)]
     pub omitted_before: u64,
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use fixedbitset::FixedBitSet;
 use heapsets_engine::heap::{Heap, LinkKind, ObjectId, RootKind};
 use heapsets_engine::language::SetDefinition;
 use heapsets_engine::paths::{self, PathFinder, PathGroup};
@@ -10,15 +11,44 @@ use heapsets_engine::{Evaluator, Pattern, Scope};
 
 use super::{Limit, Part, Path, Report, Root, SetReport, Step, Tally, Verdict};
 
-/// Evaluates `sets` and adds them to `report`, each with up to `paths` groups of paths.
-/// `thread_names` is asked once, for the threads that those paths pass through.
+/// How much a report explains.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Detail {
+    /// The most groups of paths for each set.
+    pub paths: usize,
+    /// Whether to work out what retains the most memory.
+    pub retainers: bool,
+}
+
+/// What only the JVM knows of an object. Each method is asked at most once a report, and only for objects
+/// that the report prints. An answer may leave any of them out.
+pub trait Lookup {
+    /// The names of threads.
+    fn thread_names(&mut self, threads: &[ObjectId]) -> HashMap<ObjectId, String>;
+
+    /// What tells class loaders apart.
+    fn loaders(&mut self, loaders: &[ObjectId]) -> HashMap<ObjectId, LoaderFacts>;
+}
+
+/// What tells a class loader from the others of its class.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct LoaderFacts {
+    /// Its id in the class trace, if there is one.
+    pub trace_id: Option<u64>,
+    /// Where its classes came from.
+    pub code_sources: Vec<String>,
+}
+
+/// Evaluates `sets` and adds them to `report`. Returns the members of the first.
 pub fn describe_sets(
     report: &mut Report,
     heap: &Heap,
     sets: &[SetDefinition],
-    paths: usize,
-    thread_names: impl FnOnce(&[ObjectId]) -> HashMap<ObjectId, String>,
-) {
+    detail: Detail,
+    lookup: &mut impl Lookup,
+) -> Option<FixedBitSet> {
+    let paths = detail.paths;
+    let mut first = None;
     let evaluator = Evaluator::new(heap, paths > 0);
     let mut live = evaluator.scope(Scope::Unreachable).clone();
     live.toggle_range(..);
@@ -28,6 +58,7 @@ pub fn describe_sets(
     let mut described = Vec::new();
     for set in sets {
         let summary = Summary::of(&evaluator, set);
+        first.get_or_insert_with(|| summary.members.clone());
         let finder = finder.as_ref().filter(|_| !summary.members.is_disjoint(&live));
         let (groups, all) = finder.map_or((Vec::new(), 0), |finder| finder.groups(&summary.members, paths));
         report.warnings.extend(summary.warnings.iter().map(|warning| format!("{}: {warning}", set.name)));
@@ -37,13 +68,15 @@ pub fn describe_sets(
         ));
     }
     if let Some(finder) = &finder {
-        let threads = thread_names(&threads_along(heap, described.iter().flat_map(|(_, groups)| groups)));
+        let threads =
+            lookup.thread_names(&threads_along(heap, described.iter().flat_map(|(_, groups)| groups)));
         let names = Names { heap, finder, threads };
         for (set, groups) in &mut described {
             set.paths = groups.iter().map(|group| names.path(group)).collect();
         }
     }
     report.sets = described.into_iter().map(|(set, _)| set).collect();
+    first
 }
 
 impl From<summary::Tally> for Tally {

@@ -43,9 +43,14 @@ pub fn render(report: &Report) -> String {
     lines.iter().map(|line| printable(line) + "\n").collect()
 }
 
+pub fn render_set(set: &SetReport) -> String {
+    let lines = [vec![headline(set)], details(set, set.generations.len() > 1)].concat();
+    lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
 pub fn headline(set: &SetReport) -> String {
     let reason = set.reason.as_deref().unwrap_or_default();
-    if set.scopes.is_empty() {
+    if set.verdict == Verdict::Inconclusive && set.scopes.is_empty() {
         return format!("{}: Inconclusive: {reason}.", set.name);
     }
     let limits = |over: bool| {

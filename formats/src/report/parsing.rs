@@ -1,0 +1,97 @@
+//! Reads a JSON report back, also after an editor or a shell has saved it its own way.
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use serde_json::Value;
+
+use super::{FORMAT, Report};
+use crate::text::printable;
+
+impl Report {
+    /// Takes UTF-8 and UTF-16, with or without a byte order mark, and passes over keys that it does not know.
+    /// The error is a clause about the file, to follow its name.
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let text = decode(bytes)?;
+        let json: Value = serde_json::from_str(&text).map_err(|error| not_json(&text, &error))?;
+        let Some(format) = json.get("format").and_then(Value::as_u64).filter(|&format| format > 0) else {
+            return Err("it is JSON, but no heapsets report: it has no \"format\" number".to_owned());
+        };
+        if format > FORMAT.into() {
+            return Err(format!(
+                "it is a report of format {format}, and this heapsets reads format {FORMAT}; use a newer heapsets"
+            ));
+        }
+        // From the text again, so that the error has a line.
+        serde_json::from_str(&text)
+            .map_err(|error| printable(&format!("it is no whole heapsets report: {error}")))
+    }
+}
+
+fn decode(bytes: &[u8]) -> Result<String, String> {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
+        [1..=255, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=255, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    });
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+    text.map(String::from)
+        .ok_or_else(|| format!("it is not {} text, so it is no JSON report", encoding.name()))
+}
+
+fn not_json(text: &str, error: &serde_json::Error) -> String {
+    let text = text.trim_start();
+    let other =
+        |form| format!("it is {form} report, which cannot be read back; write one with out=FILE.json");
+    match text.chars().next() {
+        None => "it is empty".to_owned(),
+        Some('{') if error.is_eof() => format!("it is cut short: the JSON ends at line {}", error.line()),
+        Some('{') => format!("it is not valid JSON: {error}"),
+        _ if text.starts_with("heapsets report") => other("a text"),
+        _ if text.starts_with("<!doctype html>") && text.contains("<title>heapsets") => other("an HTML"),
+        _ => "it is no JSON report".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::options::Format;
+
+    const FIXED_KEYS: &str = r##"{"format": 1, "trigger": "exit", "walker": "direct", "pause_ms": 12.5,
+        "total_ms": 20.1, "generations": ["#1: é"], "warnings": [], "later": {"key": 1},
+        "sets": [{"name": "sessions", "objects": 3, "bytes": 72, "retained_bytes": 4168, "verdict": "fail",
+            "classes": [{"name": "shop.Session", "objects": 3, "bytes": 72}],
+            "paths": [{"objects": 3, "signature": "9f2c41d0",
+                "steps": [{"class": "shop.Registry", "kind": "static-field", "field": "listeners"}]}]}]}"##;
+
+    #[test]
+    fn the_fixed_keys_are_enough_in_any_encoding() {
+        let report = Report::parse(FIXED_KEYS.as_bytes()).unwrap();
+        let text = report.sets[0].text();
+        assert!(text.starts_with("sessions: 3 objects, 72 B") && text.contains("static listeners"), "{text}");
+        let marked = format!("\u{feff}{}", FIXED_KEYS.replace('\n', "\r\n"));
+        let little = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big = FIXED_KEYS.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [little, big, marked.into_bytes(), report.render(Format::Json).into_bytes()] {
+            assert_eq!(Report::parse(&bytes).unwrap(), report);
+        }
+    }
+
+    #[test]
+    fn other_files_are_told_apart() {
+        let report = Report::parse(FIXED_KEYS.as_bytes()).unwrap();
+        for (text, cause) in [
+            (" ", "empty"),
+            (&FIXED_KEYS[..60], "cut short"),
+            ("{'format': 1}", "not valid JSON"),
+            ("[1]", "no heapsets report"),
+            (r#"{"format": 2}"#, "use a newer heapsets"),
+            (r#"{"format": 1}"#, "missing field `trigger`"),
+            (&report.render(Format::Text), "a text report"),
+            (&report.render(Format::Html), "an HTML report"),
+        ] {
+            let error = Report::parse(text.as_bytes()).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
+        assert!(Report::parse(b"JAVA PROFILE\xff").unwrap_err().contains("not UTF-8"));
+    }
+}
