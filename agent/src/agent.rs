@@ -5,15 +5,15 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use heapsets_bindings::{Capability, Env, Event, Jni, Listener, Vm, process};
-use heapsets_formats::options::{Command, Options};
-use heapsets_formats::report::{Report, Trigger};
+use heapsets_formats::options::Command;
+use heapsets_formats::report::Trigger;
 use parking_lot::ReentrantMutex;
 
-use crate::generations::Generations;
+use crate::commands::{Job, State};
 use crate::log::{self, Log};
 use crate::periodic::Schedule;
 use crate::settings::Settings;
-use crate::{outputs, reporting, trace};
+use crate::{requests, trace};
 
 /// The exit status for a verdict that fails a build.
 const BUDGET_BROKEN: u8 = 4;
@@ -36,15 +36,6 @@ pub struct Agent {
     out_of_memory: AtomicBool,
 }
 
-#[derive(Default)]
-struct State {
-    settings: Settings,
-    generations: Generations,
-    reports: u64,
-    schedule: Option<Schedule>,
-    dead: bool,
-}
-
 impl Agent {
     /// Loading the library again, at start-up or later, finds the same agent.
     pub fn of(vm: Vm) -> Option<&'static Self> {
@@ -63,10 +54,14 @@ impl Agent {
             .or_else(|| create().map_err(|error| Log::default().say(&format!("cannot start: {error}"))).ok())
     }
 
+    pub fn env(&self) -> &Env {
+        &self.env
+    }
+
     /// Takes the options of `-agentpath`.
     pub fn start(&'static self, text: &[u8]) -> Status {
         self.with_state(|state| {
-            let (options, mut problems) = parse(text);
+            let (options, mut problems) = requests::parse(text);
             if !options.commands.is_empty() {
                 problems.push(
                     "dump, generation and generation-reset are commands for a running JVM: \
@@ -94,7 +89,7 @@ impl Agent {
     /// unless they also say when to report.
     pub fn attach(&'static self, jni: &mut Jni<'_>, text: &[u8]) -> Status {
         self.with_state(|state| {
-            let (options, mut problems) = parse(text);
+            let (options, mut problems) = requests::parse(text);
             let standing = options.commands.is_empty()
                 || options.triggers.is_some()
                 || options.every.is_some()
@@ -104,9 +99,8 @@ impl Agent {
             if problems.is_empty() && standing {
                 problems.extend(settings.contradictions());
             }
-            if problems.is_empty() && options.commands.contains(&Command::Dump) && settings.sets.is_empty() {
-                problems
-                    .push("dump has no sets to evaluate; write, for example, dump,sets:leaks.xml".to_owned());
+            if problems.is_empty() && options.commands.contains(&Command::Dump) {
+                problems.extend(settings.nothing_to_dump());
             }
             if problems.is_empty() {
                 problems.extend(trace::start_now(self.vm(), jni, &options.trace, &settings.log).err());
@@ -124,14 +118,13 @@ impl Agent {
             if options.commands.is_empty() && (options.trace.file.is_none() || !options.sets.is_empty()) {
                 settings.log.say("the options are in force; add the command `dump` for a report now");
             }
-            let done = options.commands.iter().all(|command| self.execute(state, jni, command, &settings));
-            if done { Status::Done } else { Status::Failed }
+            state.execute(&self.env, jni, &options.commands, &settings, &mut Job::default())
         })
         .unwrap_or(Status::Failed)
     }
 
     /// Runs `body` when it is this thread's turn, unless the JVM has ended or this thread is already at work.
-    fn with_state<T>(&self, body: impl FnOnce(&mut State) -> T) -> Option<T> {
+    pub fn with_state<T>(&self, body: impl FnOnce(&mut State) -> T) -> Option<T> {
         let turn = self.state.lock();
         let mut state = turn.try_borrow_mut().ok().filter(|state| !state.dead)?;
         Some(body(&mut state))
@@ -139,7 +132,7 @@ impl Agent {
 
     fn adopt(&self, state: &mut State, settings: Settings) -> Status {
         let enable = || {
-            let (active, on) = (!settings.sets.is_empty(), settings.triggers);
+            let (active, on) = (settings.has_questions(), settings.triggers);
             if on.oom {
                 self.env.add_capabilities(&[Capability::HeapExhaustion, Capability::ThreadExhaustion])?;
             }
@@ -163,7 +156,7 @@ impl Agent {
 
     fn reschedule(&'static self, state: &mut State) {
         let report = |jni: &mut Jni<'_>| {
-            self.with_state(|state| self.report_as_set(state, jni, Trigger::Periodic)).is_some()
+            self.with_state(|state| state.report_as_set(&self.env, jni, Trigger::Periodic)).is_some()
         };
         state.schedule = state
             .settings
@@ -171,52 +164,14 @@ impl Agent {
             .map(|period| Schedule::start(self.vm(), period, state.settings.log.clone(), report));
     }
 
-    /// Returns whether the command was carried out in full; if not, it has said why.
-    fn execute(&self, state: &mut State, jni: &mut Jni<'_>, command: &Command, settings: &Settings) -> bool {
-        match command {
-            Command::Dump => {
-                self.report(state, jni, Trigger::Dump, settings).is_some_and(|report| report.live.is_some())
-            }
-            Command::Generation(description) => {
-                let advanced = state.generations.advance(self.vm(), jni, description, settings);
-                advanced
-                    .map_err(|failure| {
-                        settings.log.say(&format!("the generation was not advanced: {failure}"))
-                    })
-                    .is_ok()
-            }
-            Command::GenerationReset => {
-                state.generations = Generations::default();
-                true
-            }
-        }
-    }
-
-    fn report_as_set(&self, state: &mut State, jni: &mut Jni<'_>, trigger: Trigger) -> Option<Report> {
-        self.report(state, jni, trigger, &state.settings.clone())
-    }
-
-    /// Returns the report if it reached all its outputs.
-    fn report(
-        &self,
-        state: &mut State,
-        jni: &mut Jni<'_>,
-        trigger: Trigger,
-        settings: &Settings,
-    ) -> Option<Report> {
-        state.reports += 1;
-        let report = reporting::report(&self.env, jni, trigger, settings, &state.generations);
-        outputs::deliver(&report, state.reports, settings).then_some(report)
-    }
-
     fn at_death(&self, state: &mut State, jni: &mut Jni<'_>) {
         state.dead = true;
         state.schedule = None;
         let Settings { fail, triggers, .. } = state.settings;
-        if !triggers.exit || state.settings.sets.is_empty() {
+        if !triggers.exit || !state.settings.has_questions() {
             return;
         }
-        let report = self.report_as_set(state, jni, Trigger::Exit);
+        let report = state.report_as_set(&self.env, jni, Trigger::Exit);
         if fail && report.is_some_and(|report| report.failures().next().is_none()) {
             process::override_exit_status(None);
         } else if fail {
@@ -233,7 +188,9 @@ impl Listener for Agent {
     fn on(&'static self, event: Event, jni: &mut Jni<'_>) {
         match event {
             Event::Init => drop(self.with_state(|state| self.reschedule(state))),
-            Event::DataDump => drop(self.with_state(|state| self.report_as_set(state, jni, Trigger::Signal))),
+            Event::DataDump => {
+                drop(self.with_state(|state| state.report_as_set(&self.env, jni, Trigger::Signal)))
+            }
             Event::Death => drop(self.with_state(|state| {
                 // Only a finished report that passes takes this back.
                 if state.settings.fail {
@@ -246,16 +203,9 @@ impl Listener for Agent {
                 let ours = self.state.is_owned_by_current_thread() || !self.env.has_java_frames();
                 if !ours && !self.out_of_memory.swap(true, Ordering::SeqCst) {
                     let _ = self.env.enable(Event::ResourceExhausted, false);
-                    self.with_state(|state| self.report_as_set(state, jni, Trigger::Oom));
+                    self.with_state(|state| state.report_as_set(&self.env, jni, Trigger::Oom));
                 }
             }
         }
-    }
-}
-
-fn parse(text: &[u8]) -> (Options, Vec<String>) {
-    match std::str::from_utf8(text) {
-        Ok(text) => Options::parse(text),
-        Err(_) => (Options::default(), vec!["the options are not valid UTF-8".to_owned()]),
     }
 }

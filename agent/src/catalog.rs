@@ -55,12 +55,15 @@ impl<'f> Catalog<'f> {
             catalog.classes.push(heap::Class { name: numbers.class_name(class)?, ..heap::Class::default() });
             numbers.set_tag(*class, catalog.entries.len() as i64)?;
         }
+        let class_of = |&loader| Ok((numbers.tag(*jni.class_of(loader))? as ClassId).checked_sub(1));
+        let loader_classes = catalog.loaders.iter().map(class_of).collect::<Result<Vec<_>>>()?;
         let loader_names = catalog
             .loaders
             .iter()
             .map(|&loader| numbers.class_name(jni.class_of(loader)))
             .collect::<Result<Vec<_>>>()?;
         for (entry, class) in catalog.entries.iter().zip(&mut catalog.classes) {
+            class.loader_class = entry.loader.and_then(|loader| loader_classes[loader]);
             let interfaces = numbers.interfaces(jni, entry.class)?;
             class.fields_unknown = interfaces.is_none();
             class.permanent =
@@ -85,6 +88,12 @@ impl<'f> Catalog<'f> {
         classes
             .position(|(entry, class)| entry.loader.is_none() && class.name == name)
             .map(|id| id as ClassId)
+    }
+
+    /// The JDK's `Unsafe`.
+    pub fn unsafe_class(&self) -> Option<Class<'f>> {
+        let id = self.boot_class("jdk.internal.misc.Unsafe").or_else(|| self.boot_class("sun.misc.Unsafe"));
+        id.map(|id| self.entries[id as usize].class)
     }
 
     /// See [`fillers`].

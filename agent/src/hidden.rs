@@ -150,10 +150,10 @@ fn backtraces(
 /// Call sites, and the hidden classes that live as long as their loader does.
 fn class_data(env: &Env, jni: &Jni<'_>, catalog: &Catalog<'_>, sink: &mut Sink<'_>) -> Result<bool, Failure> {
     let classes: Vec<Class<'_>> = catalog.entries.iter().map(|entry| entry.class).collect();
-    let the_unsafe =
-        catalog.boot_class("jdk.internal.misc.Unsafe").or_else(|| catalog.boot_class("sun.misc.Unsafe"));
-    let (Some(hotspot), Some(the_unsafe)) = (HotSpot::of(env), the_unsafe) else { return Ok(false) };
-    let Some(data) = hotspot.class_data(env, jni, classes[the_unsafe as usize], &classes)? else {
+    let (Some(hotspot), Some(the_unsafe)) = (HotSpot::of(env), catalog.unsafe_class()) else {
+        return Ok(false);
+    };
+    let Some(data) = hotspot.class_data(env, jni, the_unsafe, &classes)? else {
         return Ok(false);
     };
     for ((entry, class), data) in catalog.entries.iter().zip(&catalog.classes).zip(data) {

@@ -6,10 +6,17 @@ use std::sync::Arc;
 
 use heapsets_formats::file_pattern::FilePattern;
 use heapsets_formats::text::printable;
+use parking_lot::Mutex;
 
-/// Standard error by default, or a file.
+/// Standard error by default.
 #[derive(Debug, Clone, Default)]
-pub struct Log(Option<Arc<File>>);
+pub struct Log(Option<Arc<Sink>>);
+
+#[derive(Debug)]
+enum Sink {
+    File(File),
+    Memory(Mutex<Vec<String>>),
+}
 
 impl Log {
     /// Appends, so that commands and JVMs can share a log.
@@ -18,14 +25,28 @@ impl Log {
         let file = File::options().create(true).append(true).open(&path);
         let file =
             file.map_err(|error| printable(&format!("cannot write the log {}: {error}", path.display())))?;
-        Ok(Self(Some(Arc::new(file))))
+        Ok(Self(Some(Arc::new(Sink::File(file)))))
+    }
+
+    /// Keeps the messages for [`Self::take_messages`].
+    pub fn in_memory() -> Self {
+        Self(Some(Arc::new(Sink::Memory(Mutex::default()))))
+    }
+
+    pub fn take_messages(&self) -> Vec<String> {
+        match self.0.as_deref() {
+            Some(Sink::Memory(messages)) => std::mem::take(&mut messages.lock()),
+            _ => Vec::new(),
+        }
     }
 
     /// The caller makes users' text printable, since a message may have several lines.
     pub fn say(&self, message: &str) {
         let text = format!("heapsets: {message}\n");
-        if self.0.as_deref().is_none_or(|mut file| file.write_all(text.as_bytes()).is_err()) {
-            to_stderr(&text);
+        match self.0.as_deref() {
+            Some(Sink::Memory(messages)) => messages.lock().push(message.to_owned()),
+            Some(Sink::File(file)) if (&*file).write_all(text.as_bytes()).is_ok() => {}
+            _ => to_stderr(&text),
         }
     }
 }

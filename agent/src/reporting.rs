@@ -1,28 +1,30 @@
 //! One report: capture, then evaluate.
 
-use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Instant, SystemTime};
 
 use heapsets_bindings::{Env, Jni, process};
-use heapsets_engine::heap::ObjectId;
-use heapsets_formats::options::Walker;
-use heapsets_formats::report::{self, Detail, LoaderFacts, Lookup, Report, SetReport, Trigger};
+use heapsets_formats::options::{Format, Walker};
+use heapsets_formats::report::{self, Detail, Report, SetReport, Trigger};
 use heapsets_formats::text::milliseconds;
 
-use crate::capture::{self, Capture, Request};
+use crate::caller::Caller;
+use crate::capture::{self, Request};
 use crate::generations::Generations;
 use crate::limits::{Failure, Limits};
+use crate::lookup::JvmLookup;
 use crate::settings::Settings;
 
 /// Always gives a report. One that was cut short has every set inconclusive, and no `live` figures.
+/// With it come the caller's candidates that are members of the first set.
 pub fn report(
     env: &Env,
     jni: &mut Jni<'_>,
     trigger: Trigger,
     settings: &Settings,
     generations: &Generations,
-) -> Report {
+    caller: &Caller,
+) -> (Report, Vec<usize>) {
     let start = Instant::now();
     let limits = Limits::new(settings);
     let mut report = Report {
@@ -44,9 +46,10 @@ pub fn report(
             "taken after the shutdown hooks and the end of main; what they released is not here.".to_owned(),
         );
     }
+    let mut members = Vec::new();
     let evaluate = || {
-        let request = Request { sets: &settings.sets, generations, limits: &limits };
-        let capture = capture::capture(env, jni, settings.walker, request, |reason| {
+        let request = Request { sets: &settings.sets, generations, limits: &limits, known: &caller.objects };
+        let mut capture = capture::capture(env, jni, settings.walker, request, |reason| {
             report.walker = "jvmti".to_owned();
             report
                 .notes
@@ -54,9 +57,12 @@ pub fn report(
         })?;
         report.warnings.clone_from(&capture.warnings);
         report.unseen.clone_from(&capture.unseen);
-        let detail = Detail { paths: settings.paths, retainers: false };
-        let mut lookup = JvmLookup { capture: &capture, jni };
-        report::describe_sets(&mut report, &capture.heap, &settings.sets, detail, &mut lookup);
+        caller.apply(&mut capture.heap, &capture.known);
+        let in_html = settings.outputs.iter().any(|output| output.format == Format::Html);
+        let detail = Detail { paths: settings.paths, retainers: settings.retainers || in_html };
+        let mut lookup = JvmLookup { env, jni, capture: &capture };
+        let first = report::describe_sets(&mut report, &capture.heap, &settings.sets, detail, &mut lookup);
+        members = first.map(|first| caller.candidates_in(&first, &capture.known)).unwrap_or_default();
         Ok(())
     };
     if let Err(failure) = catch_unwind(AssertUnwindSafe(evaluate)).unwrap_or(Err(Failure::Internal)) {
@@ -73,20 +79,5 @@ pub fn report(
     process::release_free_memory();
     report.pause_ms = milliseconds(limits.paused());
     report.total_ms = milliseconds(start.elapsed());
-    report
-}
-
-struct JvmLookup<'a, 'f> {
-    capture: &'a Capture,
-    jni: &'a mut Jni<'f>,
-}
-
-impl Lookup for JvmLookup<'_, '_> {
-    fn thread_names(&mut self, threads: &[ObjectId]) -> HashMap<ObjectId, String> {
-        self.capture.thread_names(self.jni, threads)
-    }
-
-    fn loaders(&mut self, _: &[ObjectId]) -> HashMap<ObjectId, LoaderFacts> {
-        HashMap::new()
-    }
+    (report, members)
 }

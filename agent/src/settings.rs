@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use heapsets_engine::Pattern;
 use heapsets_engine::language::SetDefinition;
-use heapsets_formats::options::{Options, Output, Triggers, Walker};
+use heapsets_formats::options::{Command, Options, Output, Triggers, Walker};
 use heapsets_formats::set_files;
 
 use crate::log::Log;
@@ -18,6 +18,7 @@ pub struct Settings {
     pub every: Option<Duration>,
     pub fail: bool,
     pub paths: usize,
+    pub retainers: bool,
     pub walker: Walker,
     pub generations: Vec<Pattern>,
     pub max_pause: Option<Duration>,
@@ -34,6 +35,7 @@ impl Default for Settings {
             every: None,
             fail: false,
             paths: 5,
+            retainers: false,
             walker: Walker::Auto,
             generations: Vec::new(),
             max_pause: None,
@@ -70,17 +72,34 @@ impl Settings {
         self.triggers = options.triggers.unwrap_or(self.triggers);
         self.every = options.every.or(self.every);
         self.fail |= options.fail;
+        // The command shows what retains the memory when it has nothing else to show.
+        let is_commands_dump = options.request.is_some() && options.commands.contains(&Command::Dump);
+        self.retainers |= options.retainers || (is_commands_dump && self.sets.is_empty());
         self.paths = options.paths.unwrap_or(self.paths);
         self.max_pause = options.max_pause.or(self.max_pause);
         self.max_memory = options.max_memory.or(self.max_memory);
         problems
     }
 
+    /// Whether a report would have anything to say. If not, nothing walks the heap.
+    pub fn has_questions(&self) -> bool {
+        !self.sets.is_empty() || self.retainers
+    }
+
+    /// Why `dump` would have nothing to say.
+    pub fn nothing_to_dump(&self) -> Option<String> {
+        let problem =
+            "dump has no sets to evaluate; write, for example, dump,sets:leaks.xml or dump,retainers";
+        (!self.has_questions()).then(|| problem.to_owned())
+    }
+
     /// Standing settings that promise what could never happen.
     pub fn contradictions(&self) -> Option<String> {
         let problem = if self.fail && !self.triggers.exit {
             "`fail` judges the report at exit; add `exit` to `on`"
-        } else if self.sets.is_empty() && (self.fail || self.every.is_some() || self.triggers.oom) {
+        } else if (self.fail && self.sets.is_empty())
+            || (!self.has_questions() && (self.every.is_some() || self.triggers.oom))
+        {
             "`fail`, `every` and `on=oom` need sets to evaluate; add sets=FILE"
         } else {
             return None;

@@ -51,7 +51,7 @@ impl BootField {
             .find(|&class| env.class_name(class).is_ok_and(|name| name == self.class))?;
         let fields = env.fields(class).ok()??;
         let field =
-            fields.iter().find(|field| field.name == self.name && field.is_reference && !field.is_static);
+            fields.iter().find(|field| field.name == self.name && field.is_reference() && !field.is_static);
         Some((jni.weak(*class)?, field.map(|field| field.id.expose_provenance())))
     }
 }

@@ -16,7 +16,8 @@ pub struct Field<'f> {
     pub(crate) id: jfieldID,
     pub(crate) name: String,
     pub(crate) is_static: bool,
-    pub(crate) is_reference: bool,
+    /// The first letter of its signature.
+    pub(crate) letter: u8,
 }
 
 impl Field<'_> {
@@ -32,7 +33,7 @@ impl Field<'_> {
 
     /// Whether it holds references.
     pub fn is_reference(&self) -> bool {
-        self.is_reference
+        matches!(self.letter, b'L' | b'[')
     }
 }
 
@@ -113,7 +114,7 @@ impl Env {
                 id,
                 name,
                 is_static: modifiers & STATIC != 0,
-                is_reference: signature.starts_with(['L', '[']),
+                letter: signature.bytes().next().unwrap_or_default(),
             })
         };
         // SAFETY: the call succeeded, so this is an array of `count` that JVMTI allocated.

@@ -20,6 +20,7 @@ macro_rules! jvmti {
     };
 }
 
+pub mod copies;
 pub mod hotspot;
 pub mod process;
 
@@ -33,6 +34,7 @@ mod heap;
 mod image;
 mod jni;
 mod loaders;
+mod natives;
 mod pauses;
 mod threads;
 mod vm;
@@ -47,6 +49,7 @@ pub use heap::{Flow, Reference, Source};
 pub use image::RuntimeImage;
 pub use jni::{Class, Global, Jni, Object};
 pub use loaders::Weak;
+pub use natives::NativeCall;
 pub use pauses::time_paused;
 pub use threads::Method;
 pub use vm::Vm;

@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 
-use fixedbitset::{Block, FixedBitSet};
+use fixedbitset::FixedBitSet;
 
 use crate::field_gates::FieldGates;
-use crate::heap::{ClassId, Heap, LinkId, ObjectId, Strength};
+use crate::heap::{Heap, LinkId, ObjectId, Strength};
 use crate::language::{Expression, FieldRule};
 use crate::search::{Forest, Searcher};
-use crate::{Scope, warnings};
+use crate::{Scope, matching, warnings};
 
 /// How many rejected objects are kept for each field, from which to work out the fix.
 const REJECTED_SAMPLES: usize = 64;
@@ -22,7 +22,7 @@ const REMEMBERED: usize = 16;
 pub struct Members {
     /// One bit for each object of the heap.
     pub objects: FixedBitSet,
-    /// Allowed fields that led nowhere, each with its fix.
+    /// Allowed fields that led nowhere and conditions that could not be tried, each with its fix.
     pub dead_ends: Vec<String>,
 }
 
@@ -119,18 +119,22 @@ impl<'a> Evaluator<'a> {
         dead_ends: &mut Vec<String>,
     ) -> FixedBitSet {
         let heap = self.heap;
+        let instances = |classes: &FixedBitSet| &heap.instances_of(classes) & universe;
         let mut operand = |operand: &Expression| self.evaluate(operand, universe, dead_ends);
         match expression {
             Expression::Objects { class, subclasses } => {
-                let classes = heap.classes.matching(class, *subclasses);
-                let block = |objects: &[ClassId]| {
-                    objects
-                        .iter()
-                        .rfold(0, |bits, &class| bits << 1 | Block::from(classes.contains(class as usize)))
-                };
-                let blocks = heap.graph.classes().chunks(Block::BITS as usize).map(block);
-                &FixedBitSet::with_capacity_and_blocks(universe.len(), blocks) & universe
+                instances(&heap.classes.matching(class, *subclasses))
             }
+            Expression::DefinedBy { loader, subclasses } => {
+                instances(&heap.classes.defined_by(loader, *subclasses))
+            }
+            Expression::Where { class, subclasses, condition } => {
+                let candidates = instances(&heap.classes.matching(class, *subclasses));
+                let (members, trouble) = matching::meeting(heap, ids(&candidates), class, condition);
+                dead_ends.extend(trouble);
+                members
+            }
+            Expression::Subjects => &self.collect(heap.subjects.iter().copied()) & universe,
             Expression::Roots => self.collect(heap.roots.iter().map(|root| root.object)),
             Expression::And(operands) => {
                 operands.iter().fold(universe.clone(), |all, next| &all & &operand(next))

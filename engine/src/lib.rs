@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod discounting;
 pub mod heap;
 pub mod language;
 pub mod needs;
@@ -14,6 +15,7 @@ pub mod summary;
 
 mod evaluation;
 mod field_gates;
+mod matching;
 mod pattern;
 mod scope;
 mod search;

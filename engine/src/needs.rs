@@ -5,9 +5,9 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::Scope;
 use crate::heap::Classes;
-use crate::language::Expression;
+use crate::language::{Condition, Expression, SetDefinition};
+use crate::{Pattern, Scope};
 
 /// The classes whose unreachable instances must be in the graph, besides what those refer to.
 pub fn garbage(expression: &Expression, classes: &Classes) -> FixedBitSet {
@@ -27,6 +27,17 @@ pub fn ages(expression: &Expression, classes: &Classes) -> FixedBitSet {
     }
     let bounds = analysis.bounds(expression);
     &bounds.own_age | &bounds.others_age
+}
+
+/// The conditions of these sets, each with its class pattern and whether subclasses count.
+pub fn conditions(sets: &[SetDefinition]) -> Vec<(&Pattern, bool, &Condition)> {
+    let parts = sets.iter().flat_map(|set| set.expression.descendants());
+    parts
+        .filter_map(|part| match part {
+            Expression::Where { class, subclasses, condition } => Some((class, *subclasses, condition)),
+            _ => None,
+        })
+        .collect()
 }
 
 /// Sets of classes.
@@ -64,9 +75,18 @@ impl Analysis<'_> {
                 let matching = self.classes.matching(class, *subclasses);
                 (matching.clone(), matching)
             }
+            Expression::DefinedBy { loader, subclasses } => {
+                let defined = self.classes.defined_by(loader, *subclasses);
+                (defined.clone(), defined)
+            }
+            Expression::Where { class, subclasses, .. } => {
+                (self.classes.matching(class, *subclasses), self.none())
+            }
             Expression::Scope(Scope::Unreachable) if self.of_garbage => (self.all(), self.all()),
             Expression::Scope(_) | Expression::Roots if self.of_garbage => (self.none(), self.none()),
-            Expression::Scope(_) | Expression::Roots | Expression::Generation(_) => (self.all(), self.none()),
+            Expression::Scope(_) | Expression::Roots | Expression::Generation(_) | Expression::Subjects => {
+                (self.all(), self.none())
+            }
             Expression::And(_) => (common(|part| &part.may_contain), common(|part| &part.contains)),
             Expression::Or(_) => (union(|part| &part.may_contain), union(|part| &part.contains)),
             Expression::Not(_) => {

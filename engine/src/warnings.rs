@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use crate::Pattern;
-use crate::heap::{ClassId, Heap, LinkId, ObjectId};
+use crate::heap::{BOOT_LOADER, ClassId, Heap, LinkId, ObjectId};
 use crate::language::{Expression, FieldRule};
 use crate::spelling::nearest;
 
@@ -18,6 +18,9 @@ pub fn unmatched_names(heap: &Heap, expression: &Expression) -> Vec<String> {
         match part {
             Expression::Objects { class, subclasses } => {
                 warnings.extend(unmatched_class(heap, class, *subclasses))
+            }
+            Expression::DefinedBy { loader, subclasses } if !loader.matches(BOOT_LOADER) => {
+                warnings.extend(unmatched_class(heap, loader, *subclasses));
             }
             Expression::Reachable { fields, .. } => {
                 warnings.extend(fields.iter().flat_map(|rule| unmatched_in_rule(heap, rule)));
@@ -73,7 +76,7 @@ fn unmatched_in_rule(heap: &Heap, rule: &FieldRule) -> Vec<String> {
     unknown.map(warning).collect()
 }
 
-fn suggestion(meant: Option<&str>) -> String {
+pub fn suggestion(meant: Option<&str>) -> String {
     meant.map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default()
 }
 

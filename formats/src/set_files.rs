@@ -49,7 +49,17 @@ fn load_one(source: &str) -> Result<Vec<SetDefinition>, String> {
     parse(&text, &stem).map_err(|problems| show(&problems, &printable(source), &text))
 }
 
-fn read(path: &Path) -> io::Result<String> {
+/// Parses sets that a program gives as text. `name` is for a bare expression.
+pub fn inline(name: &str, xml: &str) -> Result<Vec<SetDefinition>, String> {
+    if xml.len() as u64 > MAX_FILE_SIZE {
+        return Err(printable(&format!("the XML of {name} is larger than {}", size(MAX_FILE_SIZE))));
+    }
+    let text = xml.replace("\r\n", "\n").replace('\r', "\n");
+    parse(&text, name).map_err(|problems| show(&problems, &printable(name), &text))
+}
+
+/// Reads a small text file, in whatever encoding it was saved.
+pub fn read(path: &Path) -> io::Result<String> {
     // Opening a pipe could wait for ever.
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is not a regular file"));

@@ -1,15 +1,16 @@
 //! The walker that reads HotSpot's memory. The reading is the bindings'; this prepares for it, and puts the
 //! result in the engine's terms.
 
-use heapsets_bindings::hotspot::direct::{ClassInfo, Direct, Holding, Slot, Snapshot, Stop};
+use heapsets_bindings::hotspot::direct::{ClassInfo, Direct, Holding, Primitive, Slot, Snapshot, Stop};
 use heapsets_bindings::{Capability, Env, Global, Jni, Method, Object, Source, Tag, Vm};
 use heapsets_engine::heap::{
-    Class, Classes, Edge, Graph, GraphFull, Heap, Link, LinkKind, ObjectId, Root, RootKind, Sizes, Strength,
+    Class, Classes, Edge, Graph, GraphFull, Heap, Link, LinkKind, Number, ObjectId, Root, RootKind, Sizes,
+    Strength,
 };
 use rustc_hash::FxHashSet;
 
 use super::links::{self, Links};
-use super::{Capture, Request, Setback, garbage};
+use super::{Capture, Request, Setback, Traces, garbage, readings};
 use crate::limits::{Failure, TAG_BYTES};
 use crate::{catalog, hidden};
 
@@ -23,13 +24,16 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, direct: &Direct, request: Request<'_>)
     let mut pins = Pins { env: &env, request, held: Vec::new(), ages: Vec::new() };
     jni.frame(|jni| pins.add_aged(jni))?;
     garbage::candidates(&env, jni, request, |jni, object| pins.add(jni, object).map(drop))?;
+    let known = request.pin_known(jni, |jni, object| pins.add(jni, object))?;
+    let paths = readings::paths(request.sets);
     let running = jni.frame(|jni| pins.add_running_classes(jni))?;
 
     let pinned = pins.held.len() as u64 * PIN_BYTES;
     let mut outcome = Err(Stop::Limit);
     request.limits.watch(|watch| {
-        outcome = direct
-            .walk(&env, |bytes, objects| watch.allows(pinned + (bytes + objects * WORKING_BYTES) as u64))?;
+        outcome = direct.walk(&env, &paths, |bytes, objects| {
+            watch.allows(pinned + (bytes + objects * WORKING_BYTES) as u64)
+        })?;
         Ok(())
     })?;
     let Pins { held, ages, .. } = pins;
@@ -46,8 +50,15 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, direct: &Direct, request: Request<'_>)
         return Err(Setback::Doubt("it could not lead the JVM to every virtual thread's stack".to_owned()));
     }
     let threads = std::mem::take(&mut snapshot.thread_names).into_iter().collect();
-    let heap = assemble(&env, jni, snapshot, &ages, &running, request)?;
-    Ok(Capture { heap, warnings: Vec::new(), unseen: hidden::unseen(&env, true), threads, tags: None })
+    let traces = Traces::Identities(snapshot.classes.iter().map(|class| class.identity).collect());
+    let primitives = std::mem::take(&mut snapshot.primitives);
+    let (mut heap, pinned) = assemble(&env, jni, snapshot, &ages, &running, request)?;
+    for Primitive { object, path, owner, letter, bits } in primitives {
+        let (path, owner) = (&paths[path as usize], &heap.classes[owner].name);
+        readings::add(&mut heap.readings, path, owner, object, Number::of_field(letter, bits));
+    }
+    let known = known.into_iter().map(|pin| pinned[pin?]).collect();
+    Ok(Capture { heap, warnings: Vec::new(), unseen: hidden::unseen(&env, true), known, threads, traces })
 }
 
 /// Objects that are brought into the walk as roots of our own, to learn their numbers. Each one's tag is its
@@ -102,6 +113,7 @@ impl Pins<'_> {
     }
 }
 
+/// Returns the heap, and the id of each pin.
 fn assemble(
     env: &Env,
     jni: &mut Jni<'_>,
@@ -109,7 +121,7 @@ fn assemble(
     ages: &[u32],
     running: &[Running],
     request: Request<'_>,
-) -> Result<Heap, Failure> {
+) -> Result<(Heap, Vec<Option<ObjectId>>), Failure> {
     let mut links = Links::new(snapshot.slots.into_iter().map(link).collect());
     let (mut roots, mut stragglers) = (Vec::new(), Vec::new());
     let mut pinned: Vec<Option<ObjectId>> = vec![None; ages.len()];
@@ -144,7 +156,7 @@ fn assemble(
 
     let mut closed = Vec::new();
     for (&age, object) in
-        ages.iter().zip(pinned).filter_map(|(age, object)| Some((age, object?)).filter(|_| *age != 0))
+        ages.iter().zip(&pinned).filter_map(|(age, &object)| Some((age, object?)).filter(|_| *age != 0))
     {
         closed.resize(snapshot.sizes.len(), 0);
         closed[object as usize] = age;
@@ -157,25 +169,34 @@ fn assemble(
     };
     let garbage = garbage::view(env, |name| of_jdk(name).map(|class| class as u32));
     let classes = classes(snapshot.classes);
-    Ok(Heap {
+    let heap = Heap {
         graph: Graph::new(snapshot.object_classes, sizes, snapshot.starts, edges, stragglers)?,
         links: links.finish(env, jni)?,
         roots,
         generations: request.generations.of(&classes, closed),
         classes,
         garbage,
-    })
+        readings: Vec::new(),
+        subjects: Vec::new(),
+    };
+    Ok((heap, pinned))
 }
 
 fn classes(classes: Vec<ClassInfo>) -> Classes {
     let loader = |class: &ClassInfo| class.loader_class.map(|loader| classes[loader as usize].name.as_str());
     let permanent: Vec<_> =
         classes.iter().map(|class| catalog::is_permanent(&class.name, loader(class))).collect();
-    let class = |(ClassInfo { name, supertypes, innermost, mirror, .. }, permanent)| Class {
+    let class = |(
+        ClassInfo { name, supertypes, innermost, mirror, loader, loader_class, primitive_fields, .. },
+        permanent,
+    )| Class {
         name,
         supertypes,
         innermost,
         mirror,
+        loader,
+        loader_class,
+        primitive_fields,
         permanent,
         fields_unknown: false,
     };

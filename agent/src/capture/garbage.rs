@@ -2,18 +2,13 @@
 
 use fixedbitset::FixedBitSet;
 use heapsets_bindings::hotspot::HotSpot;
-use heapsets_bindings::{Capability, Env, Flow, Jni, Object, Tag};
+use heapsets_bindings::{Env, Jni, Object};
 use heapsets_engine::heap::GarbageView;
 use heapsets_engine::needs;
 
-use super::Request;
+use super::{Request, scan};
 use crate::catalog::{self, Catalog};
-use crate::limits::{Failure, TAG_BYTES};
-
-const WANTED_CLASS: Tag = 1;
-const CANDIDATE: Tag = 2;
-/// A tag here, one in the walker's environment, a global reference, and the lists that hand it over.
-const CANDIDATE_BYTES: u64 = 2 * TAG_BYTES + 64;
+use crate::limits::Failure;
 
 /// Gives `pin` every instance of the classes whose garbage the sets need. It comes before the walk, so that
 /// an object that is allocated in between is not taken for garbage.
@@ -29,26 +24,13 @@ pub fn candidates(
     jni.frame(|jni| {
         let catalog = Catalog::read(env.vm(), jni)?;
         let classes = catalog.table();
-        let mut wanted = request
+        let wanted = request
             .sets
             .iter()
             .fold(FixedBitSet::new(), |all, set| &all | &needs::garbage(&set.expression, &classes));
-        catalog.fillers().0.into_iter().for_each(|filler| wanted.remove(filler as usize));
-        let scratch = env.vm().new_env(&[Capability::TagObjects])?;
-        wanted.ones().try_for_each(|class| scratch.set_tag(*catalog.entries[class].class, WANTED_CLASS))?;
-        let mut count = 0;
-        request.limits.watch(|watch| {
-            scratch.iterate_heap(|class_tag, tag| {
-                if class_tag & WANTED_CLASS != 0 {
-                    *tag |= CANDIDATE;
-                    count += 1;
-                }
-                watch.step(Ok(Flow::Skip), || count * CANDIDATE_BYTES)
-            })
-        })?;
-        let candidates = scratch.objects_with_tags(jni, &[CANDIDATE, CANDIDATE | WANTED_CLASS])?;
+        let candidates = scan::instances(env, jni, &catalog, wanted, request.limits)?;
         // A frame of its own, as -Xcheck:jni counts the references in the current one.
-        jni.frame(|jni| candidates.into_iter().try_for_each(|(object, _)| pin(jni, object)))
+        jni.frame(|jni| candidates.into_iter().try_for_each(|object| pin(jni, object)))
     })
 }
 

@@ -4,15 +4,18 @@ mod direct;
 mod garbage;
 mod jvmti;
 mod links;
+mod readings;
+mod scan;
 
 use std::collections::HashMap;
 
 use heapsets_bindings::hotspot::HotSpot;
-use heapsets_bindings::{Env, Jni};
-use heapsets_engine::heap::{Heap, ObjectId};
+use heapsets_bindings::{Env, Jni, Object, Weak};
+use heapsets_engine::heap::{Class, Heap, ObjectId};
 use heapsets_engine::language::SetDefinition;
 use heapsets_formats::options::Walker;
 
+use crate::catalog::Catalog;
 use crate::generations::Generations;
 use crate::limits::{Failure, Limits};
 
@@ -22,6 +25,20 @@ pub struct Request<'a> {
     pub sets: &'a [SetDefinition],
     pub generations: &'a Generations,
     pub limits: &'a Limits,
+    /// Objects whose ids are wanted.
+    pub known: &'a [Weak],
+}
+
+impl Request<'_> {
+    /// Gives `pin` each of the known objects that is still there.
+    fn pin_known<T>(
+        &self,
+        jni: &mut Jni<'_>,
+        mut pin: impl FnMut(&Jni<'_>, Object<'_>) -> Result<T, Failure>,
+    ) -> Result<Vec<Option<T>>, Failure> {
+        let each = |weak| jni.frame(|jni| jni.upgrade(weak).map(|object| pin(jni, object)).transpose());
+        self.known.iter().map(each).collect()
+    }
 }
 
 pub struct Capture {
@@ -29,9 +46,17 @@ pub struct Capture {
     pub warnings: Vec<String>,
     /// The sorts of reference that it cannot have seen.
     pub unseen: Vec<String>,
+    /// The ids of the request's known objects.
+    pub known: Vec<Option<ObjectId>>,
     threads: HashMap<ObjectId, String>,
-    /// For the threads that a walker could not name at once.
-    tags: Option<jvmti::Tags>,
+    traces: Traces,
+}
+
+/// What a walker leaves, by which some objects can be found again.
+enum Traces {
+    Tags(jvmti::Tags),
+    /// By class, its identity to HotSpot.
+    Identities(Vec<usize>),
 }
 
 /// Why the direct walker gave no capture.
@@ -78,12 +103,42 @@ impl Capture {
     pub fn thread_names(&self, jni: &mut Jni<'_>, threads: &[ObjectId]) -> HashMap<ObjectId, String> {
         let mut names: HashMap<_, _> =
             threads.iter().filter_map(|thread| Some((*thread, self.threads.get(thread)?.clone()))).collect();
-        if let Some(tags) = &self.tags {
+        if let Traces::Tags(tags) = &self.traces {
             let others: Vec<_> =
                 threads.iter().copied().filter(|thread| !names.contains_key(thread)).collect();
             // A thread without its name is no reason to lose the report.
             names.extend(tags.thread_names(jni, &self.heap, &others).unwrap_or_default());
         }
         names
+    }
+
+    /// For each class of a later catalog, the id of its loader if the capture knew both.
+    pub fn loaders_of(
+        &self,
+        env: &Env,
+        jni: &Jni<'_>,
+        catalog: &Catalog<'_>,
+    ) -> Result<Vec<Option<ObjectId>>, Failure> {
+        let identities = match &self.traces {
+            Traces::Identities(identities) => identities,
+            Traces::Tags(tags) => {
+                return Ok(catalog
+                    .entries
+                    .iter()
+                    .map(|entry| tags.id(catalog.loaders[entry.loader?]))
+                    .collect());
+            }
+        };
+        let (Some(hotspot), Some(unsafe_class)) = (HotSpot::of(env), catalog.unsafe_class()) else {
+            return Ok(Vec::new());
+        };
+        let classes: Vec<_> = catalog.entries.iter().map(|entry| entry.class).collect();
+        let now = hotspot.class_identities(env, jni, unsafe_class, &classes)?.unwrap_or_default();
+        let then: HashMap<_, _> = identities.iter().zip(self.heap.classes.iter()).collect();
+        // The name guards against a new class in the place of one that has been unloaded.
+        let loader = |(identity, class): (_, &Class)| {
+            then.get(identity).filter(|(_, it)| it.name == class.name)?.1.loader
+        };
+        Ok(now.iter().zip(&catalog.classes).map(loader).collect())
     }
 }

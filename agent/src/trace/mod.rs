@@ -32,6 +32,8 @@ use clock::Clock;
 use file::TraceFile;
 use tracer::Tracer;
 
+pub use sources::code_source;
+
 /// The name of the trace's file, once there is one.
 static CLAIMED: OnceLock<String> = OnceLock::new();
 static TRACER: OnceLock<&Tracer> = OnceLock::new();
@@ -54,7 +56,6 @@ pub fn start_now(vm: Vm, jni: &mut Jni<'_>, options: &TraceOptions, log: &Log) -
 }
 
 /// The id that the trace gives to a loader, if there is a trace and it has seen the loader.
-#[allow(dead_code, reason = "it is how heap reports are to name a loader")]
 pub fn loader_id(_jni: &Jni<'_>, loader: Object<'_>) -> Option<u64> {
     TRACER.get()?.ids.known(loader)
 }

@@ -87,7 +87,7 @@ fn host(env: &Env, jni: &Jni<'_>, version: u32, class: Class<'_>, name: &str) ->
     host.unwrap_or_else(|| LOOKUP.to_owned())
 }
 
-fn code_source(env: &Env, jni: &Jni<'_>, class: Class<'_>) -> Option<String> {
+pub fn code_source(env: &Env, jni: &Jni<'_>, class: Class<'_>) -> Option<String> {
     let code_source = CODE_SOURCE.read(env, jni, env.protection_domain(jni, class)?)?;
     url_text(env, jni, LOCATION.read(env, jni, code_source)?)
 }

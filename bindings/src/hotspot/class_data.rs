@@ -32,7 +32,7 @@ impl HotSpot {
         classes: &[Class<'_>],
     ) -> Result<Option<Vec<ClassData<'f>>>> {
         let (Some(layout), Some(klasses)) =
-            (Layout::of(self), self.klasses(env, jni, unsafe_class, classes)?)
+            (Layout::of(self), self.class_identities(env, jni, unsafe_class, classes)?)
         else {
             return Ok(None);
         };
@@ -64,8 +64,8 @@ impl HotSpot {
         Ok((data.len() == classes.len()).then_some(data))
     }
 
-    /// The address of HotSpot's own record of each class; zero for a primitive type.
-    fn klasses(
+    /// The address of HotSpot's own record of each class, given the JDK's `Unsafe`; zero for a primitive type.
+    pub fn class_identities(
         &self,
         env: &Env,
         jni: &Jni<'_>,

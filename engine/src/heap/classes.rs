@@ -10,6 +10,9 @@ use crate::Pattern;
 /// What every array is an instance of.
 const ARRAY_SUPERTYPES: [&str; 3] = ["java.lang.Object", "java.lang.Cloneable", "java.io.Serializable"];
 
+/// What stands for the boot loader, which has no class.
+pub const BOOT_LOADER: &str = "bootstrap";
+
 /// A loaded class.
 #[derive(Debug, Clone, Default)]
 pub struct Class {
@@ -21,6 +24,12 @@ pub struct Class {
     pub innermost: Option<ClassId>,
     /// The `java.lang.Class` instance.
     pub mirror: Option<ObjectId>,
+    /// Its defining loader, unless that is the boot loader.
+    pub loader: Option<ObjectId>,
+    /// The class of that loader.
+    pub loader_class: Option<ClassId>,
+    /// The primitive instance fields that it declares. A walker may leave them out if no set has a condition.
+    pub primitive_fields: Vec<String>,
     /// Whether it belongs to one of the JDK's own loaders, and so is as good as a root.
     pub permanent: bool,
     /// Whether the JVM withheld its fields, as it does until a class is linked.
@@ -86,6 +95,12 @@ impl Classes {
             self.lineage(id).iter().any(|&supertype| named.contains(supertype as usize))
                 || self.array_supertypes(class).any(|name| pattern.matches_class(&name))
         })
+    }
+
+    /// The classes whose defining loader is an instance of a class that matches.
+    pub fn defined_by(&self, loader: &Pattern, subclasses: bool) -> FixedBitSet {
+        let (loaders, boot) = (self.matching(loader, subclasses), loader.matches(BOOT_LOADER));
+        self.select(|_, class| class.loader_class.map_or(boot, |loader| loaders.contains(loader as usize)))
     }
 
     /// These are names and not ids, since `Shape[]` need not be loaded for a `Circle[]` to be one.

@@ -4,13 +4,15 @@ mod builder;
 mod classes;
 mod graph;
 mod links;
+mod readings;
 
-use fixedbitset::FixedBitSet;
+use fixedbitset::{Block, FixedBitSet};
 
 pub use builder::GraphBuilder;
-pub use classes::{Class, Classes};
+pub use classes::{BOOT_LOADER, Class, Classes};
 pub use graph::{Edge, Graph, GraphFull, Sizes};
 pub use links::{Link, LinkKind, Strength};
+pub use readings::{Number, Reading};
 
 /// An object's index in its [`Graph`].
 pub type ObjectId = u32;
@@ -34,6 +36,10 @@ pub struct Heap {
     pub generations: Generations,
     /// How much of the garbage could be seen.
     pub garbage: GarbageView,
+    /// The primitive fields that the sets compare.
+    pub readings: Vec<Reading>,
+    /// The objects that a caller in the JVM asks about.
+    pub subjects: Vec<ObjectId>,
 }
 
 impl Heap {
@@ -43,6 +49,15 @@ impl Heap {
     /// The class of an object.
     pub fn class_of(&self, object: ObjectId) -> &Class {
         &self.classes[self.graph.class(object)]
+    }
+
+    /// The instances of these classes, live or not.
+    pub fn instances_of(&self, classes: &FixedBitSet) -> FixedBitSet {
+        let block = |objects: &[ClassId]| {
+            objects.iter().rfold(0, |bits, &class| bits << 1 | Block::from(classes.contains(class as usize)))
+        };
+        let blocks = self.graph.classes().chunks(Block::BITS as usize).map(block);
+        FixedBitSet::with_capacity_and_blocks(self.graph.object_count(), blocks)
     }
 
     /// What an edge stands for.

@@ -1,6 +1,8 @@
 //! The set language: its syntax tree and its parser.
 
 mod checks;
+mod conditions;
+mod leaves;
 mod parser;
 mod size;
 mod xml;
@@ -10,6 +12,7 @@ use std::sync::Arc;
 
 use crate::{Pattern, Scope};
 
+pub use conditions::{Comparison, Condition, Value};
 pub use parser::parse;
 pub use size::parse_size;
 
@@ -24,8 +27,21 @@ pub struct SetDefinition {
     pub budget: Budget,
     /// Whether to warn of names and fields that match nothing.
     pub warnings: bool,
+    /// The known leaks, which do not count against its budget.
+    pub ignored: Vec<Ignore>,
     /// Its members, with every `ref` resolved.
     pub expression: Arc<Expression>,
+}
+
+/// `<ignore>`: a field whose hold is a known leak.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Ignore {
+    /// The class that has the field.
+    pub class: Pattern,
+    /// The field's name.
+    pub field: String,
+    /// The author's words about it.
+    pub reason: Option<String>,
 }
 
 /// The limits of a set; each is optional.
@@ -37,6 +53,14 @@ pub struct Budget {
     pub max_bytes: Option<u64>,
     /// The size of all that they retain.
     pub max_retained_bytes: Option<u64>,
+}
+
+impl SetDefinition {
+    /// A set with no budget and nothing ignored.
+    pub fn new(name: &str, expression: Arc<Expression>) -> Self {
+        let (description, budget, ignored) = Default::default();
+        Self { name: name.to_owned(), description, budget, warnings: true, ignored, expression }
+    }
 }
 
 impl Budget {
@@ -56,6 +80,24 @@ pub enum Expression {
         /// Whether a supertype's name may match instead.
         subclasses: bool,
     },
+    /// The `loader` attribute of `<objects>`: the instances of all classes that such loaders define.
+    DefinedBy {
+        /// The name of the loader's class.
+        loader: Pattern,
+        /// Whether a supertype's name may match instead.
+        subclasses: bool,
+    },
+    /// `<objects>` with one condition.
+    Where {
+        /// The class name.
+        class: Pattern,
+        /// Whether a supertype's name may match instead.
+        subclasses: bool,
+        /// What the object must hold.
+        condition: Condition,
+    },
+    /// The heap's subjects. No element stands for it.
+    Subjects,
     /// `<roots/>`
     Roots,
     /// `<and>`
@@ -118,7 +160,7 @@ impl Expression {
             Self::Reachable { from, objects, .. } => {
                 std::iter::once(from).chain(objects).map(Arc::as_ref).collect()
             }
-            Self::Objects { .. } | Self::Roots | Self::Generation(_) | Self::Scope(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 

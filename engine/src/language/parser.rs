@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::checks::{Checks, attribute};
 use super::xml::{self, Element, MAX_DEPTH};
-use super::{Budget, Expression, FieldRule, Problem, SetDefinition, parse_size};
+use super::{Budget, Expression, Problem, SetDefinition, parse_size};
 use crate::spelling::advice;
 use crate::{Pattern, Scope};
 
@@ -85,21 +85,20 @@ impl<'a> Parser<'a> {
         match root.name.as_str() {
             "sets" => {
                 self.checks.allow(root, &[]);
-                let sets = self.checks.children(root, &["set"]);
-                self.sets(root, sets)
+                let mut sets = self.checks.children(root, &["set", "ignore"]);
+                sets.retain(|child| child.name == "set");
+                let (mut sets, everywhere) = (self.sets(root, sets), self.checks.ignored(root));
+                sets.iter_mut().for_each(|set| set.ignored.extend_from_slice(&everywhere));
+                sets
             }
             "set" => self.sets(root, vec![root]),
             name if !EXPRESSIONS.contains(&name) => {
                 self.checks.unknown(root, &[&["sets"], EXPRESSIONS].concat());
                 Vec::new()
             }
-            _ => Vec::from_iter(self.expression(root).map(|parsed| SetDefinition {
-                name: bare_name.to_owned(),
-                description: None,
-                budget: Budget::default(),
-                warnings: true,
-                expression: parsed.expression,
-            })),
+            _ => Vec::from_iter(
+                self.expression(root).map(|parsed| SetDefinition::new(bare_name, parsed.expression)),
+            ),
         }
     }
 
@@ -144,13 +143,18 @@ impl<'a> Parser<'a> {
             let help = "remove the budget or report=\"false\"";
             self.checks.fault(set, "the budget of a set that is not reported would never be checked", help);
         }
+        let ignored = self.checks.ignored(set);
+        if !report && !ignored.is_empty() {
+            let help = "move it to the set that has the budget, or to `<sets>`";
+            self.checks.fault(set, "`<ignore>` has no effect in a set that is not reported", help);
+        }
         let parsed = match name {
             Some(name) => self.resolve(name),
             None => self.only_operand(set),
         };
         let description = attribute(set, "description").map(|description| description.value.clone());
         let (name, expression) = (name?.to_owned(), parsed?.expression);
-        report.then_some(SetDefinition { name, description, budget, warnings, expression })
+        report.then_some(SetDefinition { name, description, budget, warnings, ignored, expression })
     }
 
     fn resolve(&mut self, name: &'a str) -> Option<Parsed> {
@@ -198,9 +202,9 @@ impl<'a> Parser<'a> {
             "reachable-objects" => return self.reachable(element),
             "ref" => return self.reference(element),
             "objects" => {
-                self.checks.leaf(element, &["class", "subclasses"]);
-                let subclasses = self.checks.flag(element, "subclasses");
-                Expression::Objects { class: self.checks.class_pattern(element, "class")?, subclasses }
+                let expression = self.checks.objects(element)?;
+                let size = expression.operands().len().max(1);
+                return Some(Parsed { size, ..node(expression, &[]) });
             }
             "generation" => {
                 self.checks.leaf(element, &["name"]);
@@ -247,7 +251,7 @@ impl<'a> Parser<'a> {
             let repeated = match part.name.as_str() {
                 "from" => from.replace(self.wrapper(part)).is_some(),
                 "object-filter" => objects.replace(self.wrapper(part)).is_some(),
-                _ => fields.replace(self.field_filter(part)).is_some(),
+                _ => fields.replace(self.checks.field_filter(part)).is_some(),
             };
             if repeated {
                 self.checks.fault(part, format!("`<{}>` is given twice", part.name), "merge the two");
@@ -268,26 +272,6 @@ impl<'a> Parser<'a> {
             Expression::Reachable { from: shared(&from), objects: objects.as_ref().map(shared), fields };
         let parsed = node(expression, &Vec::from_iter(std::iter::once(from).chain(objects)));
         Some(Parsed { size: parsed.size + rules, ..parsed })
-    }
-
-    fn field_filter(&mut self, filter: &'a Element) -> Vec<FieldRule> {
-        self.checks.allow(filter, &[]);
-        self.checks
-            .children(filter, &["class"])
-            .into_iter()
-            .filter_map(|rule| self.field_rule(rule))
-            .collect()
-    }
-
-    fn field_rule(&mut self, rule: &'a Element) -> Option<FieldRule> {
-        self.checks.allow(rule, &["name"]);
-        let (mut allowed, mut forbidden) = (Vec::new(), Vec::new());
-        for entry in self.checks.children(rule, &["allowed", "forbidden"]) {
-            self.checks.leaf(entry, &["field"]);
-            let list = if entry.name == "allowed" { &mut allowed } else { &mut forbidden };
-            list.extend(self.checks.required(entry, "field").map(|field| field.value.clone()));
-        }
-        Some(FieldRule { class: self.checks.class_pattern(rule, "name")?, allowed, forbidden })
     }
 
     fn reference(&mut self, element: &'a Element) -> Option<Parsed> {
@@ -321,7 +305,7 @@ impl<'a> Parser<'a> {
     }
 
     fn only_operand(&mut self, element: &'a Element) -> Option<Parsed> {
-        let count = element.children.len();
+        let count = operand_elements(element).count();
         if count != 1 {
             let help =
                 if count == 0 { "put an expression inside" } else { "join them with `<or>` or `<and>`" };
@@ -335,9 +319,13 @@ impl<'a> Parser<'a> {
     }
 
     fn operands(&mut self, element: &'a Element) -> Option<Vec<Parsed>> {
-        let all: Vec<_> = element.children.iter().map(|child| self.expression(child)).collect();
+        let all: Vec<_> = operand_elements(element).map(|child| self.expression(child)).collect();
         all.into_iter().collect()
     }
+}
+
+fn operand_elements(element: &Element) -> impl Iterator<Item = &Element> {
+    element.children.iter().filter(|child| element.name != "set" || child.name != "ignore")
 }
 
 fn node(expression: Expression, operands: &[Parsed]) -> Parsed {

@@ -115,6 +115,8 @@ impl Model {
                 untracked: FixedBitSet::new(),
             },
             garbage: GarbageView::Complete,
+            readings: Vec::new(),
+            subjects: Vec::new(),
         }
     }
 }

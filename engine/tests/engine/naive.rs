@@ -90,6 +90,7 @@ impl Model {
                 glob(name.as_str(), GENERATIONS[if number == 0 { 2 } else { number as usize - 1 }])
             }),
             Expression::Scope(scope) => self.scope(*scope),
+            other => unreachable!("{other:?} is not generated"),
         }
     }
 

@@ -51,6 +51,13 @@ fn each_mistake_is_named() {
         "<reachable-objects><form/></reachable-objects>",
         &[("reachable-objects", "<from>"), ("form", "`from`")],
     );
+    check("<objects class='A'><roots/></objects>", &[("roots", "`<and>`")]);
+    check("<objects class='A'><where field='a'/></objects>", &[("where", "with nothing")]);
+    check("<objects class='A'><where field='a..b' equals='1'/></objects>", &[("a..b", "ctl.value")]);
+    check("<objects class='A'><where field='a' equals='x y'/></objects>", &[("x y", "enum constant")]);
+    check("<objects class='A'><where field='a' at-most='null'/></objects>", &[("null", "a number")]);
+    check("<set name='a'><roots/><ignore class='A'/></set>", &[("ignore", "attribute `field`")]);
+    check("<not><ignore class='A' field='a'/></not>", &[("ignore", "not an element here")]);
     check("<set name='a' report='false' max-objects='0'><roots/></set>", &[("set", "never be checked")]);
     check("<set name='a'><not><ref set='a'/></not></set>", &[("a", "by way of itself")]);
 }

@@ -23,6 +23,7 @@ const OPTIONS: &[(&str, Option<&str>)] = &[
     ("every", Some("5m")),
     ("fail", None),
     ("paths", Some("5")),
+    ("retainers", None),
     ("walker", Some("auto")),
     ("generations", Some("com.example.*")),
     ("max-pause", Some("2s")),
@@ -35,6 +36,7 @@ const OPTIONS: &[(&str, Option<&str>)] = &[
     ("dump", None),
     ("generation", Some("warm")),
     ("generation-reset", None),
+    ("request", Some("request.txt")),
 ];
 
 /// What one option string says. What it leaves out is empty or `None`.
@@ -52,6 +54,8 @@ pub struct Options {
     pub fail: bool,
     /// The number of path groups for each set.
     pub paths: Option<usize>,
+    /// Whether reports say what retains the most memory.
+    pub retainers: bool,
     /// How to read the heap.
     pub walker: Option<Walker>,
     /// The classes whose age is tracked.
@@ -66,6 +70,8 @@ pub struct Options {
     pub log: Option<FilePattern>,
     /// What to do at once, in the order written.
     pub commands: Vec<Command>,
+    /// A file with the options, as the `heapsets` command sends them.
+    pub request: Option<String>,
 }
 
 /// Something that the agent does on request.
@@ -181,6 +187,8 @@ impl Options {
             "on" => once(&mut self.triggers, triggers(value)?)?,
             "every" => once(&mut self.every, duration(value)?)?,
             "fail" => self.fail = true,
+            "retainers" => self.retainers = true,
+            "request" => once(&mut self.request, value.to_owned())?,
             "paths" => once(&mut self.paths, value.parse().map_err(|_| "write a whole number, 0 or more")?)?,
             "walker" => {
                 let walkers = [("auto", Walker::Auto), ("direct", Walker::Direct), ("jvmti", Walker::Jvmti)];

@@ -1,6 +1,6 @@
 //! Turns a recording, which is in JVMTI's terms, into the engine's heap.
 
-use heapsets_bindings::{Env, Jni};
+use heapsets_bindings::{Env, Field, Jni};
 use heapsets_engine::heap::{
     Class, ClassId, Classes, Edge, Heap, Link, LinkId, LinkKind, ObjectId, Strength,
 };
@@ -41,8 +41,19 @@ pub fn heap(
         fields_unknown: true,
         ..Class::default()
     });
+    let mut declared = Vec::new();
+    for (owner, (entry, class)) in (0..).zip(catalog.entries.iter().zip(&mut catalog.classes)) {
+        let fields = env.fields(entry.class)?.unwrap_or_default();
+        let primitives = fields.iter().filter(|field| !field.is_reference() && !field.is_static());
+        class.primitive_fields = primitives.map(|field| field.name().to_owned()).collect();
+        let link = |field: &Field<'_>| {
+            let kind = if field.is_static() { LinkKind::StaticField } else { LinkKind::Field };
+            field.is_reference().then(|| links.add(Link::field(kind, field.name(), owner)))
+        };
+        declared.push(fields.iter().map(link).collect());
+    }
     let classes = catalog.table();
-    let mut fields = Fields::read(env, &catalog, &classes, &mut links)?;
+    let mut fields = Fields::new(&catalog, &classes, declared, &mut links);
 
     let by_mirror: FxHashMap<ObjectId, ClassId> =
         mirrors.iter().zip(0..).filter_map(|(&mirror, class)| Some((mirror?, class))).collect();
@@ -54,7 +65,17 @@ pub fn heap(
         fields.translate(owner, edges);
     });
     let generations = generations.of(&classes, ages);
-    Ok(Heap { graph, classes, links: links.finish(env, jni)?, roots, generations, garbage })
+    let (readings, subjects) = Default::default();
+    Ok(Heap {
+        graph,
+        classes,
+        links: links.finish(env, jni)?,
+        roots,
+        generations,
+        garbage,
+        readings,
+        subjects,
+    })
 }
 
 /// Resolves JVMTI's field indices. A class's list is the fields of all its interfaces, and then those of
@@ -82,20 +103,12 @@ struct ReferenceLinks {
 }
 
 impl<'a> Fields<'a> {
-    fn read(
-        env: &Env,
+    fn new(
         catalog: &'a Catalog<'a>,
         classes: &'a Classes,
+        declared: Vec<Vec<Option<LinkId>>>,
         links: &mut Links,
-    ) -> Result<Self, Failure> {
-        let mut declared = Vec::new();
-        for (owner, entry) in (0..).zip(&catalog.entries) {
-            let fields = env.fields(entry.class)?.unwrap_or_default().into_iter().map(|field| {
-                let kind = if field.is_static() { LinkKind::StaticField } else { LinkKind::Field };
-                field.is_reference().then(|| links.add(Link::field(kind, field.name(), owner)))
-            });
-            declared.push(fields.collect::<Vec<_>>());
-        }
+    ) -> Self {
         let references = catalog.boot_class("java.lang.ref.Reference").and_then(|reference| {
             let mut variants = |name| {
                 let mut own = declared[reference as usize].iter().flatten().copied();
@@ -112,13 +125,7 @@ impl<'a> Fields<'a> {
             };
             Some(ReferenceLinks { referent: variants("referent")?, discovered: variants("discovered")? })
         });
-        Ok(Self {
-            catalog,
-            classes,
-            declared,
-            references,
-            layouts: (0..classes.count()).map(|_| None).collect(),
-        })
+        Self { catalog, classes, declared, references, layouts: (0..classes.count()).map(|_| None).collect() }
     }
 
     /// `owner` is the holder's class, or the class that the holder stands for.

@@ -22,7 +22,7 @@ use heapsets_bindings::{Capability, Env, Global, Jni, Object, Reference, Vm};
 use heapsets_engine::Pattern;
 use heapsets_engine::heap::{Edge, Heap, LinkKind, ObjectId};
 
-use super::{Capture, Request, garbage};
+use super::{Capture, Request, Traces, garbage, readings};
 use crate::catalog::Catalog;
 use crate::hidden::{self, Via};
 use crate::limits::{Failure, TAG_BYTES};
@@ -35,10 +35,14 @@ const TRIES_BY_ADDRESS: usize = 2;
 /// Instances of these are looked up after the walk, so they get a tag in any case.
 const ALWAYS_TAGGED: [&str; 3] = ["java.lang.Class", "java.lang.ClassLoader", "java.lang.Thread"];
 
-/// The tags of a capture, by which threads that were not running can be found.
+/// The tags of a capture, by which loaders, and threads that were not running, can be found.
 pub struct Tags(Env);
 
 impl Tags {
+    pub fn id(&self, object: Object<'_>) -> Option<ObjectId> {
+        Mark(self.0.tag(object).ok()?).id()
+    }
+
     pub fn thread_names(
         &self,
         jni: &mut Jni<'_>,
@@ -63,6 +67,8 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>) -> Result<Captur
             Walker { env: &env, request, by_address, recorder: Recorder::new(), pins: Vec::new() };
         jni.frame(|jni| walker.copy_ages(jni))?;
         garbage::candidates(&env, jni, request, |jni, object| walker.pin(jni, object).map(drop))?;
+        let known = request.pin_known(jni, |jni, object| walker.pin(jni, object))?;
+        let readings = readings::before_walk(&env, jni, request, |jni, object| walker.pin(jni, object))?;
         jni.frame(|jni| walker.prepare(jni))?;
         let threads = jni.frame(|jni| walker.read_stacks(jni))?;
         walker.walk()?;
@@ -70,11 +76,12 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>) -> Result<Captur
             let blind = "linked call sites cannot be read on this JVM; an object that only one of them holds is taken for garbage";
             let warnings = Vec::from_iter((!sees_call_sites).then(|| blind.to_owned()));
             return Ok(Capture {
-                heap,
+                heap: Heap { readings, ..heap },
+                known,
                 warnings,
                 unseen: hidden::unseen(&env, sees_call_sites),
                 threads,
-                tags: Some(Tags(env)),
+                traces: Traces::Tags(Tags(env)),
             });
         }
     }
@@ -150,9 +157,13 @@ impl Walker<'_> {
     fn finish(mut self, jni: &mut Jni<'_>) -> Result<Option<(Heap, bool)>, Failure> {
         let (env, limits) = (self.env, self.request.limits);
         let mut is_stale = self.recorder.lost_addresses();
-        let catalog = Catalog::read(env.vm(), jni)?;
+        let mut catalog = Catalog::read(env.vm(), jni)?;
         let mirrors =
             catalog.entries.iter().map(|entry| self.id(jni, *entry.class)).collect::<Result<Vec<_>, _>>()?;
+        for (entry, class) in catalog.entries.iter().zip(&mut catalog.classes) {
+            class.loader =
+                entry.loader.map(|loader| self.id(jni, catalog.loaders[loader])).transpose()?.flatten();
+        }
         let loaders = self.loaders(jni, &catalog, &mirrors)?;
         let mut hidden_links = HiddenLinks::default();
         let mut add_edge = |jni: &Jni<'_>, holder: Object<'_>, via: Via<'_>, held: Object<'_>| {

@@ -7,6 +7,7 @@ use super::fields::{self, Declared};
 use super::layout::Layout;
 use super::loaders::Survivors;
 use super::memory::Memory;
+use super::probes::{Paths, Probed};
 use super::snapshot::{Holding, Slot, slots};
 use crate::binary_name;
 
@@ -44,6 +45,12 @@ pub struct Class {
     pub fields: Vec<Place>,
     /// By offset.
     pub statics: Vec<Place>,
+    /// The instance fields whose names are on a path, inherited ones first.
+    pub probed: Vec<Probed>,
+    /// Whether a path starts at one of them.
+    pub starts_path: bool,
+    /// Its own primitive instance fields, if there are paths.
+    pub primitive_fields: Vec<String>,
     pub klass: usize,
     pub name: String,
     pub superclass: Option<u32>,
@@ -65,19 +72,21 @@ pub struct Classes {
     pub list: Vec<Class>,
     pub slots: Vec<Slot>,
     pub landmarks: Landmarks,
+    pub paths: Paths,
     ids: FxHashMap<usize, u32>,
     survivors: Option<Survivors>,
     recent: Box<[(usize, u32); CACHE_SIZE]>,
 }
 
 impl Classes {
-    pub fn new(layout: &Layout) -> Self {
+    pub fn new(layout: &Layout, paths: &[Vec<String>]) -> Self {
         let survivors = layout.loses_array_classes.then(|| Survivors::read(layout)).flatten();
         let (list, ids, landmarks) = Default::default();
         Self {
             list,
             slots: slots::FIXED.to_vec(),
             landmarks,
+            paths: Paths::new(paths),
             ids,
             survivors,
             recent: Box::new([(usize::MAX, 0); CACHE_SIZE]),
@@ -145,13 +154,16 @@ impl Classes {
         {
             return Err(Stop::Doubt("a class and its class object do not point to each other"));
         }
-        let (fields, statics) = Default::default();
+        let (fields, statics, probed, primitive_fields) = Default::default();
         let mut class = Class {
             kind: Kind::Plain,
             size: helper & !7,
             element_shift: 0,
             fields,
             statics,
+            probed,
+            starts_path: false,
+            primitive_fields,
             klass,
             name,
             superclass,
@@ -168,17 +180,27 @@ impl Classes {
     fn read_fields(&mut self, memory: &impl Memory, layout: &Layout, class: &mut Class) -> Result<(), Stop> {
         if let Some(superclass) = class.superclass.map(|id| &self.list[id as usize]) {
             (class.kind, class.fields) = (superclass.kind, superclass.fields.clone());
+            class.probed.clone_from(&superclass.probed);
         }
         let mapped = fields::mapped(memory, layout, class.klass);
         let owner = self.list.len() as u32;
         let is_string = class.name == "java/lang/String";
-        for Declared { name, offset, is_static, is_reference } in
-            fields::declared(memory, layout, class.klass)
-        {
-            if !is_reference && !is_string {
+        for Declared { name, offset, is_static, letter } in fields::declared(memory, layout, class.klass) {
+            let (is_reference, is_probed) =
+                (matches!(letter, b'L' | b'['), !is_static && !self.paths.is_empty());
+            if !is_reference && !is_string && !is_probed {
                 continue;
             }
             let name = layout.symbol(memory, name);
+            if is_probed {
+                class.probed.extend(self.paths.number(&name).map(|name| Probed {
+                    name,
+                    owner,
+                    offset,
+                    letter,
+                }));
+                class.primitive_fields.extend((!is_reference).then(|| name.clone()));
+            }
             let is_discovered = class.name == "java/lang/ref/Reference" && name == "discovered";
             self.landmarks.note(&class.name, &name, offset);
             if !is_reference {
@@ -198,6 +220,7 @@ impl Classes {
                 return Err(Stop::Doubt("a field is missing from the collector's map of its class"));
             }
         }
+        class.starts_path = self.paths.start_in(&class.probed);
         class.statics.sort_unstable_by_key(|place| place.offset);
         let mut named: Vec<_> = class
             .fields
@@ -208,7 +231,9 @@ impl Classes {
         named.sort_unstable();
         let injected = mapped.iter().filter(|offset| named.binary_search(offset).is_err());
         class.fields.extend(injected.map(|&offset| Place { offset: offset as u32, slot: slots::INJECTED }));
-        if class.fields.iter().any(|place| place.offset as usize + layout.objects.width() > class.size) {
+        if class.fields.iter().any(|place| place.offset as usize + layout.objects.width() > class.size)
+            || class.probed.iter().any(|field| field.offset >= class.size)
+        {
             return Err(Stop::Doubt("a field lies outside its object"));
         }
         self.specialise(class)

@@ -15,7 +15,8 @@ pub struct Declared {
     pub name: usize,
     pub offset: usize,
     pub is_static: bool,
-    pub is_reference: bool,
+    /// The first letter of its signature.
+    pub letter: u8,
 }
 
 /// Leaves out the fields that the JVM injects.
@@ -27,7 +28,7 @@ pub fn declared(memory: &impl Memory, layout: &Layout, klass: usize) -> Vec<Decl
         name: symbol(name),
         offset,
         is_static: access & STATIC != 0,
-        is_reference: matches!(memory.u8(symbol(signature) + layout.klass.symbol_body), b'L' | b'['),
+        letter: memory.u8(symbol(signature) + layout.klass.symbol_body),
     };
     match layout.field_table {
         FieldTable::Shorts { table, count } => {

@@ -14,6 +14,7 @@ mod layout;
 mod loaders;
 mod marks;
 mod memory;
+mod probes;
 mod record;
 mod snapshot;
 mod traversal;
@@ -26,7 +27,7 @@ use crate::{Env, Flow, Result};
 use layout::Layout;
 use walk::Walk;
 
-pub use snapshot::{ClassInfo, Frame, Holding, Root, Slot, Snapshot};
+pub use snapshot::{ClassInfo, Frame, Holding, Primitive, Root, Slot, Snapshot};
 
 /// Why a direct walk did not finish.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,17 +57,18 @@ impl Direct {
         Layout::of(hotspot).map(|layout| Self { layout, trial: OnceLock::new() })
     }
 
-    /// Records all that the roots reach. `watch` is told, every few thousand objects, the bytes in use and the
-    /// objects found, and says whether to go on.
+    /// Records all that the roots reach, and the primitives to which `paths` of fields lead. `watch` is told,
+    /// every few thousand objects, the bytes in use and the objects found, and says whether to go on.
     pub fn walk(
         &self,
         env: &Env,
+        paths: &[Vec<String>],
         mut watch: impl FnMut(usize, usize) -> bool + Send,
     ) -> Result<std::result::Result<Snapshot, Stop>> {
         if let Some(&Err(doubt)) = self.trial.get() {
             return Ok(Err(doubt));
         }
-        let mut walk = Walk::new(self);
+        let mut walk = Walk::new(self, paths);
         let mut stop = None;
         env.follow_addresses(|reference| {
             walk.step(&reference, &mut watch).unwrap_or_else(|reason| {

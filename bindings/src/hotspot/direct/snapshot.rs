@@ -23,8 +23,25 @@ pub struct Snapshot {
     pub roots: Vec<Root>,
     /// The name of every thread, running or not.
     pub thread_names: Vec<(u32, String)>,
+    /// What the paths of fields lead to.
+    pub primitives: Vec<Primitive>,
     /// Virtual threads that the JVM could not be led to, and whose frames are missing.
     pub unseen_stacks: usize,
+}
+
+/// The value at the end of a path of fields.
+#[derive(Debug, Clone, Copy)]
+pub struct Primitive {
+    /// Where the path starts.
+    pub object: u32,
+    /// The path's position among those asked for.
+    pub path: u32,
+    /// The class that declares its first field.
+    pub owner: u32,
+    /// The letter of the last field's signature.
+    pub letter: u8,
+    /// That field's bits, with any sign extended.
+    pub bits: i64,
 }
 
 /// A class.
@@ -38,8 +55,14 @@ pub struct ClassInfo {
     pub innermost: Option<u32>,
     /// Its `java.lang.Class`.
     pub mirror: Option<u32>,
-    /// The class of its loader, unless that is the boot loader.
+    /// Its loader, unless that is the boot loader.
+    pub loader: Option<u32>,
+    /// The class of that loader.
     pub loader_class: Option<u32>,
+    /// The primitive instance fields that it declares, if any path was asked for.
+    pub primitive_fields: Vec<String>,
+    /// What [`crate::hotspot::HotSpot::class_identities`] gives for it, for as long as it stays loaded.
+    pub identity: usize,
 }
 
 /// A root, or a reference from a frame.

@@ -6,42 +6,42 @@ use super::layout::{Holds, Layout};
 use super::loaders::{self, Loaders};
 use super::memory::Memory;
 use super::record::{Edge, Record};
-use super::snapshot::{ClassInfo, slots};
+use super::snapshot::{ClassInfo, Primitive, slots};
 
 /// How many objects ahead of the one being read to start fetching.
 const PREFETCH_DISTANCE: usize = 16;
 /// Objects, or array slots, between two looks at the limits.
 const BATCH: usize = 4096;
-/// The most characters of a thread's name that are read.
-const MAX_NAME: usize = 1000;
 
 /// Told the memory in use and the objects found; says whether to go on.
 pub type Watch<'w> = dyn FnMut(usize, usize) -> bool + Send + 'w;
 
 pub struct Traversal<'a, M> {
-    memory: M,
-    layout: &'a Layout,
+    pub(super) memory: M,
+    pub(super) layout: &'a Layout,
     loaders: Loaders,
     pub classes: Classes,
     pub record: Record,
-    /// For each class, with an edge to its class object in place of that object's number.
-    pub described: Vec<(ClassInfo, Option<Edge>)>,
+    /// For each class, with edges to its class object and its loader in place of their numbers.
+    pub described: Vec<(ClassInfo, [Option<Edge>; 2])>,
+    pub primitives: Vec<Primitive>,
     pub thread_names: Vec<(u32, String)>,
     /// Objects that only the JVM can tell everything about: virtual threads and their stack chunks.
     pub opaque: Vec<usize>,
 }
 
 impl<'a, M: Memory> Traversal<'a, M> {
-    pub fn new(memory: M, layout: &'a Layout) -> Result<Self, Stop> {
+    pub fn new(memory: M, layout: &'a Layout, paths: &[Vec<String>]) -> Result<Self, Stop> {
         let (loaders, record) = (Loaders::read(&memory, layout), Record::new(layout.objects.heap.clone())?);
-        let (described, thread_names, opaque) = Default::default();
+        let (described, primitives, thread_names, opaque) = Default::default();
         Ok(Self {
             memory,
             layout,
             loaders,
-            classes: Classes::new(layout),
+            classes: Classes::new(layout, paths),
             record,
             described,
+            primitives,
             thread_names,
             opaque,
         })
@@ -125,11 +125,15 @@ impl<'a, M: Memory> Traversal<'a, M> {
 
     fn check(&self, watch: &mut Watch<'_>) -> Result<(), Stop> {
         self.record.check_counts()?;
-        if watch(self.record.bytes(), self.record.count()) { Ok(()) } else { Err(Stop::Limit) }
+        if watch(self.record.bytes() + 2 * size_of_val(&self.primitives[..]), self.record.count()) {
+            Ok(())
+        } else {
+            Err(Stop::Limit)
+        }
     }
 
     #[inline(always)]
-    fn class_of(&mut self, object: usize) -> Result<u32, Stop> {
+    pub(super) fn class_of(&mut self, object: usize) -> Result<u32, Stop> {
         self.classes.id(&self.memory, self.layout, self.layout.objects.klass(&self.memory, object))
     }
 
@@ -142,6 +146,9 @@ impl<'a, M: Memory> Traversal<'a, M> {
         }
         let Some(object) = self.record.address(number) else { return Ok(()) };
         let id = self.class_of(object)?;
+        if self.classes.list[id as usize].starts_path {
+            self.probe(number as u32, object, id)?;
+        }
         let Self { memory, layout, record, .. } = self;
         let class = &self.classes.list[id as usize];
         record.begin(id, class.size_of(memory, layout, object))?;
@@ -307,38 +314,25 @@ impl<'a, M: Memory> Traversal<'a, M> {
             };
             let innermost =
                 innermost.filter(|&id| self.classes.list[id as usize].kind != Kind::PrimitiveArray);
-            let mirror = Some(layout.mirror(memory, klass)).filter(|&mirror| mirror != 0);
-            let mirror = mirror.map(|mirror| self.record.find_later(mirror, slots::CLASS)).transpose()?;
-            self.described
-                .push((ClassInfo { name, supertypes, innermost, mirror: None, loader_class }, mirror));
+            let mut edge =
+                |object| (object != 0).then(|| self.record.find_later(object, slots::CLASS)).transpose();
+            let edges = [edge(layout.mirror(memory, klass))?, edge(loader)?];
+            let primitive_fields =
+                std::mem::take(&mut self.classes.list[self.described.len()].primitive_fields);
+            let (mirror, loader, identity) = (None, None, klass);
+            let class = ClassInfo {
+                name,
+                supertypes,
+                innermost,
+                mirror,
+                loader,
+                loader_class,
+                primitive_fields,
+                identity,
+            };
+            self.described.push((class, edges));
         }
         Ok(())
-    }
-
-    fn string(&mut self, string: usize) -> Result<Option<String>, Stop> {
-        let class_of = |this: &mut Self, object| {
-            this.record.place(object).and_then(|_| this.class_of(object)).map(|id| id as usize)
-        };
-        if string == 0 || class_of(self, string).map(|id| self.classes.list[id].name != "java/lang/String")? {
-            return Ok(None);
-        }
-        let array = self.layout.objects.reference(&self.memory, string + self.classes.landmarks.string_value);
-        if array == 0 {
-            return Ok(None);
-        }
-        let class = class_of(self, array)?;
-        let (memory, class) = (&self.memory, &self.classes.list[class]);
-        let (first, bytes) =
-            (array + class.size, memory.u32(array + self.layout.objects.array_length) << class.element_shift);
-        Ok(Some(if self.classes.landmarks.string_coder.is_some_and(|coder| memory.u8(string + coder) == 0) {
-            (0..bytes.min(MAX_NAME)).map(|index| char::from(memory.u8(first + index))).collect()
-        } else {
-            String::from_utf16_lossy(
-                &(0..(bytes / 2).min(MAX_NAME))
-                    .map(|index| memory.u16(first + 2 * index) as u16)
-                    .collect::<Vec<_>>(),
-            )
-        }))
     }
 }
 

@@ -34,6 +34,7 @@ struct Entry {
 
 pub struct Walk<'a> {
     direct: &'a Direct,
+    paths: &'a [Vec<String>],
     /// Until the traversal starts.
     first_roots: Vec<Reported>,
     started: Option<Started<'a>>,
@@ -54,8 +55,8 @@ struct Started<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(direct: &'a Direct) -> Self {
-        Self { direct, first_roots: Vec::new(), started: None }
+    pub fn new(direct: &'a Direct, paths: &'a [Vec<String>]) -> Self {
+        Self { direct, paths, first_roots: Vec::new(), started: None }
     }
 
     /// No callback announces the end of the roots or of the walk. So the traversal starts at the first
@@ -80,7 +81,7 @@ impl<'a> Walk<'a> {
             none => {
                 let roots = std::mem::take(&mut self.first_roots);
                 (*self.direct.trial.get_or_init(|| trial(self.direct, &roots)))?;
-                none.insert(Started::new(self.direct, &roots, watch)?)
+                none.insert(Started::new(self.direct, self.paths, &roots, watch)?)
             }
         };
         if started.traversal.opaque.len() == started.seen_stacks + started.chunk_sizes.len() {
@@ -96,12 +97,12 @@ impl<'a> Walk<'a> {
         if attributed < entries.len() {
             return Err(Stop::Doubt("some frames belong to no thread"));
         }
-        let Traversal { mut record, classes, described, thread_names, .. } = traversal;
+        let Traversal { mut record, classes, described, primitives, thread_names, .. } = traversal;
         let in_entries = entries.iter().flat_map(|entry| {
             [Some(entry.object), entry.thread.map(|(thread, _)| thread), entry.method_holder]
         });
         let outside: Vec<_> = in_entries
-            .chain(described.iter().map(|&(_, mirror)| mirror))
+            .chain(described.iter().flat_map(|&(_, edges)| edges))
             .flatten()
             .chain(chunk_sizes.iter().map(|&(chunk, _)| chunk))
             .collect();
@@ -116,8 +117,9 @@ impl<'a> Walk<'a> {
                 });
                 Root { source, object: numbers.of(object), tag, frame }
             };
-            let class = |(class, mirror): (_, Option<Edge>)| super::ClassInfo {
+            let class = |(class, [mirror, loader]): (_, [Option<Edge>; 2])| super::ClassInfo {
                 mirror: mirror.map(|mirror| numbers.of(mirror)),
+                loader: loader.map(|loader| numbers.of(loader)),
                 ..class
             };
             Snapshot {
@@ -135,6 +137,7 @@ impl<'a> Walk<'a> {
             starts,
             edges,
             slots: classes.slots,
+            primitives,
             thread_names,
             unseen_stacks: stacks - seen_stacks,
             ..snapshot
@@ -145,7 +148,7 @@ impl<'a> Walk<'a> {
 /// Reads a spread of the roots, and what they refer to, in a way that cannot crash.
 fn trial(direct: &Direct, roots: &[Reported]) -> Result<(), Stop> {
     let memory = Guarded::new().ok_or(Stop::Doubt("its self-check cannot read /proc/self/mem"))?;
-    let mut traversal = Traversal::new(memory, &direct.layout)?;
+    let mut traversal = Traversal::new(memory, &direct.layout, &[])?;
     for root in roots.iter().take(TRIAL_ROOTS / 4).chain(roots.iter().step_by(roots.len() / TRIAL_ROOTS + 1))
     {
         traversal.verify(root.address, root.size)?;
@@ -158,9 +161,14 @@ fn trial(direct: &Direct, roots: &[Reported]) -> Result<(), Stop> {
 }
 
 impl<'a> Started<'a> {
-    fn new(direct: &'a Direct, roots: &[Reported], watch: &mut Watch<'_>) -> Result<Self, Stop> {
+    fn new(
+        direct: &'a Direct,
+        paths: &[Vec<String>],
+        roots: &[Reported],
+        watch: &mut Watch<'_>,
+    ) -> Result<Self, Stop> {
         // SAFETY: this runs in a callback of FollowReferences, as does every later use, and the trial has passed.
-        let traversal = Traversal::new(unsafe { Raw::new() }, &direct.layout)?;
+        let traversal = Traversal::new(unsafe { Raw::new() }, &direct.layout, paths)?;
         let (route, visited) = (traversal.record.no_marks(), traversal.record.no_marks());
         let (entries, chunk_sizes) = Default::default();
         let mut started = Self {

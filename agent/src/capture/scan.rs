@@ -1,0 +1,41 @@
+//! Finds all instances of some classes, dead or alive, in a pause of its own.
+
+use fixedbitset::FixedBitSet;
+use heapsets_bindings::{Capability, Env, Flow, Jni, Object, Tag};
+
+use crate::catalog::Catalog;
+use crate::limits::{Failure, Limits, TAG_BYTES};
+
+const WANTED_CLASS: Tag = 1;
+const FOUND: Tag = 2;
+/// A tag here, one in the walker's environment, a global reference, and the lists that hand it over.
+const INSTANCE_BYTES: u64 = 2 * TAG_BYTES + 64;
+
+/// Leaves out the classes that the collector's fillers have.
+pub fn instances<'f>(
+    env: &Env,
+    jni: &Jni<'f>,
+    catalog: &Catalog<'_>,
+    mut wanted: FixedBitSet,
+    limits: &Limits,
+) -> Result<Vec<Object<'f>>, Failure> {
+    wanted.grow(catalog.entries.len());
+    catalog.fillers().0.into_iter().for_each(|filler| wanted.remove(filler as usize));
+    if wanted.is_clear() {
+        return Ok(Vec::new());
+    }
+    let scratch = env.vm().new_env(&[Capability::TagObjects])?;
+    wanted.ones().try_for_each(|class| scratch.set_tag(*catalog.entries[class].class, WANTED_CLASS))?;
+    let mut count = 0;
+    limits.watch(|watch| {
+        scratch.iterate_heap(|class_tag, tag| {
+            if class_tag & WANTED_CLASS != 0 {
+                *tag |= FOUND;
+                count += 1;
+            }
+            watch.step(Ok(Flow::Skip), || count * INSTANCE_BYTES)
+        })
+    })?;
+    let found = scratch.objects_with_tags(jni, &[FOUND, FOUND | WANTED_CLASS])?;
+    Ok(found.into_iter().map(|(object, _)| object).collect())
+}

@@ -1,0 +1,34 @@
+//! Option strings as they reach the agent. The JVM takes about a kilobyte of options through attach, so the
+//! `heapsets` command writes them to a file, and sends `request=FILE`.
+
+use std::path::Path;
+
+use heapsets_formats::options::Options;
+use heapsets_formats::set_files;
+use heapsets_formats::text::printable;
+
+/// The first line of a request file. A later release goes on reading this version.
+const HEADER: &str = "heapsets-request 1";
+
+/// Returns the options that could be read, and a message for each of the others.
+pub fn parse(text: &[u8]) -> (Options, Vec<String>) {
+    let refused = |problem: String| (Options::default(), vec![printable(&problem)]);
+    let Ok(text) = std::str::from_utf8(text) else {
+        return refused("the options are not valid UTF-8".to_owned());
+    };
+    let (options, problems) = Options::parse(text);
+    let Some(file) = options.request.as_ref().filter(|_| problems.is_empty()) else {
+        return (options, problems);
+    };
+    if options != (Options { request: Some(file.clone()), ..Options::default() }) {
+        return refused("`request` stands alone; put the other options in its file".to_owned());
+    }
+    match set_files::read(Path::new(file)).as_ref().map(|content| content.split_once('\n')) {
+        Ok(Some((HEADER, text))) => {
+            let (options, problems) = Options::parse(text);
+            (Options { request: Some(file.clone()), ..options }, problems)
+        }
+        Ok(_) => refused(format!("the request {file} does not start with the line `{HEADER}`")),
+        Err(error) => refused(format!("cannot read the request {file}: {error}")),
+    }
+}

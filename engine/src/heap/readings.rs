@@ -1,0 +1,55 @@
+//! The values of the primitive fields that conditions ask about. They are compared, and never printed.
+
+use std::cmp::Ordering;
+
+use super::ObjectId;
+
+/// The value of a primitive field.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Number {
+    /// Also a `char`, and a `boolean` as one or zero.
+    Integer(i64),
+    /// A `float`.
+    Float(f32),
+    /// A `double`.
+    Double(f64),
+}
+
+/// What one path of fields leads to, from each object where it ends in a primitive.
+#[derive(Debug)]
+pub struct Reading {
+    /// The names of the fields.
+    pub path: Vec<String>,
+    /// The name of the class that declares the first. Each later one is the last declared of that name.
+    pub owner: String,
+    /// In any order.
+    pub values: Vec<(ObjectId, Number)>,
+}
+
+impl Number {
+    /// Takes a field's type, as the letter of its signature, and its bits, with any signs extended.
+    pub fn of_field(letter: u8, bits: i64) -> Self {
+        match letter {
+            b'F' => Self::Float(f32::from_bits(bits as u32)),
+            b'D' => Self::Double(f64::from_bits(bits as u64)),
+            _ => Self::Integer(bits),
+        }
+    }
+
+    /// Compares at this number's precision, so that a `float` of 0.1 equals the 0.1 of a set file.
+    pub fn compare(self, other: Self) -> Option<Ordering> {
+        match (self, other) {
+            (Self::Integer(own), Self::Integer(other)) => Some(own.cmp(&other)),
+            (Self::Float(own), _) => own.partial_cmp(&(other.as_double() as f32)),
+            _ => self.as_double().partial_cmp(&other.as_double()),
+        }
+    }
+
+    fn as_double(self) -> f64 {
+        match self {
+            Self::Integer(number) => number as f64,
+            Self::Float(number) => number.into(),
+            Self::Double(number) => number,
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! `<where>`: what a field of an object must hold.
+
+use std::cmp::Ordering;
+
+use super::checks::{Checks, attribute};
+use super::xml::Element;
+use crate::heap::Number;
+
+/// Bounds the reads that one object can cause in the pause.
+const MAX_PATH: usize = 8;
+const COMPARISONS: [(&str, Comparison); 4] = [
+    ("equals", Comparison::Equals),
+    ("not-equals", Comparison::NotEquals),
+    ("at-least", Comparison::AtLeast),
+    ("at-most", Comparison::AtMost),
+];
+
+/// One comparison of a `<where>`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Condition {
+    /// The fields to follow from the object. The last one is compared.
+    pub path: Vec<String>,
+    /// How.
+    pub comparison: Comparison,
+    /// With what.
+    pub value: Value,
+}
+
+/// The attributes of `<where>` that give a value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names are the attributes'")]
+pub enum Comparison {
+    Equals,
+    NotEquals,
+    AtLeast,
+    AtMost,
+}
+
+/// What a field is compared with.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value {
+    /// `null`
+    Null,
+    /// A number; `true` is one and `false` is zero.
+    Number(Number),
+    /// The name of an enum constant.
+    Constant(String),
+}
+
+impl Comparison {
+    /// Takes how the field stands to the value; `None` if they just differ.
+    pub fn accepts(self, order: Option<Ordering>) -> bool {
+        match self {
+            Self::Equals => order.is_some_and(Ordering::is_eq),
+            Self::NotEquals => order.is_none_or(Ordering::is_ne),
+            Self::AtLeast => order.is_some_and(Ordering::is_ge),
+            Self::AtMost => order.is_some_and(Ordering::is_le),
+        }
+    }
+}
+
+impl Checks {
+    /// The comparisons of one `<where>`.
+    pub fn conditions(&mut self, element: &Element) -> Vec<Condition> {
+        self.leaf(element, &[&["field"][..], &COMPARISONS.map(|(name, _)| name)].concat());
+        let given = || COMPARISONS.into_iter().filter(|(name, _)| attribute(element, name).is_some());
+        if given().next().is_none() {
+            let help = "add equals=\"…\", not-equals, at-least or at-most";
+            self.fault(element, "`<where>` compares its field with nothing", help);
+        }
+        let path = self.path(element).unwrap_or_default();
+        let condition = |(name, comparison)| {
+            let value = if matches!(comparison, Comparison::Equals | Comparison::NotEquals) {
+                let help = "write true, false, a number, null or the name of an enum constant";
+                self.value(element, name, value, help)
+            } else {
+                self.value(element, name, number, "write a number").map(Value::Number)
+            };
+            Some(Condition { path: path.clone(), comparison, value: value? })
+        };
+        given().filter_map(condition).collect()
+    }
+
+    fn path(&mut self, element: &Element) -> Option<Vec<String>> {
+        let field = self.required(element, "field")?;
+        let path: Vec<_> = field.value.split('.').map(str::to_owned).collect();
+        if path.len() > MAX_PATH || !path.iter().all(|name| is_identifier(name)) {
+            let help = format!("write a field's name, or up to {MAX_PATH} of them as in ctl.value");
+            self.bad_value(field, format!("`{}` does not name a field", field.value), help);
+        }
+        Some(path)
+    }
+}
+
+fn value(text: &str) -> Option<Value> {
+    // Enum constants are often called TRUE or NULL, so the evaluation tries those as names too.
+    match text {
+        "null" => Some(Value::Null),
+        "true" | "false" => Some(Value::Number(Number::Integer((text == "true").into()))),
+        _ if is_identifier(text) => Some(Value::Constant(text.to_owned())),
+        _ => number(text).map(Value::Number),
+    }
+}
+
+fn number(text: &str) -> Option<Number> {
+    let double = || text.parse().ok().filter(|number: &f64| number.is_finite()).map(Number::Double);
+    text.parse().ok().map(Number::Integer).or_else(double)
+}
+
+fn is_identifier(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'))
+}

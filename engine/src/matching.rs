@@ -1,0 +1,191 @@
+//! Finds the objects that meet a `<where>`. References are read off the graph, primitives off the readings.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use crate::Pattern;
+use crate::heap::{ClassId, Heap, LinkId, LinkKind, Number, ObjectId};
+use crate::language::{Condition, Value};
+use crate::spelling::nearest;
+
+/// What a field's name means in one class.
+#[derive(Clone)]
+enum Field {
+    /// With all the links that stand for it.
+    Reference(Vec<LinkId>),
+    Primitive,
+    Missing,
+}
+
+/// What an object's path ends in.
+enum End {
+    Reference(Option<ObjectId>),
+    Primitive,
+    /// It met a null on the way.
+    Broken,
+    /// An instance of this class has no field of the name at this position.
+    Missing(ClassId, usize),
+}
+
+/// The objects among `candidates`, all instances of `class`, that meet `condition`; and, if it could not be
+/// tried on any of them, why.
+pub fn meeting(
+    heap: &Heap,
+    candidates: impl Iterator<Item = ObjectId>,
+    class: &Pattern,
+    condition: &Condition,
+) -> (FixedBitSet, Option<String>) {
+    let Condition { path, comparison, value } = condition;
+    let mut fields = Fields::new(heap, class, path);
+    let constants = constants(heap, value);
+    let mut members = FixedBitSet::with_capacity(heap.graph.object_count());
+    let mut primitive = members.clone();
+    let (mut was_tried, mut trouble) = (false, None);
+    for object in candidates {
+        match (fields.follow(object), value) {
+            (End::Reference(held), Value::Null | Value::Constant(_)) => {
+                let is_same = held.map_or(is_null(value), |held| constants.contains(&held));
+                members.set(object as usize, comparison.accepts(is_same.then_some(Ordering::Equal)));
+                was_tried |= is_null(value) || !constants.is_empty();
+                trouble.get_or_insert(End::Reference(held));
+            }
+            (End::Primitive, _) if number(value).is_some() => {
+                primitive.insert(object as usize);
+                was_tried = true;
+            }
+            (End::Broken, _) => was_tried = true,
+            (end, _) => drop(trouble.get_or_insert(end)),
+        }
+    }
+    for reading in heap.readings.iter().filter(|reading| reading.path == *path) {
+        for &(object, found) in
+            reading.values.iter().filter(|(object, _)| primitive.contains(*object as usize))
+        {
+            let owner = fields.owner(heap.graph.class(object), 0);
+            if owner.is_some_and(|owner| heap.classes[owner].name == reading.owner) {
+                let order = number(value).and_then(|wanted| found.compare(wanted));
+                members.set(object as usize, comparison.accepts(order));
+            }
+        }
+    }
+    (members, trouble.filter(|_| !was_tried).map(|end| explain(heap, condition, &end)))
+}
+
+fn is_null(value: &Value) -> bool {
+    match value {
+        Value::Constant(name) => name.eq_ignore_ascii_case("null"),
+        _ => *value == Value::Null,
+    }
+}
+
+fn number(value: &Value) -> Option<Number> {
+    match value {
+        Value::Number(number) => Some(*number),
+        Value::Constant(name) => name.to_lowercase().parse().ok().map(|is: bool| Number::Integer(is.into())),
+        Value::Null => None,
+    }
+}
+
+/// The enum constants of that name: each is in a static field of its own enum class.
+fn constants(heap: &Heap, value: &Value) -> BTreeSet<ObjectId> {
+    let Value::Constant(name) = value else { return BTreeSet::new() };
+    let enums = heap.classes.matching(&Pattern::new("java.lang.Enum"), true);
+    let mirrors = enums.ones().filter_map(|class| heap.classes[class as ClassId].mirror);
+    let statics = mirrors.flat_map(|mirror| heap.graph.edges(mirror)).filter(|&&edge| {
+        let link = heap.link(edge);
+        link.kind == LinkKind::StaticField && link.name.as_ref() == Some(name)
+    });
+    statics.map(|edge| edge.to).filter(|&held| enums.contains(heap.graph.class(held) as usize)).collect()
+}
+
+fn explain(heap: &Heap, Condition { path, value, .. }: &Condition, end: &End) -> String {
+    let field = path.join(".");
+    match (end, value) {
+        (&End::Missing(class, position), _) => {
+            let lineage = heap.classes.lineage(class);
+            let references = heap.links.iter().filter(|link| {
+                link.kind == LinkKind::Field && link.declared_by.is_some_and(|owner| lineage.contains(&owner))
+            });
+            let primitives = lineage.iter().flat_map(|&owner| &heap.classes[owner].primitive_fields);
+            let names = references.filter_map(|link| link.name.as_ref()).chain(primitives);
+            let meant = crate::warnings::suggestion(nearest(&path[position], names.map(String::as_str)));
+            format!("{} has no instance field \"{}\"{meant}", heap.classes[class].name, path[position])
+        }
+        (End::Primitive, _) => format!("\"{field}\" is a primitive; compare it with a number, true or false"),
+        (_, Value::Constant(name)) => format!("no loaded enum has a constant \"{name}\""),
+        _ => format!("\"{field}\" holds a reference; for a boxed or atomic value write \"{field}.value\""),
+    }
+}
+
+/// The names of one path, looked up once for each class.
+struct Fields<'a> {
+    heap: &'a Heap,
+    path: &'a [String],
+    /// The classes that the set itself names.
+    named: FixedBitSet,
+    /// By position: the classes that declare a field of that name.
+    declared: Vec<FxHashMap<ClassId, Field>>,
+    owners: FxHashMap<(ClassId, usize), Option<ClassId>>,
+}
+
+impl<'a> Fields<'a> {
+    fn new(heap: &'a Heap, class: &Pattern, path: &'a [String]) -> Self {
+        let declared = |name: &String| {
+            let primitive = heap.classes.iter().filter(|(_, class)| class.primitive_fields.contains(name));
+            let mut fields: FxHashMap<_, _> = primitive.map(|(id, _)| (id, Field::Primitive)).collect();
+            for (id, link) in (0..).zip(&heap.links) {
+                if let Some(owner) = link.declared_by.filter(|_| link.kind == LinkKind::Field)
+                    && link.name.as_ref() == Some(name)
+                    && let Field::Reference(links) =
+                        fields.entry(owner).or_insert(Field::Reference(Vec::new()))
+                {
+                    links.push(id);
+                }
+            }
+            fields
+        };
+        let (named, declared) = (heap.classes.matching(class, false), path.iter().map(declared).collect());
+        Self { heap, path, named, declared, owners: FxHashMap::default() }
+    }
+
+    /// The class whose field is meant. For the first that is the named class's own, if a subclass has a namesake.
+    fn owner(&mut self, class: ClassId, position: usize) -> Option<ClassId> {
+        let Self { heap, named, declared, owners, .. } = self;
+        *owners.entry((class, position)).or_insert_with(|| {
+            let last_declared = |class: ClassId| {
+                heap.classes
+                    .lineage(class)
+                    .iter()
+                    .copied()
+                    .find(|owner| declared[position].contains_key(owner))
+            };
+            let named = heap
+                .classes
+                .lineage(class)
+                .iter()
+                .filter(|&&it| position == 0 && named.contains(it as usize));
+            named.copied().chain([class]).find_map(last_declared)
+        })
+    }
+
+    fn follow(&mut self, mut object: ObjectId) -> End {
+        for position in 0..self.path.len() {
+            let (class, is_last) = (self.heap.graph.class(object), position + 1 == self.path.len());
+            let owner = self.owner(class, position);
+            let links = match owner.map_or(&Field::Missing, |owner| &self.declared[position][&owner]) {
+                Field::Reference(links) => links,
+                Field::Primitive if is_last => return End::Primitive,
+                _ => return End::Missing(class, position),
+            };
+            match self.heap.graph.edges(object).iter().find(|edge| links.contains(&edge.link)) {
+                Some(edge) => object = edge.to,
+                None if is_last => return End::Reference(None),
+                None => return End::Broken,
+            }
+        }
+        End::Reference(Some(object))
+    }
+}
