@@ -1,4 +1,7 @@
+use proptest::option;
 use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -46,26 +49,66 @@ fn sources_that_are_files() {
     }
 }
 
+/// Any text, with a leaning to what means something in a line.
+fn text() -> impl Strategy<Value = String> {
+    r"(\PC|\s|\pC|[\[\]'\\ 0-9]|\\u0041| klass: | source: |\[Loaded |\[Unloading ){1,12}"
+}
+
+fn record() -> impl Strategy<Value = Record> {
+    let loader = || (any::<Id>(), text()).prop_map(|(id, type_name)| Loader { id, type_name });
+    let ids = (any::<[Id; 2]>(), prop::collection::vec(any::<Id>(), 0..4));
+    let class = (text(), ids, text(), option::of(loader()), any::<[u32; 2]>()).prop_map(
+        |(name, ([id, superclass], interfaces), source, loader, [bytes, checksum])| {
+            Record::Class(Class { name, id, superclass, interfaces, source, loader, bytes, checksum })
+        },
+    );
+    let answer = prop::result::maybe_ok(prop_oneof![9 => text(), 1 => Just(String::new())], text());
+    prop_oneof![
+        3 => class,
+        3 => (loader(), any::<Id>(), answer).prop_map(|(loader, parent, text)| Record::Loader { loader, parent, text }),
+        1 => (text(), text()).prop_map(|(name, source)| Record::Loaded { name, source }),
+        1 => (any::<Id>(), text()).prop_map(|(id, name)| Record::ClassUnloaded { id, name }),
+        1 => loader().prop_map(Record::LoaderUnloaded),
+    ]
+}
+
+fn line() -> impl Strategy<Value = Line> {
+    (any::<[Option<u32>; 3]>(), record()).prop_map(|([uptime, tid, duration], record)| {
+        let uptime = uptime.map(|time| Duration::from_millis(time.into()));
+        let duration = duration.map(|time| Duration::from_micros(time.into()));
+        Line { decorations: Decorations { uptime, tid, duration }, record }
+    })
+}
+
 proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
     #[test]
-    fn any_text_stays_in_its_field(text in r"(\PC|\s|\pC|[\[\]'\\ ]| klass: |\[Loaded ){1,12}") {
-        let loader = Loader { id: 1, type_name: text.clone() };
-        let class = Class {
-            name: text.clone(),
-            id: 2,
-            superclass: NO_ID,
-            interfaces: Vec::new(),
-            source: text.clone(),
-            loader: Some(loader.clone()),
-            bytes: 3,
-            checksum: 4,
-        };
-        for (record, classes) in [(Record::Class(class), 1), (Record::Loader { loader, parent: 0, text: Ok(text) }, 0)] {
-            let line = Line { decorations: Decorations::default(), record };
-            let written = line.to_string();
-            prop_assert!(!written.contains(char::is_control) && !written.contains("[Loaded "));
-            prop_assert_eq!(written.matches(" klass: ").count(), classes);
-            prop_assert_eq!(written.parse(), Ok(line));
+    fn any_text_stays_in_its_field(line in line()) {
+        let written = line.to_string();
+        prop_assert!(!written.contains(char::is_control));
+        for (marker, is_due) in [
+            (" klass: ", matches!(line.record, Record::Class(_))),
+            ("[Loaded ", matches!(line.record, Record::Loaded { .. })),
+            ("[Unloading ", matches!(line.record, Record::ClassUnloaded { .. } | Record::LoaderUnloaded(_))),
+        ] {
+            prop_assert_eq!(written.matches(marker).count(), usize::from(is_due), "{}", written);
+        }
+        prop_assert_eq!(written.parse(), Ok(line));
+    }
+
+    #[test]
+    fn a_damaged_line_is_refused_in_one_line_or_is_another_line(
+        line in line(), at: Index, lost in 0..4_usize, added in r"[\[\]'\\ .+0-9a-fsux]{0,3}|.|9{20}"
+    ) {
+        let mut damaged: Vec<_> = line.to_string().chars().collect();
+        let at = at.index(damaged.len());
+        damaged.splice(at..damaged.len().min(at + lost), added.chars());
+        match String::from_iter(damaged).parse::<Line>() {
+            Ok(other) => prop_assert_eq!(other.to_string().parse::<Line>().map(|it| it.record), Ok(other.record)),
+            Err(mistake) => prop_assert!(!mistake.to_string().contains(char::is_control)),
         }
     }
 }
