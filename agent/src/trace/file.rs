@@ -2,6 +2,8 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use heapsets_formats::text::printable;
@@ -15,26 +17,32 @@ const PAGE: usize = 4096;
 pub struct TraceFile {
     file: File,
     name: String,
-    length: u64,
+    /// False for a pipe, a device or one of the program's own streams, none of which is ever cut back.
+    is_ours: bool,
     unwritten: Vec<u8>,
 }
 
 impl TraceFile {
-    /// Empties the file, unless another JVM is tracing to it.
+    /// Empties the file, unless another JVM is tracing to it or the program's output goes there.
     pub fn create(path: &Path) -> Result<Self, String> {
         let name = printable(&std::path::absolute(path).unwrap_or(path.to_owned()).display().to_string());
         let open = || {
+            if let Some(stream) = standard_stream(path) {
+                return Ok((stream, false));
+            }
             let file = File::options().append(true).create(true).open(path)?;
-            if file.metadata()?.is_file() {
+            let is_ours = file.metadata()?.is_file();
+            if is_ours {
                 if flock(&file, FlockOperation::NonBlockingLockExclusive) == Err(Errno::WOULDBLOCK) {
                     return Err(io::Error::other("another process is writing it; put %p in the name"));
                 }
                 file.set_len(0)?;
             }
-            Ok(file)
+            Ok((file, is_ours))
         };
-        let file = open().map_err(|error| format!("cannot write the class trace {name}: {error}"))?;
-        Ok(Self { file, name, length: 0, unwritten: Vec::new() })
+        let (file, is_ours) =
+            open().map_err(|error| format!("cannot write the class trace {name}: {error}"))?;
+        Ok(Self { file, name, is_ours, unwritten: Vec::new() })
     }
 
     /// Its path, for messages.
@@ -51,24 +59,38 @@ impl TraceFile {
     /// SIGKILL can stop a write between two pages, and nowhere else. So a line that straddles pages gets a
     /// write of its own, which leaves only the time of copying its first part for the signal to fall in.
     pub fn flush(&mut self) -> io::Result<()> {
+        if self.unwritten.is_empty() {
+            return Ok(());
+        }
+        // Asked each time, since logrotate may have emptied the file.
+        let mut length = self.file.metadata()?.len();
         let mut rest = &self.unwritten[..];
         while !rest.is_empty() {
-            let room = PAGE - self.length as usize % PAGE;
+            let room = PAGE - length as usize % PAGE;
             let is_break = |&byte: &u8| byte == b'\n';
             let last =
                 rest[..room.min(rest.len())].iter().rposition(is_break).or(rest.iter().position(is_break));
             let lines;
             (lines, rest) = rest.split_at(last.map_or(rest.len(), |last| last + 1));
             if let Err(error) = self.file.write_all(lines) {
-                // A file that someone has emptied meanwhile must not grow back.
-                if self.file.metadata().is_ok_and(|file| file.len() > self.length) {
-                    let _ = self.file.set_len(self.length);
+                if self.is_ours && self.file.metadata().is_ok_and(|file| file.len() > length) {
+                    let _ = self.file.set_len(length);
                 }
                 return Err(error);
             }
-            self.length += lines.len() as u64;
+            length += lines.len() as u64;
         }
         self.unwritten.clear();
         Ok(())
     }
+}
+
+/// The program's standard error or output, if that goes to the regular file at `path`, as it does for
+/// `/dev/stderr` after `2>FILE`. Opened anew, the file would have two writers that overwrite each other.
+fn standard_stream(path: &Path) -> Option<File> {
+    let wanted = path.metadata().ok().filter(|wanted| wanted.is_file())?;
+    let is_it =
+        |it: &File| it.metadata().is_ok_and(|it| (it.dev(), it.ino()) == (wanted.dev(), wanted.ino()));
+    let streams = [io::stderr().as_fd().try_clone_to_owned(), io::stdout().as_fd().try_clone_to_owned()];
+    streams.into_iter().flatten().map(File::from).find(is_it)
 }

@@ -129,6 +129,17 @@ fn on_a_full_disk_the_program_goes_on_with_one_message() {
 }
 
 #[test]
+fn on_standard_error_it_overwrites_nothing_of_the_programs() {
+    let mut jvm = jdks()[0].launch("Loading").start();
+    jvm.order("threads 1 10");
+    assert_eq!(jvm.load("classload:/dev/stderr"), 0);
+    jvm.order("threads 2 500");
+    let stderr = jvm.finish();
+    let (traced, printed): (Vec<_>, Vec<_>) = stderr.split_inclusive('\n').partition(|it| it.contains(' '));
+    assert_eq!([printed.len(), Trace::parse(&traced.concat()).named("many.").len()], [1010, 1010]);
+}
+
+#[test]
 fn bad_options_stop_the_jvm_and_spare_the_file() {
     let jdk = &jdks()[0];
     let mut running = traced(jdk, "").start();
