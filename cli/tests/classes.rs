@@ -107,6 +107,20 @@ fn the_class_list_has_only_what_the_jvm_can_use() {
 }
 
 #[test]
+fn the_class_list_leaves_out_files_that_are_gone_or_too_old() {
+    let folder = TempDir::new().unwrap();
+    std::fs::create_dir(folder.path().join("shop")).unwrap();
+    std::fs::write(folder.path().join("shop/Base.class"), b"\xca\xfe\xba\xbe\0\0\0\x31").unwrap();
+    let trace = TRACE.replace("/srv/v1.jar", &folder.path().to_string_lossy());
+    let (_, list, messages) = run(&trace, "--cds-list");
+    let names: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
+    assert_eq!(names, ["java/lang/Object", "java/io/Serializable", "shop/Base"]);
+    assert!(messages.contains("5 classes, such as shop.Cart: its jar or folder is gone"), "{messages}");
+    let of_jdk_11 = trace.replace("java.io.Serializable", "jdk.internal.misc.SharedSecrets");
+    assert!(run(of_jdk_11, "--cds-list").2.contains("such as shop.Base: JDK 11 cannot archive"));
+}
+
+#[test]
 fn a_trace_reads_the_same_however_it_was_saved() {
     let expected = run(TRACE, "");
     let utf_16: Vec<_> = format!("\u{feff}{TRACE}").encode_utf16().flat_map(u16::to_le_bytes).collect();

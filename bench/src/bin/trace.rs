@@ -1,14 +1,13 @@
 //! What the class trace costs beside the bare JVM and the JVM's own log, and what its class list gains.
 //!
-//! Arguments choose among `hello`, `javac` and `cds`; the default is all three.
+//! Arguments choose among `hello`, `javac` and `cds`; the default is all three. `quick` runs half the rounds.
 
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
 use heapsets_bench::{header, median, row, say, target};
-use heapsets_formats::trace::local_path;
-use heapsets_java_tests::{Jdk, Trace, agent_library, command, jdks, repository};
+use heapsets_java_tests::{agent_library, command, jdks, repository};
 use tempfile::TempDir;
 
 const HELLO: &str = r#"class Hello { public static void main(String[] a) { System.out.println("hello"); } }"#;
@@ -16,11 +15,16 @@ const POM: &str = "<project><modelVersion>4.0.0</modelVersion>\
                    <groupId>bench</groupId><artifactId>empty</artifactId><version>1</version></project>";
 const JVM_LOG: &str = "-Xlog:class+load=debug:file=jvm.log::filecount=0";
 
-/// Makes the command that runs a program with one more JVM flag.
-type Program<'a> = &'a dyn Fn(&str) -> Command;
+/// Makes the command that runs a program with more JVM flags.
+type Program<'a> = &'a dyn Fn(&[&str]) -> Command;
 
 fn main() {
-    let parts: Vec<_> = std::env::args().skip(1).collect();
+    let (quick, parts): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word == "quick");
+    if let Some(unknown) = parts.iter().find(|part| !["hello", "javac", "cds"].contains(&part.as_str())) {
+        eprintln!("unknown argument `{unknown}`; choose among hello, javac, cds and quick");
+        std::process::exit(2);
+    }
+    let rounds = |half: usize| if quick.is_empty() { 2 * half + 1 } else { half };
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|asked| asked == part);
     for jdk in jdks().iter().filter(|jdk| jdk.version > 8) {
         say(&format!("\n## Class trace, JDK {}", jdk.version));
@@ -30,36 +34,36 @@ fn main() {
             std::fs::write(folder.join(name), content).expect("the folder is writable");
         }
         run(Command::new(jdk.tool("javac")).arg("Hello.java").current_dir(folder));
-        let java = |flag: &str, arguments: &[&str]| {
+        let java = |flags: &[&str], arguments: &[&str]| {
             let mut java = Command::new(jdk.tool("java"));
-            java.current_dir(folder).arg(flag).args(arguments);
+            java.current_dir(folder).args(flags).args(arguments);
             java
         };
-        let hello = |flag: &str| java(flag, &["-cp", ".", "Hello"]);
-        let javac = |flag: &str| {
-            let mut javac = java(flag, &["com.sun.tools.javac.Main", "-d", "."]);
+        let hello = |flags: &[&str]| java(flags, &["-cp", ".", "Hello"]);
+        let javac = |flags: &[&str]| {
+            let mut javac = java(flags, &["com.sun.tools.javac.Main", "-d", "."]);
             let sources = std::fs::read_dir(repository().join("demo")).expect("there is a demo").flatten();
             javac.args(
                 sources.map(|it| it.path()).filter(|path| path.extension().is_some_and(|it| it == "java")),
             );
             javac
         };
-        let maven = |flag: &str| {
+        let maven = |flags: &[&str]| {
             let mut maven = Command::new("mvn");
             maven.args(["--offline", "--quiet", "validate"]).current_dir(folder);
-            maven.env("JAVA_HOME", jdk.tool("..")).env("MAVEN_OPTS", flag);
+            maven.env("JAVA_HOME", jdk.tool("..")).env("MAVEN_OPTS", flags.join(" "));
             maven
         };
         if wanted("hello") {
-            cost("hello world", &hello, 201, 1.15);
+            cost("hello world", &hello, rounds(101), 1.15);
         }
         if wanted("javac") {
-            cost("javac", &javac, 31, 1.05);
+            cost("javac", &javac, rounds(25), 1.05);
         }
         if wanted("cds") {
             header(&["program", "default archive", "archive from the trace", "ratio"]);
-            gain("javac", &javac, jdk, folder);
-            gain("mvn validate", &maven, jdk, folder);
+            gain("javac", &javac, rounds(5), folder);
+            gain("mvn validate", &maven, rounds(5), folder);
         }
     }
 }
@@ -81,18 +85,13 @@ fn cost(name: &str, program: Program<'_>, rounds: usize, at_most: f64) {
     target(&format!("{name}, idle to bare"), ratio(&idle, &bare), 1.03);
 }
 
-fn gain(name: &str, program: Program<'_>, jdk: &Jdk, folder: &Path) {
-    run(&mut program(&agent("classload=t.log")));
+fn gain(name: &str, program: Program<'_>, rounds: usize, folder: &Path) {
+    run(&mut program(&[&agent("classload=t.log")]));
     let list = run(command().args(["classes", "t.log", "--cds-list"]).current_dir(folder));
     std::fs::write(folder.join("app.lst"), list).expect("the folder is writable");
-    let trace = Trace::parse(&std::fs::read_to_string(folder.join("t.log")).expect("there is a trace"));
-    let launcher =
-        trace.named("org.codehaus.plexus.classworlds.").first().and_then(|it| local_path(&it.source));
     let archive = format!("-XX:SharedArchiveFile={}", folder.join("app.jsa").display());
-    let mut dump = Command::new(jdk.tool("java"));
-    dump.args(["-Xshare:dump", "-XX:SharedClassListFile=app.lst", &archive]).current_dir(folder);
-    run(dump.args(launcher.iter().flat_map(|jar| ["-cp".as_ref(), jar.as_os_str()])));
-    let [default, archived] = race(program, ["-Dbare", &archive], 11);
+    run(&mut program(&["-Xshare:dump", "-XX:SharedClassListFile=app.lst", &archive]));
+    let [default, archived] = race(program, ["-Dbare", &archive], rounds);
     row(&[
         name.to_owned(),
         milliseconds(&default),
@@ -107,7 +106,7 @@ fn race<const N: usize>(program: Program<'_>, flags: [&str; N], rounds: usize) -
     let mut times = [const { Vec::new() }; N];
     for round in 0..=rounds {
         for index in (0..N).map(|place| (place + round) % N) {
-            let (mut command, start) = (program(flags[index]), Instant::now());
+            let (mut command, start) = (program(&[flags[index]]), Instant::now());
             run(&mut command);
             times[index].extend((round > 0).then(|| start.elapsed().as_secs_f64()));
         }

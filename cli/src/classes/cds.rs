@@ -5,10 +5,12 @@
 //! that the JVM cannot use ends the whole dump, so such classes are left out, and their subtypes with them.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
 use heapsets_formats::text::count;
 use heapsets_formats::trace::{Class, Id, local_path};
 
+use super::files;
 use super::trace::{Trace, is_hidden};
 
 const BUILT_IN_LOADERS: [&str; 2] = [
@@ -17,10 +19,17 @@ const BUILT_IN_LOADERS: [&str; 2] = [
 ];
 /// JDK 11 and 17 refuse a longer line.
 const LONGEST_LINE: usize = 4000;
+/// JDK 11 loads this class as it starts. Later releases have it in another package.
+const SIGN_OF_JDK_11: &str = "jdk.internal.misc.SharedSecrets";
+/// The major version of its class files.
+const JAVA_6: u16 = 50;
 
 #[derive(Default)]
 pub struct ClassList<'t> {
     pub text: String,
+    /// See [`files::versions`].
+    versions: HashMap<Id, Option<u16>>,
+    is_for_jdk_11: bool,
     /// The number that each class has in the list.
     numbers: HashMap<Id, usize>,
     /// The first class of each name, for the built-in loaders and for the others.
@@ -31,7 +40,8 @@ pub struct ClassList<'t> {
 
 impl<'t> ClassList<'t> {
     pub fn new(trace: &'t Trace) -> Self {
-        let mut list = Self::default();
+        let is_for_jdk_11 = trace.iter().any(|class| class.name == SIGN_OF_JDK_11);
+        let mut list = Self { versions: files::versions(trace), is_for_jdk_11, ..Self::default() };
         for class in trace.iter() {
             if let Err(reason) = list.add(class) {
                 list.omitted.entry(reason).or_insert((0, &class.name)).0 += 1;
@@ -55,6 +65,13 @@ impl<'t> ClassList<'t> {
         if !is_one_word(&class.name) || class.name.starts_with(['#', '@']) {
             return Err("a class list cannot spell the name");
         }
+        match self.versions.get(&class.id) {
+            Some(None) => return Err("its jar or folder is gone, or has no such class"),
+            Some(Some(..JAVA_6)) if self.is_for_jdk_11 => {
+                return Err("JDK 11 cannot archive a class that was compiled for Java 5 or earlier");
+            }
+            _ => {}
+        }
         let is_built_in =
             class.loader.as_ref().is_none_or(|loader| BUILT_IN_LOADERS.contains(&&*loader.type_name));
         let supertypes: Option<Vec<_>> =
@@ -69,7 +86,9 @@ impl<'t> ClassList<'t> {
         let number = self.firsts.len();
         let mut line = format!("{} id: {number}", class.name.replace('.', "/"));
         if !is_built_in {
-            line += &custom_details(class, &supertypes)?;
+            let path = local_path(&class.source)
+                .ok_or("its custom loader did not read it from a plain jar or folder")?;
+            line += &custom_details(&path, &supertypes)?;
         }
         if line.len() > LONGEST_LINE {
             return Err("its line would be too long for the JVM");
@@ -81,9 +100,7 @@ impl<'t> ClassList<'t> {
     }
 }
 
-fn custom_details(class: &Class, supertypes: &[usize]) -> Result<String, &'static str> {
-    let path =
-        local_path(&class.source).ok_or("its custom loader did not read it from a plain jar or folder")?;
+fn custom_details(path: &Path, supertypes: &[usize]) -> Result<String, &'static str> {
     let path = path.to_str().filter(|path| is_one_word(path) && !path.contains('%'));
     let path = path.ok_or("a class list cannot spell a path with a space or a percent sign")?;
     let (superclass, interfaces) = supertypes.split_first().ok_or("it has no superclass")?;

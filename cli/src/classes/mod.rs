@@ -3,6 +3,7 @@
 mod cds;
 mod diff;
 mod duplicates;
+mod files;
 mod groups;
 mod hierarchy;
 mod table;
