@@ -89,6 +89,15 @@ impl Env {
         Ok(ids.into_iter().filter_map(|id| self.method_name(Method::from_raw(id)?)).collect())
     }
 
+    /// The method that is `depth` calls below the one that the current thread is in.
+    pub fn caller(&self, depth: u16) -> Option<Method> {
+        let (mut method, mut location) = (null_mut(), 0);
+        // SAFETY: null means the current thread, and the call writes one id and one number.
+        unsafe { jvmti!(self, GetFrameLocation, null_mut(), depth.into(), &mut method, &mut location) }
+            .ok()?;
+        Method::from_raw(method)
+    }
+
     /// What `System.identityHashCode` gives.
     pub fn identity_hash(&self, object: Object<'_>) -> Result<i32> {
         let mut hash = 0;

@@ -75,9 +75,8 @@ impl Trace {
     }
 
     /// Checks that the trace and the log of one run have the same classes, with the same supertypes and
-    /// loaders. Where the log has them, sources, sizes and checksums must agree too, but for the sources
-    /// of the classes in `except`.
-    pub fn assert_agrees_with(&self, log: &str, except: &[&str]) {
+    /// loaders. Where the log has them, sources, sizes and checksums must agree too.
+    pub fn assert_agrees_with(&self, log: &str) {
         let logged = logged_facts(log);
         let shared: HashSet<_> =
             logged.iter().filter(|it| it.digest.is_empty()).map(|it| it.name.clone()).collect();
@@ -94,7 +93,7 @@ impl Trace {
         for (mut facts, side) in logged.into_iter().map(|it| (it, 1)).chain(traced.map(|it| (it, -1))) {
             // JDK 11 has one suffix for a hidden class in its log, and another in JVMTI.
             facts.name = stem(&facts.name);
-            if shared.contains(&facts.name) || except.iter().any(|prefix| facts.name.starts_with(prefix)) {
+            if shared.contains(&facts.name) {
                 facts.source.clear();
             }
             if shared.contains(&facts.name) || facts.name.ends_with('/') {
@@ -136,12 +135,15 @@ fn logged_facts(log: &str) -> Vec<Facts> {
         let (addresses, rest) = details.split_once(" loader: [").expect("a class has a loader");
         let mut addresses = addresses.split(' ').filter(|word| word.starts_with("0x"));
         names.insert(addresses.next().expect("a class has an address"), name);
+        // The Flight Recorder swaps this class for one of its own making, at an address that is not logged.
+        let supertype =
+            |address| names.get(address).copied().unwrap_or("jdk.internal.event.Event").to_owned();
+        let supertypes = addresses.filter(|_| name != "java.lang.Object").map(supertype).collect();
         let loader =
             rest.split_once(" a '").and_then(|(_, rest)| rest.split('\'').next()).unwrap_or_default();
         all.extend((source != "__VM_RedefineClasses__").then(|| Facts {
             name: name.to_owned(),
-            supertypes:
-                addresses.filter_map(|address| names.get(address)).map(|&name| name.to_owned()).collect(),
+            supertypes,
             loader: loader.replace('/', "."),
             source: source.to_owned(),
             digest: rest.split_once("] bytes: ").map_or("", |(_, digest)| digest).to_owned(),

@@ -18,7 +18,8 @@ const OPEN_JARS: usize = 16;
 const LARGEST_FILE: u64 = 64 << 20;
 
 pub struct Originals {
-    version: u32,
+    /// The JDK's feature release.
+    pub version: u32,
     image: Option<RuntimeImage>,
     boot_path: Vec<PathBuf>,
     /// The one used last comes last.
@@ -61,6 +62,11 @@ impl Originals {
         found.unwrap_or_else(|| {
             if class.starts_with("java.") { generated(self.version) } else { "unknown" }.to_owned()
         })
+    }
+
+    /// Whether `source` has a file for the class, or may have one that cannot be read.
+    pub fn has(&self, source: &Source, class: &str) -> bool {
+        !self.has_jdk() || self.read(source, class).is_some()
     }
 
     /// The class file of a class from `source`, if that is a place on this machine.

@@ -3,6 +3,8 @@
 use heapsets_bindings::{BootField, Class, Env, Jni, Object};
 use heapsets_formats::trace::Loader;
 
+use super::originals::Originals;
+
 static MODULE: BootField = BootField::new("java.lang.Class", "module");
 static MODULE_NAME: BootField = BootField::new("java.lang.Module", "name");
 static CODE_SOURCE: BootField = BootField::new("java.security.ProtectionDomain", "codesource");
@@ -18,6 +20,7 @@ static URL_PARTS: [(&str, BootField); 5] = [
 
 const DEFINED: &str = "__JVM_DefineClass__";
 const LOOKUP: &str = "__JVM_LookupDefineClass__";
+const OLD_LOOKUP: &str = "__Lookup_defineClass__";
 /// The release that brought hidden classes, and with them today's way of defining through a `Lookup`.
 const HIDDEN_CLASSES: u32 = 15;
 
@@ -39,16 +42,19 @@ pub struct Subject<'a> {
     pub is_new: bool,
 }
 
-pub fn source(env: &Env, jni: &Jni<'_>, version: u32, subject: &Subject<'_>) -> Source {
+pub fn source(env: &Env, jni: &Jni<'_>, originals: &Originals, subject: &Subject<'_>) -> Source {
+    let version = originals.version;
     let &Subject { class, name, loader, is_new } = subject;
     let word = |word: &str| Source::Text(word.to_owned());
     if let Some((name, _suffix)) = name.split_once('/') {
         return Source::Text(host(env, jni, version, class, name));
     }
-    // Any other loader than the boot loader has Java frames between this one and a supertype's definition.
-    let in_lookup = || env.current_method_name().is_some_and(|name| name == "defineClass0");
-    if is_new && loader.is_some() && version >= HIDDEN_CLASSES && in_lookup() {
-        return word(LOOKUP);
+    let boot = || {
+        Source::Boot(MODULE.read(env, jni, *class).and_then(|module| MODULE_NAME.read_text(env, jni, module)))
+    };
+    // The boot loader has no Java frames, so under a lookup's it may also be loading a supertype from a file.
+    if is_new && is_in_lookup(env, jni, version) && (loader.is_some() || !originals.has(&boot(), name)) {
+        return word(if version >= HIDDEN_CLASSES { LOOKUP } else { OLD_LOOKUP });
     }
     if let Some(url) = loader.and_then(|_| code_source(env, jni, class)) {
         return Source::Text(url);
@@ -63,9 +69,7 @@ pub fn source(env: &Env, jni: &Jni<'_>, version: u32, subject: &Subject<'_>) -> 
         Some(loader) if version > 8 && loader.type_name == "jdk.internal.reflect.DelegatingClassLoader" => {
             word(if version >= HIDDEN_CLASSES { "__ClassDefiner__" } else { DEFINED })
         }
-        None if !is_proxy => Source::Boot(
-            MODULE.read(env, jni, *class).and_then(|module| MODULE_NAME.read_text(env, jni, module)),
-        ),
+        None if !is_proxy => boot(),
         _ => word(DEFINED),
     }
 }
@@ -73,6 +77,19 @@ pub fn source(env: &Env, jni: &Jni<'_>, version: u32, subject: &Subject<'_>) -> 
 /// The source of a class that the JDK generates in one of its own packages.
 pub fn generated(version: u32) -> &'static str {
     if version >= HIDDEN_CLASSES { LOOKUP } else { DEFINED }
+}
+
+/// Whether the current thread is defining a class for `MethodHandles.Lookup`.
+fn is_in_lookup(env: &Env, jni: &Jni<'_>, version: u32) -> bool {
+    let is_lookup =
+        |class| env.class_name(class).is_ok_and(|it| it == "java.lang.invoke.MethodHandles$Lookup");
+    match version {
+        ..=8 => false,
+        HIDDEN_CLASSES.. => env.current_method_name().is_some_and(|name| name == "defineClass0"),
+        // It calls `JavaLangAccess`, which calls the native method that all loaders use.
+        _ => (env.caller(2).and_then(|method| env.describe_method(jni, method)))
+            .is_some_and(|(class, method)| method == "defineClass" && is_lookup(class)),
+    }
 }
 
 /// The source of a hidden class. The JDK puts `$$` in the name of those that it makes for another class, and

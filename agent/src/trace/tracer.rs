@@ -27,7 +27,6 @@ static PARENT: BootField = BootField::new("java.lang.ClassLoader", "parent");
 pub struct Tracer {
     pub ids: Ids,
     env: &'static Env,
-    version: u32,
     definitions: Definitions,
     originals: Arc<Originals>,
     /// Only if loaders get records.
@@ -36,6 +35,8 @@ pub struct Tracer {
     clock: Clock,
     decorators: Decorators,
     log: Log,
+    /// Whether the classes from before the trace have all been dealt with.
+    has_listed: AtomicBool,
     has_complained: AtomicBool,
 }
 
@@ -43,6 +44,8 @@ pub struct Tracer {
 #[derive(Clone, Copy)]
 enum Occasion<'a> {
     Event,
+    /// A new class extends or implements it.
+    Supertype,
     /// It is in the list of loaded classes, as are these interfaces.
     Listing {
         interfaces: &'a [Class<'a>],
@@ -66,7 +69,6 @@ impl Tracer {
         let tracer = &*Box::leak(Box::new(Self {
             ids: Ids::new(env),
             env,
-            version: env.java_version(),
             definitions: Definitions::default(),
             originals,
             describer: options.loaders.then(|| Describer::new(env, channel.clone())),
@@ -74,6 +76,7 @@ impl Tracer {
             clock,
             decorators: options.decorators.unwrap_or_default(),
             log,
+            has_listed: AtomicBool::new(false),
             has_complained: AtomicBool::new(false),
         }));
         TRACER.get_or_init(|| tracer);
@@ -83,7 +86,7 @@ impl Tracer {
             env.enable_class_event(ClassEvent::Free, options.loaders)?;
             env.enable_class_event(ClassEvent::Load, true)?;
             env.enable_class_event(ClassEvent::File, true)?;
-            tracer.list(jni, false)
+            tracer.list(jni, false).map(|()| tracer.has_listed.store(true, Ordering::Relaxed))
         };
         listen().map_err(cannot_trace)
     }
@@ -131,17 +134,18 @@ impl Tracer {
             loader: loader.as_ref(),
             is_new: matches!(occasion, Occasion::Event),
         };
-        let source = sources::source(self.env, jni, self.version, &subject);
+        let source = sources::source(self.env, jni, &self.originals, &subject);
         let interfaces = match &definition {
             Some(definition) => {
                 interfaces::named(self.env, jni, class, loader_object, &definition.interfaces)?
             }
             None => self.unseen_interfaces(jni, &subject, &source, occasion)?,
         };
+        let supertype = |supertype| self.supertype(jni, supertype, occasion);
         let class = trace::Class {
             id,
-            superclass: self.superclass(jni, class, &name)?,
-            interfaces: interfaces.into_iter().map(|it| self.ids.mention(*it)).collect::<Result<_>>()?,
+            superclass: superclass(jni, class, &name).map_or(Ok(NO_ID), supertype)?,
+            interfaces: interfaces.into_iter().map(supertype).collect::<Result<_>>()?,
             name,
             loader,
             source: String::new(),
@@ -153,10 +157,13 @@ impl Tracer {
         Ok(())
     }
 
-    fn superclass(&self, jni: &Jni<'_>, class: Class<'_>, name: &str) -> Result<Id> {
-        // JNI gives an interface no superclass, but the class of any class extends Object.
-        let object = || (name != "java.lang.Object").then(|| jni.superclass(jni.class_of(*class)))?;
-        jni.superclass(class).or_else(object).map_or(Ok(NO_ID), |superclass| self.ids.mention(*superclass))
+    /// The id of a supertype. If the JVM never announced it, it is recorded now, or else its subtypes' lines
+    /// would wait for the last listing.
+    fn supertype(&'static self, jni: &Jni<'_>, class: Class<'_>, occasion: Occasion<'_>) -> Result<Id> {
+        if !matches!(occasion, Occasion::Listing { .. }) && self.has_listed.load(Ordering::Relaxed) {
+            self.record(jni, class, Occasion::Supertype)?;
+        }
+        self.ids.mention(*class)
     }
 
     /// The interfaces of a class whose bytes the hook did not see.
@@ -176,7 +183,7 @@ impl Tracer {
                 interfaces::named(env, jni, class, env.class_loader(jni, class)?, &header.interfaces)
             }
             (None, Occasion::Listing { interfaces, .. }) => Ok(interfaces::inferred(jni, class, interfaces)),
-            (None, Occasion::Event) => {
+            (None, Occasion::Event | Occasion::Supertype) => {
                 Ok(interfaces::inferred(jni, class, &interfaces::among(env, env.loaded_classes(jni)?)))
             }
         }
@@ -217,6 +224,12 @@ impl Tracer {
             self.log.say(&format!("the class trace is incomplete: {error}"));
         }
     }
+}
+
+fn superclass<'f>(jni: &Jni<'f>, class: Class<'_>, name: &str) -> Option<Class<'f>> {
+    // JNI gives an interface no superclass, but the class of any class extends Object.
+    let object = || (name != "java.lang.Object").then(|| jni.superclass(jni.class_of(*class)))?;
+    jni.superclass(class).or_else(object)
 }
 
 impl Listener for Tracer {

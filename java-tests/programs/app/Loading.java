@@ -17,6 +17,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 
 /** Loads classes in every way that a trace has to cope with. It is also a Java agent. */
 public final class Loading {
@@ -49,6 +50,8 @@ public final class Loading {
                 case "redefine": redefine(); break;
                 case "threads": threads(Integer.parseInt(words[1]), Integer.parseInt(words[2])); break;
                 case "chase": chase(); break;
+                case "virtual": virtual(); break;
+                case "load": Class.forName(words[1]); break;
                 case "texts": texts(); break;
                 case "plugin": dropped = plugin(); break;
                 case "survives": return Turns.survives(dropped);
@@ -164,6 +167,12 @@ public final class Loading {
             return null;
         };
         together(Arrays.asList(leader, follower));
+    }
+
+    /** JDK 21 loads `FutureTask` while the thread leaves its carrier, and tells no agent. */
+    private static void virtual() throws Exception {
+        Runnable parks = () -> LockSupport.parkNanos(1_000_000);
+        ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, parks)).join();
     }
 
     private static void together(List<Callable<Object>> tasks) throws Exception {

@@ -7,9 +7,6 @@ use heapsets_formats::trace::Record;
 use heapsets_java_tests::*;
 use tempfile::TempDir;
 
-/// Where JDK 11 has a word for the source that the agent cannot rebuild.
-const SOURCES_OF_11: &[&str] = &["ByLookup"];
-
 pub fn traced(jdk: &'static Jdk, options: &str) -> Launch {
     jdk.launch("Loading").agent(&format!("classload=t.log,{options}"))
 }
@@ -36,8 +33,7 @@ fn every_kind_of_class_agrees_with_the_jvms_log_and_cds_stays_on() {
             let mut jvm = traced(jdk, "classloaderdata").flags(sharing).flags(JVM_LOG).start();
             ["kinds", "plugin"].into_iter().for_each(|order| jvm.order(order));
             assert_eq!(jvm.finish(), "");
-            let except = if jdk.version == 11 { SOURCES_OF_11 } else { &[] };
-            jvm.trace().assert_agrees_with(&jvm.read("jvm.log"), except);
+            jvm.trace().assert_agrees_with(&jvm.read("jvm.log"));
             jvm
         });
         let banner = Command::new(jdk.tool("java")).arg("-version").output().unwrap().stderr;
@@ -99,6 +95,19 @@ fn unlinked_classes_get_the_right_interfaces_and_failures_get_nothing() {
 }
 
 #[test]
+fn classes_that_the_jvm_does_not_announce_are_there_and_hold_no_line_back() {
+    let subclass = "java.util.concurrent.ExecutorCompletionService$QueueingFuture";
+    for jdk in jdks().iter().filter(|jdk| jdk.version >= 21) {
+        let mut jvm = traced(jdk, "").flags("-Xshare:off").flags(JVM_LOG).start();
+        jvm.order("virtual");
+        jvm.order(&format!("load {subclass}"));
+        jvm.follow("t.log", subclass);
+        jvm.finish();
+        jvm.trace().assert_agrees_with(&jvm.read("jvm.log"));
+    }
+}
+
+#[test]
 fn another_agents_changes_count_in_either_order_and_redefinitions_do_not() {
     let folder = TempDir::new().unwrap();
     let other = format!("-javaagent:{}", jar(&jdks()[0], &folder, "app"));
@@ -115,7 +124,7 @@ fn another_agents_changes_count_in_either_order_and_redefinitions_do_not() {
             assert_eq!(sizes, [66, 91, 66]);
             assert_eq!(trace.only("made.Changed").interfaces, [trace.only("java.lang.Cloneable").id]);
             if jdk.version > 8 {
-                trace.assert_agrees_with(&jvm.read("jvm.log"), &[]);
+                trace.assert_agrees_with(&jvm.read("jvm.log"));
             }
         }
     }
@@ -203,6 +212,6 @@ fn heap_reports_and_fail_leave_the_trace_complete() {
         jvm.order("define last.One");
         assert_eq!(jvm.wait().status, Some(4));
         assert_eq!(jvm.report("r.json").counts(), [1]);
-        jvm.trace().assert_agrees_with(&jvm.read("jvm.log"), &[]);
+        jvm.trace().assert_agrees_with(&jvm.read("jvm.log"));
     }
 }

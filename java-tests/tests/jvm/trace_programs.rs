@@ -24,25 +24,26 @@ fn maven(jdk: &Jdk, folder: &Path, flags: &str) -> Option<String> {
     std::fs::write(folder.join("pom.xml"), POM).unwrap();
     let mut command = Command::new("mvn");
     command.args(["--offline", "--batch-mode", "validate"]).current_dir(folder);
-    command.env("JAVA_HOME", jdk.tool("..")).env("MAVEN_OPTS", format!("{JVM_LOG} {flags}"));
+    command
+        .env("JAVA_HOME", jdk.tool(".."))
+        .env("MAVEN_OPTS", format!("{JVM_LOG} -XX:TieredStopAtLevel=1 {flags}"));
     let output = command.output().map_err(|_| missing_tool("Maven")).ok()?;
     assert!(output.status.success(), "{output:?}");
     Some(std::fs::read_to_string(folder.join("jvm.log")).unwrap())
 }
 
-/// Builds an archive from the trace in `folder`. Returns the flags that use it, and the listed names.
-fn archive(jdk: &Jdk, folder: &Path, class_path: &str) -> (String, Vec<String>) {
+/// Makes a class list of the trace in `folder`. Returns the flags that build an archive from it, those that
+/// use the archive, and the listed names.
+fn class_list(folder: &Path) -> (String, String, Vec<String>) {
     let list = command().args(["classes", "t.log", "--cds-list"]).current_dir(folder).output().unwrap();
     assert!(list.status.success(), "{list:?}");
-    std::fs::write(folder.join("classes.lst"), &list.stdout).unwrap();
-    let flag = format!("-XX:SharedArchiveFile={}", folder.join("app.jsa").display());
-    let mut dump = Command::new(jdk.tool("java"));
-    dump.args(["-Xshare:dump", "-XX:SharedClassListFile=classes.lst", &flag, "-cp", class_path]);
-    let dump = dump.current_dir(folder).output().unwrap();
-    assert!(dump.status.success(), "{}", String::from_utf8_lossy(&dump.stdout));
+    let [list_path, archive] = ["classes.lst", "app.jsa"].map(|name| folder.join(name).display().to_string());
+    std::fs::write(&list_path, &list.stdout).unwrap();
     let names = String::from_utf8(list.stdout).unwrap();
     let names = names.lines().map(|line| line.split(' ').next().unwrap().replace('/', "."));
-    (format!("-Xshare:on {flag}"), names.collect())
+    let archive = format!("-XX:SharedArchiveFile={archive}");
+    let dump = format!("-Xshare:dump -XX:SharedClassListFile={list_path} {archive}");
+    (dump, format!("-Xshare:on {archive}"), names.collect())
 }
 
 fn is_shared(log: &str, class: &str) -> bool {
@@ -55,7 +56,7 @@ fn javac_agrees_with_the_jvms_log() {
         let mut jvm = javac(jdk).agent("classload=t.log").spawn();
         assert_eq!(jvm.finish(), "");
         assert!(jvm.trace().named("com.sun.tools.javac.").len() > 800);
-        jvm.trace().assert_agrees_with(&jvm.read("jvm.log"), &[]);
+        jvm.trace().assert_agrees_with(&jvm.read("jvm.log"));
     }
 }
 
@@ -74,7 +75,7 @@ fn beside_jacoco_sizes_are_those_of_the_instrumented_classes() {
             assert!(
                 u64::from(jvm.trace().only("Loading").bytes) > original && jvm.path("jacoco.exec").exists()
             );
-            jvm.trace().assert_agrees_with(&jvm.read("jvm.log"), &[]);
+            jvm.trace().assert_agrees_with(&jvm.read("jvm.log"));
         }
     }
 }
@@ -87,12 +88,11 @@ fn maven_agrees_with_the_jvms_log_and_then_starts_from_an_archive() {
             format!("-Xshare:off -agentpath:{}=classload=t.log,classloaderdata", agent_library().display());
         let Some(log) = maven(jdk, folder.path(), &flags) else { return };
         let trace = Trace::parse(&std::fs::read_to_string(folder.path().join("t.log")).unwrap());
-        trace.assert_agrees_with(&log, &[]);
+        trace.assert_agrees_with(&log);
 
-        let launcher = &trace.only("org.codehaus.plexus.classworlds.launcher.Launcher").source;
-        let launcher = heapsets_formats::trace::local_path(launcher).unwrap();
-        let (flags, listed) = archive(jdk, folder.path(), launcher.to_str().unwrap());
-        let log = maven(jdk, folder.path(), &flags).unwrap();
+        let (dump, with_archive, listed) = class_list(folder.path());
+        maven(jdk, folder.path(), &dump);
+        let log = maven(jdk, folder.path(), &with_archive).unwrap();
         let own: Vec<_> = listed.iter().filter(|name| name.starts_with("org.apache.maven.")).collect();
         let shared = own.iter().filter(|name| is_shared(&log, name)).count();
         assert!(own.len() > 400 && shared * 10 > own.len() * 8, "{shared} of {}", own.len());
@@ -112,8 +112,10 @@ fn the_jvm_builds_an_archive_from_the_list_and_loads_from_it() {
             jvm
         };
         let first = run(traced(jdk, ""));
-        let (flags, _) = archive(jdk, &first.path(""), &app);
-        let second = run(jdk.launch("Loading").flags(&flags).flags(JVM_LOG));
+        let (dump, with_archive, _) = class_list(&first.path(""));
+        let dumped = jdk.launch("Loading").flags(&paths).flags(&dump).spawn().wait();
+        assert_eq!(dumped.status, Some(0), "{dumped:#?}");
+        let second = run(jdk.launch("Loading").flags(&with_archive).flags(JVM_LOG));
         let log = String::from_utf8_lossy(&std::fs::read(second.path("jvm.log")).unwrap()).into_owned();
         for class in ["java.lang.Object", "java.sql.Types", "Loading", "Plain"] {
             assert!(is_shared(&log, class), "{class}");
