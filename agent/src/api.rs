@@ -41,6 +41,20 @@ struct Request {
     members: bool,
     own: Vec<String>,
     releasers: Vec<String>,
+    /// Replaces the budget of every set.
+    budget: Option<RequestBudget>,
+    /// A bare expression, with which every set is intersected.
+    within: Option<String>,
+    /// Whether to run a collection first.
+    collect: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RequestBudget {
+    max_objects: Option<u64>,
+    max_bytes: Option<u64>,
+    max_retained_bytes: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -122,6 +136,8 @@ fn run(
             set_files::inline(name, xml).map_err(|problem| problems.push(problem)).unwrap_or_default(),
         );
     }
+    let within = request.within.as_ref().map(|xml| set_files::inline("within", xml));
+    let within = within.and_then(|sets| sets.map_err(|problem| problems.push(problem)).ok()?.pop());
     job.timeline = request.timeline;
     job.members = request.members.then(Vec::new);
     job.caller.own_classes = request.own;
@@ -129,7 +145,19 @@ fn run(
     note_objects(agent.env(), jni, &arguments, &mut job.caller)
         .map_err(|failure| vec![failure.to_string()])?;
     let outcome = agent.with_state(|state| {
-        let settings = settings(&state.settings, &options, sets, job, log, problems)?;
+        let mut settings = settings(&state.settings, &options, sets, job, log, problems)?;
+        for set in settings.sets.iter_mut().filter(|set| *set.expression != Expression::Subjects) {
+            if let Some(RequestBudget { max_objects, max_bytes, max_retained_bytes }) = request.budget {
+                set.budget = Budget { max_objects, max_bytes, max_retained_bytes };
+            }
+            if let Some(within) = &within {
+                let operands = [&set.expression, &within.expression].map(Arc::clone);
+                set.expression = Arc::new(Expression::And(operands.into()));
+            }
+        }
+        if request.collect {
+            agent.env().collect_garbage().map_err(|error| vec![Failure::from(error).to_string()])?;
+        }
         Ok(state.execute(agent.env(), jni, &options.commands, &settings, job))
     });
     outcome.unwrap_or_else(|| {

@@ -1,5 +1,7 @@
 //! The agent in forked JVMs, on every JDK found.
 
+mod conditions;
+mod copies;
 mod elements;
 mod errors;
 mod generations;

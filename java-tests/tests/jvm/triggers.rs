@@ -16,7 +16,9 @@ fn await_report(jvm: &Jvm, name: &str) {
     inotify::add_watch(&watch, jvm.path(""), inotify::WatchFlags::MOVED_TO | inotify::WatchFlags::MODIFY)
         .unwrap();
     while !jvm.path(name).exists() {
-        assert_eq!(jvm.read("stderr").lines().find(|line| !line.contains("Over budget")), None);
+        // An early report can come before the program has loaded its classes.
+        let is_expected = |line: &str| line.contains("Over budget") || line.contains("no loaded class");
+        assert_eq!(jvm.read("stderr").lines().find(|line| !is_expected(line)), None);
         rustix::io::read(&watch, &mut [0_u8; 4096]).unwrap();
     }
 }
