@@ -37,21 +37,22 @@ impl<'f> Jni<'f> {
         }
     }
 
-    /// The class of this name, in modified UTF-8, that the JVM has already resolved through `loader`. It runs
-    /// no Java code, but allocates the name on the Java heap. Gives `None` also if the JVM cannot be asked.
-    pub fn resolved_class(&self, loader: Option<Object<'_>>, name: &CStr) -> Option<Class<'f>> {
-        type Find = unsafe extern "C" fn(*mut JNIEnv, jobject, jobject) -> jobject;
-        // SAFETY: the JDK's class library calls this function with this signature.
-        static FIND: LazyLock<Option<Find>> =
-            LazyLock::new(|| unsafe { std::mem::transmute(jvm_function(c"JVM_FindLoadedClass")) });
-        let find = (*FIND)?;
-        // SAFETY: the name ends in a zero, and the JVM has accepted it as a class's. The results are null or
-        // new local references, the second to a class.
+    /// The direct interfaces of a class, linked or not. It runs no Java code, but allocates an array on the
+    /// Java heap. Gives `None` if that fails, or if the JVM cannot be asked.
+    pub fn declared_interfaces(&self, class: Class<'_>) -> Option<Vec<Class<'f>>> {
+        static GET: LazyLock<Option<Getter>> = LazyLock::new(|| getter(c"JVM_GetClassInterfaces"));
+        // SAFETY: the function takes a class, and gives null or a new local reference to an array of
+        // classes. Each index is within it.
         unsafe {
-            let name = self.local(call!(self.raw(), NewStringUTF, name.as_ptr()));
-            let class = name.map(|name| find(self.raw(), loader.map_or(null_mut(), Object::raw), name.raw()));
+            let array = self.local((*GET)?(self.raw(), class.raw()));
             self.clear_exception();
-            self.local(class?).map(Class)
+            let array = array?.raw();
+            let element = |index| {
+                let element = self.local(call!(self.raw(), GetObjectArrayElement, array, index));
+                self.clear_exception();
+                element.map(Class)
+            };
+            (0..call!(self.raw(), GetArrayLength, array)).map(element).collect()
         }
     }
 

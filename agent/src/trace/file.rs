@@ -36,7 +36,9 @@ impl TraceFile {
                 if flock(&file, FlockOperation::NonBlockingLockExclusive) == Err(Errno::WOULDBLOCK) {
                     return Err(io::Error::other("another process is writing it; put %p in the name"));
                 }
-                file.set_len(0)?;
+                // ext4 sends a file to the disk when the descriptor that emptied it is closed. With one of
+                // its own that happens now, when there is nothing to send, and not as the JVM ends.
+                File::create(path)?;
             }
             Ok((file, is_ours))
         };

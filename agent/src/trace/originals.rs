@@ -48,13 +48,13 @@ impl Originals {
         self.image.is_some() || self.version == 8
     }
 
-    /// The source as the trace gives it.
-    pub fn locate(&self, source: Source, class: &str) -> String {
+    /// The source as the trace gives it. `was_read` says that the class file is known to be there.
+    pub fn locate(&self, source: Source, class: &str, was_read: bool) -> String {
         let found = match source {
             Source::Text(text) => Some(text),
             Source::Boot(Some(module)) => {
-                let has_it =
-                    self.image.as_ref().is_none_or(|image| image.contains(&module, &file_name(class)));
+                let has_it = was_read
+                    || self.image.as_ref().is_none_or(|image| image.contains(&module, &file_name(class)));
                 Some(if has_it { format!("jrt:/{module}") } else { generated(self.version).to_owned() })
             }
             Source::Boot(None) => self.boot_entry(&file_name(class)).map(|entry| entry.display().to_string()),

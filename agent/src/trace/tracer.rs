@@ -15,11 +15,12 @@ use super::class_file::{self, Digest, Header};
 use super::clock::Clock;
 use super::definitions::{Definition, Definitions};
 use super::ids::{Ids, claimed_id};
+use super::interfaces::{self, Loaded};
 use super::loaders::Describer;
 use super::originals::Originals;
 use super::sources::{self, Source, Subject};
 use super::writer::{Channel, Message, NewClass, NewLoader};
-use super::{Plan, TRACER, cannot_trace, interfaces};
+use super::{Plan, TRACER, cannot_trace};
 use crate::log::Log;
 
 static PARENT: BootField = BootField::new("java.lang.ClassLoader", "parent");
@@ -46,11 +47,17 @@ enum Occasion<'a> {
     Event,
     /// A new class extends or implements it.
     Supertype,
-    /// It is in the list of loaded classes, as are these interfaces.
+    /// It is among these.
     Listing {
-        interfaces: &'a [Class<'a>],
+        loaded: &'a Loaded<'a>,
         is_last: bool,
     },
+}
+
+impl Occasion<'_> {
+    fn is_last(self) -> bool {
+        matches!(self, Self::Listing { is_last: true, .. })
+    }
 }
 
 impl Tracer {
@@ -93,15 +100,15 @@ impl Tracer {
 
     fn list(&'static self, jni: &mut Jni<'_>, is_last: bool) -> Result<()> {
         jni.frame(|jni| {
-            let mut unclaimed = self.env.loaded_classes(jni)?;
-            let interfaces = interfaces::among(self.env, unclaimed.clone());
-            let occasion = Occasion::Listing { interfaces: &interfaces, is_last };
-            unclaimed.retain(|&class| self.ids.is_claimed(*class) != Ok(true));
+            let loaded = Loaded::now(self.env, jni)?;
+            let occasion = Occasion::Listing { loaded: &loaded, is_last };
             // Most loaders list their newest class first.
-            for class in unclaimed.into_iter().rev() {
+            for &class in loaded.classes.iter().rev() {
                 jni.frame(|jni| self.record(jni, class, occasion))
                     .unwrap_or_else(|error| self.complain(error));
             }
+            // A short program would otherwise end during the writer's nap, and wait for all of these.
+            self.channel.wake();
             Ok(())
         })
     }
@@ -117,9 +124,7 @@ impl Tracer {
         }
         let loader_object = self.env.class_loader(jni, class)?;
         let key = (self.loader_id(loader_object)?, name);
-        if !matches!(occasion, Occasion::Listing { is_last: true, .. })
-            && self.definitions.is_left_to_others(&key)
-        {
+        if !occasion.is_last() && self.definitions.is_left_to_others(&key) {
             return Ok(());
         }
         let Some(id) = self.ids.claim(*class)? else { return Ok(()) };
@@ -135,12 +140,7 @@ impl Tracer {
             is_new: matches!(occasion, Occasion::Event),
         };
         let source = sources::source(self.env, jni, &self.originals, &subject);
-        let interfaces = match &definition {
-            Some(definition) => {
-                interfaces::named(self.env, jni, class, loader_object, &definition.interfaces)?
-            }
-            None => self.unseen_interfaces(jni, &subject, &source, occasion)?,
-        };
+        let interfaces = self.interfaces(jni, &subject, &source, definition.as_ref(), occasion)?;
         let supertype = |supertype| self.supertype(jni, supertype, occasion);
         let class = trace::Class {
             id,
@@ -166,27 +166,34 @@ impl Tracer {
         self.ids.mention(*class)
     }
 
-    /// The interfaces of a class whose bytes the hook did not see.
-    fn unseen_interfaces<'f>(
+    /// The direct interfaces, by the cheapest way that is open.
+    fn interfaces<'f>(
         &self,
         jni: &Jni<'f>,
         &Subject { class, name, .. }: &Subject<'_>,
         source: &Source,
+        definition: Option<&Definition>,
         occasion: Occasion<'f>,
     ) -> Result<Vec<Class<'f>>> {
         let env = self.env;
-        if let Some(interfaces) = env.interfaces(jni, class)? {
+        let known = match definition {
+            Some(definition) => definition.interfaces.is_empty().then(Vec::new),
+            None => env.interfaces(jni, class)?,
+        };
+        // Once the JVM is ending, an allocation could wait for a collector that has stopped.
+        let ask = || (!occasion.is_last()).then(|| jni.declared_interfaces(class))?;
+        if let Some(interfaces) = known.or_else(ask) {
             return Ok(interfaces);
         }
-        match (self.originals.read(source, name).and_then(|bytes| Header::parse(&bytes)), occasion) {
-            (Some(header), _) => {
-                interfaces::named(env, jni, class, env.class_loader(jni, class)?, &header.interfaces)
-            }
-            (None, Occasion::Listing { interfaces, .. }) => Ok(interfaces::inferred(jni, class, interfaces)),
-            (None, Occasion::Event | Occasion::Supertype) => {
-                Ok(interfaces::inferred(jni, class, &interfaces::among(env, env.loaded_classes(jni)?)))
-            }
-        }
+        let loaded = match occasion {
+            Occasion::Listing { loaded, .. } => loaded,
+            Occasion::Event | Occasion::Supertype => &Loaded::now(env, jni)?,
+        };
+        let from_file = || Some(Header::parse(&self.originals.read(source, name)?)?.interfaces);
+        Ok(match definition.map(|definition| definition.interfaces.clone()).or_else(from_file) {
+            Some(names) => interfaces::named(env, jni, class, loaded, &names),
+            None => interfaces::inferred(env, jni, class, loaded),
+        })
     }
 
     fn loader_id(&self, loader: Option<Object<'_>>) -> Result<Id> {

@@ -94,15 +94,20 @@ impl Channel {
     /// Waits while the channel is full.
     pub fn send(&self, message: Message) {
         if let Err(TrySendError::Full(message)) = self.sender.try_send(message) {
-            self.writer.unpark();
+            self.wake();
             let _ = self.sender.send(message);
         }
+    }
+
+    /// Ends the writer's nap.
+    pub fn wake(&self) {
+        self.writer.unpark();
     }
 
     /// Returns when all that was sent is in the file.
     pub fn close(&self) {
         self.send(Message::Close);
-        self.writer.unpark();
+        self.wake();
         let _ = self.ended.recv();
     }
 }
@@ -177,11 +182,11 @@ impl Writer {
     }
 
     fn add_class(&mut self, NewClass { decorations, mut class, source, digest }: NewClass) {
-        let original = || self.originals.read(&source, &class.name).map(|bytes| Digest::of(&bytes));
-        if let Some(Digest { bytes, checksum }) = digest.or_else(original) {
+        let original = digest.is_none().then(|| self.originals.read(&source, &class.name)).flatten();
+        if let Some(Digest { bytes, checksum }) = digest.or(original.as_deref().map(Digest::of)) {
             (class.bytes, class.checksum) = (bytes, checksum);
         }
-        class.source = self.originals.locate(source, &class.name);
+        class.source = self.originals.locate(source, &class.name, original.is_some());
         let loader = self.lines.has_loaders().then(|| class.loader_id());
         let (id, needs) = (class.id, class.supertypes().chain(loader).collect());
         self.add(id, needs, Entry::Line(Line { decorations, record: Record::Class(class) }));

@@ -14,6 +14,11 @@ pub(super) struct Prose<'a>(pub &'a str);
 
 impl Display for Word<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        // Nearly all are like this, and the JVM may be waiting for the writer.
+        if self.0.bytes().all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'\\' | b'\'' | b'[' | b']'))
+        {
+            return f.write_str(self.0);
+        }
         escape(f, self.0, |_, c| c.is_whitespace() || matches!(c, '\'' | '[' | ']'))
     }
 }

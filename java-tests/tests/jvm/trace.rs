@@ -149,8 +149,8 @@ fn started_by_attach_it_first_lists_what_is_loaded() {
         let unlinked = trace.only("made.Unlinked");
         let own_face =
             trace.named("made.Face").into_iter().find(|face| face.loader == unlinked.loader).unwrap();
-        let interfaces = BTreeSet::from([trace.only("java.io.Serializable").id, own_face.id]);
-        assert_eq!((unlinked.bytes, BTreeSet::from_iter(unlinked.interfaces.clone())), (0, interfaces));
+        let interfaces = [trace.only("java.io.Serializable").id, own_face.id];
+        assert_eq!((unlinked.bytes, &unlinked.interfaces[..]), (0, &interfaces[..]));
         assert!(trace.lines[0].decorations.uptime.unwrap().as_millis() > 20);
     }
 }
