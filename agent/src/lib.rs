@@ -24,9 +24,12 @@ mod trace;
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use heapsets_bindings::{NativeCall, Vm, copies};
+use heapsets_bindings::{Allocator, NativeCall, Vm, copies};
 
 use agent::{Agent, Status};
+
+#[global_allocator]
+static ALLOCATOR: Allocator = Allocator;
 
 type Raw = *mut c_void;
 type AgentEntry = unsafe extern "C" fn(Raw, *const c_char, Raw) -> i32;

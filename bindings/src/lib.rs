@@ -24,6 +24,7 @@ pub mod copies;
 pub mod hotspot;
 pub mod process;
 
+mod allocator;
 mod boot_field;
 mod class_events;
 mod classes;
@@ -39,6 +40,7 @@ mod pauses;
 mod threads;
 mod vm;
 
+pub use allocator::Allocator;
 pub use boot_field::BootField;
 pub use class_events::{ClassEvent, ClassListener};
 pub use classes::{Field, binary_name};
