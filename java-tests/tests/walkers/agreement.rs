@@ -38,7 +38,8 @@ fn the_whole_heap_and_each_fields_share_of_it_are_the_same() {
         without("java.lang.Thread", "threadLocals"),
         without("java.lang.Class", "classValueMap"),
         retained("PluginLoader"),
-        retained("java.util.Map"),
+        // Only the direct walker sees that a loader holds its modules too.
+        format!("<and>{}<not>{}</not></and>", retained("java.util.Map"), retained("java.lang.Module")),
         retained("java.lang.Thread"),
         retained("java.lang.invoke.*"),
     ]);
