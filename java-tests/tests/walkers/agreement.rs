@@ -7,6 +7,8 @@ use heapsets_java_tests::*;
 
 /// The classes of what only the direct walker reaches: docs/walkers.md lists the edges.
 const ONLY_DIRECT: [&str; 4] = ["int[]", "java.lang.Object[]", "java.lang.String", "byte[]"];
+/// The position of the first set of retained objects.
+const FIRST_RETAINED: usize = 8;
 
 fn by_class(set: &SetReport) -> BTreeMap<String, (u64, u64)> {
     let mut classes = BTreeMap::<_, (u64, u64)>::new();
@@ -48,12 +50,17 @@ fn the_whole_heap_and_each_fields_share_of_it_are_the_same() {
         let mut jvm = jdk.launch("RandomHeap").flags("-Xshare:off -Xint").start();
         jvm.order("1");
         jvm.ask("oracle");
-        let [_, jvmti, direct] =
-            ["jvmti", "jvmti", "direct"].map(|walker| jvm.dump_with(&xml, &format!("walker={walker}")));
-        for (jvmti, direct) in jvmti.sets.iter().zip(&direct.sets) {
+        // The JDK's own threads tidy up after a collection. The heap is quiet once a walker agrees with itself.
+        let round =
+            |_| ["jvmti", "direct", "jvmti"].map(|walker| jvm.dump_with(&xml, &format!("walker={walker}")));
+        let quiet = (0..10).map(round).find(|[before, _, after]| before.live == after.live);
+        let [jvmti, direct, _] = quiet.expect("the heap becomes quiet");
+        for (position, (jvmti, direct)) in jvmti.sets.iter().zip(&direct.sets).enumerate() {
             let (mut fewer, mut more) = (by_class(jvmti), by_class(direct));
             for class in ONLY_DIRECT {
-                assert!(fewer.remove(class) <= more.remove(class), "{class} in set {}", direct.name);
+                // A further edge can only add to what is reached, but can also take from what is retained.
+                let is_no_less = fewer.remove(class) <= more.remove(class);
+                assert!(is_no_less || position >= FIRST_RETAINED, "{class} in set {}", direct.name);
             }
             let differing: Vec<_> = fewer
                 .keys()
