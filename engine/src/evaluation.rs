@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, VecDeque};
 use fixedbitset::FixedBitSet;
 
 use crate::field_gates::FieldGates;
-use crate::heap::{Heap, LinkId, ObjectId, Strength};
+use crate::heap::{ClassId, Heap, LinkId, ObjectId, Strength};
 use crate::language::{Expression, FieldRule};
-use crate::search::{Forest, Searcher};
+use crate::search::{Searcher, Survey};
 use crate::{Scope, matching, warnings};
 
 /// How many rejected objects are kept for each field, from which to work out the fix.
@@ -29,9 +29,9 @@ pub struct Members {
 /// Evaluates expressions on one heap.
 pub struct Evaluator<'a> {
     heap: &'a Heap,
-    searcher: Searcher<'a>,
+    pub(crate) searcher: Searcher<'a>,
     scopes: [FixedBitSet; 4],
-    pub(crate) forest: Option<Forest>,
+    pub(crate) survey: Option<Survey>,
     /// Each with the size of its universe, which tells the two universes apart.
     traversals: RefCell<VecDeque<(Expression, usize, Members)>>,
 }
@@ -40,13 +40,18 @@ impl<'a> Evaluator<'a> {
     /// Sorts the heap's objects into scopes, and `with_paths` notes how each was reached.
     pub fn new(heap: &'a Heap, with_paths: bool) -> Self {
         let searcher = Searcher::new(heap);
-        let (scopes, forest) = searcher.scopes(with_paths);
-        Self { heap, searcher, scopes, forest, traversals: RefCell::default() }
+        let (scopes, survey) = searcher.scopes(with_paths);
+        Self { heap, searcher, scopes, survey, traversals: RefCell::default() }
     }
 
     /// The heap that it evaluates on.
     pub fn heap(&self) -> &'a Heap {
         self.heap
+    }
+
+    /// The class that an object stands for, if it is a `java.lang.Class`.
+    pub fn mirrored(&self, object: ObjectId) -> Option<ClassId> {
+        self.searcher.mirrored(object)
     }
 
     /// The objects of a scope.

@@ -6,15 +6,20 @@
 #![forbid(unsafe_code)]
 
 pub mod discounting;
+pub mod dominators;
 pub mod heap;
 pub mod language;
 pub mod needs;
 pub mod paths;
+pub mod retainers;
 pub mod spelling;
 pub mod summary;
 
+mod collections;
 mod evaluation;
 mod field_gates;
+mod forest;
+mod ignoring;
 mod matching;
 mod pattern;
 mod scope;

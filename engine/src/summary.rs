@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 
 use crate::evaluation::ids;
 use crate::heap::{ClassId, GarbageView, Heap};
+use crate::ignoring::{self, IgnoredFields};
 use crate::language::{Budget, Expression, SetDefinition};
 use crate::{Evaluator, Scope, needs, warnings};
 
@@ -27,7 +28,7 @@ impl Tally {
         }
     }
 
-    fn add(&mut self, objects: u64, bytes: u64) {
+    pub(crate) fn add(&mut self, objects: u64, bytes: u64) {
         self.objects += objects;
         self.bytes += bytes;
     }
@@ -62,7 +63,11 @@ pub struct Limit {
 pub struct Summary {
     /// The members.
     pub members: FixedBitSet,
-    /// All of them, in whatever scope.
+    /// The members that are strongly held only through ignored fields.
+    pub excused: FixedBitSet,
+    /// Those members, by the `<ignore>` that they are put down to.
+    pub ignored: Vec<Tally>,
+    /// All the members, in whatever scope.
     pub total: Tally,
     /// The size of the members and all that they retain.
     pub retained_bytes: u64,
@@ -96,11 +101,20 @@ impl Summary {
             Expression::Retained(_) => total.bytes,
             _ => Tally::of(heap, &evaluator.retained(&members)).bytes,
         };
-        let limits = limits(evaluator, set, &members, retained_bytes);
+        let fields = IgnoredFields::new(heap, &set.ignored);
+        let unused = fields.warnings(heap, &set.ignored);
+        let by_rule = if fields.is_empty() || scopes[Scope::Strong as usize].objects == 0 {
+            vec![FixedBitSet::new(); set.ignored.len()]
+        } else {
+            ignoring::excused(&evaluator.searcher.ignoring(fields), set.ignored.len(), &members)
+        };
+        let excused = by_rule.iter().fold(FixedBitSet::new(), |all, next| &all | next);
+        let limits = limits(evaluator, set, &members, &excused, retained_bytes);
         let mut warnings = Vec::new();
         if set.warnings {
             warnings
                 .extend(warnings::unmatched_names(heap, &set.expression).into_iter().chain(answer.dead_ends));
+            warnings.extend(unused);
             warnings.sort();
             warnings.dedup();
         }
@@ -115,6 +129,8 @@ impl Summary {
             verdict,
             warnings,
             members,
+            excused,
+            ignored: by_rule.iter().map(|members| Tally::of(heap, members)).collect(),
         }
     }
 }
@@ -125,6 +141,7 @@ fn limits(
     evaluator: &Evaluator<'_>,
     set: &SetDefinition,
     members: &FixedBitSet,
+    excused: &FixedBitSet,
     retained_bytes: u64,
 ) -> Vec<Limit> {
     let heap = evaluator.heap();
@@ -132,18 +149,26 @@ fn limits(
         return Vec::new();
     }
     let Budget { max_objects, max_bytes, max_retained_bytes } = set.budget;
-    let counted = if set.expression.names_weaker_scope() {
+    let in_scope = if set.expression.names_weaker_scope() {
         members.clone()
     } else {
         members & evaluator.scope(Scope::Strong)
     };
+    let mut counted = in_scope.clone();
+    counted.difference_with(excused);
     let tally = Tally::of(heap, &counted);
     let retained = || {
         if counted == *members {
-            retained_bytes
-        } else {
-            Tally::of(heap, &evaluator.retained(&counted)).bytes
+            return retained_bytes;
         }
+        let mut retained = evaluator.retained(&in_scope);
+        if counted != in_scope {
+            // What a counted member shares with an ignored one still counts.
+            let mut reached = counted.clone();
+            evaluator.searcher.spread_strongly(ids(&counted), &mut reached);
+            retained.intersect_with(&reached);
+        }
+        Tally::of(heap, &retained).bytes
     };
     let limits = [
         max_objects.map(|allowed| Limit { name: "max-objects", allowed, found: tally.objects }),
@@ -204,7 +229,8 @@ fn untracked_class(evaluator: &Evaluator<'_>, expression: &Expression) -> Option
     ids(&universe).map(|object| heap.graph.class(object)).find(|&class| unknown.contains(class as usize))
 }
 
-fn by_class(heap: &Heap, members: &FixedBitSet) -> Vec<(String, Tally)> {
+/// Counts a set by class name, the largest first.
+pub fn by_class(heap: &Heap, members: &FixedBitSet) -> Vec<(String, Tally)> {
     let mut by_id = vec![Tally::default(); heap.classes.count()];
     ids(members).for_each(|object| by_id[heap.graph.class(object) as usize].add(1, heap.graph.size(object)));
     let mut by_name = BTreeMap::<&str, Tally>::new();

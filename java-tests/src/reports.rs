@@ -19,9 +19,13 @@ pub fn sets<S: AsRef<str>>(expressions: impl IntoIterator<Item = S>) -> String {
     format!("<sets>{}</sets>", expressions.into_iter().enumerate().map(set).collect::<String>())
 }
 
-/// A path's fields, or the kinds of its other steps, from the root down.
+/// A path's fields, or the kinds of its other steps, each with the slot of its collection, from the root down.
 pub fn holders(path: &Path) -> String {
-    path.steps.iter().map(|step| step.field.as_deref().unwrap_or(&step.kind)).collect::<Vec<_>>().join(" ")
+    let words = path.steps.iter().flat_map(|step| {
+        let is_only_a_slot = step.kind == "element";
+        [step.field.as_ref().or((!is_only_a_slot).then_some(&step.kind)), step.slot.as_ref()]
+    });
+    words.flatten().map(String::as_str).collect::<Vec<_>>().join(" ")
 }
 
 /// Finds figures in a report.

@@ -1,173 +1,155 @@
-//! Who holds a set: each member's shortest path from a root, grouped by shape.
+//! Who holds a set: each member's shortest path from a root, grouped by shape, and each group's other holders.
 //!
-//! One breadth-first search gives every live object its holder, and all sets share that forest. Grouping
-//! then visits each member and each of their holders once, however long the paths are.
+//! One breadth-first search gives every live object its holder, and all sets share that forest, but for those
+//! that ignore fields.
 
+mod detours;
+mod groups;
+mod holders;
+mod islands;
+mod names;
+mod route;
 mod shapes;
-
-use std::cmp::Reverse;
-use std::collections::VecDeque;
+mod terrain;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
 
-use crate::evaluation::ids;
-use crate::heap::{ClassId, Heap, LinkId, LinkKind, ObjectId, Root};
-use crate::search::{Forest, NOBODY};
-use crate::{Evaluator, Scope};
-use shapes::{Names, Shape, Shapes};
+use crate::heap::ObjectId;
+use crate::ignoring::IgnoredFields;
+use crate::language::Ignore;
+use crate::search::{Searcher, Survey};
+use crate::summary::{Summary, Tally};
+use crate::{Evaluator, Pattern, Scope};
+use holders::Holders;
+use names::Names;
+use terrain::Terrain;
 
-/// How many steps are kept at each end of a long path.
-const STEPS_AT_EACH_END: usize = 24;
+pub use crate::collections::Slot;
+pub use route::{Route, Step};
 
-/// Members that are held the same way, and the path of the one nearest to a root.
+/// The searches for other holders of one report visit at most this many times the heap's objects,
+const SEARCHES: usize = 6;
+/// or this many, which take a few hundredths of a second.
+const FREE_VISITS: usize = 2_000_000;
+/// One member says little of a set with more members than this, so such a set gets only the free visits.
+const BIG_SET: u64 = 100_000;
+/// So many other holders are shown for each group, unless more groups than that are asked for.
+const OTHER_HOLDERS: usize = 8;
+
+/// Members that are held the same way.
 #[derive(Debug)]
 pub struct PathGroup {
-    /// How many members.
-    pub objects: u64,
-    /// Their shallow size.
-    pub bytes: u64,
+    /// How many, and their shallow size.
+    pub tally: Tally,
     /// Their scope. A path is strong whenever its member is.
     pub scope: Scope,
-    /// A checksum of the names along the path, the same from run to run.
-    pub signature: u32,
-    /// Where the path starts.
-    pub root: Root,
-    /// From the root down.
-    pub steps: Vec<Step>,
-    /// The member that it ends at.
+    /// The one nearest to a root.
     pub member: ObjectId,
-}
-
-/// One reference of a path.
-#[derive(Debug, Clone, Copy)]
-pub struct Step {
-    /// The object that refers.
-    pub holder: ObjectId,
-    /// Through what.
-    pub link: LinkId,
-    /// The object referred to.
-    pub target: ObjectId,
-    /// How many times in a row this link is taken, as along a linked list.
-    pub repeats: u64,
-    /// How many references before this one were left out to shorten the path.
-    pub omitted_before: u64,
+    /// Its path, which takes an ignored field only if all strong ones do.
+    pub route: Route,
+    /// The other ways in which it is held strongly.
+    pub other_holders: Vec<Route>,
+    /// Whether the search for those was cut short.
+    pub holders_cut: bool,
+    /// The first few members, if they are class loaders.
+    pub loaders: Vec<ObjectId>,
 }
 
 /// The shortest paths to all live objects of a heap.
 pub struct PathFinder<'a> {
     evaluator: &'a Evaluator<'a>,
-    forest: &'a Forest,
-    mirrors: FxHashMap<ObjectId, ClassId>,
+    survey: &'a Survey,
     names: Names,
+    loader_classes: FixedBitSet,
+    /// The paths for the last set that ignored anything. The next is likely to ignore the same.
+    ignoring: Option<(Searcher<'a>, Survey)>,
+    allowance: usize,
 }
 
 impl<'a> PathFinder<'a> {
     /// Returns `None` for an evaluator without paths.
     pub fn new(evaluator: &'a Evaluator<'a>) -> Option<Self> {
-        let (heap, forest) = (evaluator.heap(), evaluator.forest.as_ref()?);
-        let mirrors = heap.classes.iter().filter_map(|(id, class)| Some((class.mirror?, id))).collect();
-        Some(Self { evaluator, forest, mirrors, names: Names::new(heap) })
+        let (heap, survey) = (evaluator.heap(), evaluator.survey.as_ref()?);
+        Some(Self {
+            evaluator,
+            survey,
+            names: Names::new(heap),
+            loader_classes: heap.classes.matching(&Pattern::new("java.lang.ClassLoader"), true),
+            ignoring: None,
+            allowance: (SEARCHES * heap.graph.object_count()).max(FREE_VISITS),
+        })
     }
 
-    /// The class that an object stands for, if it is a `java.lang.Class`.
-    pub fn mirrored(&self, object: ObjectId) -> Option<ClassId> {
-        self.mirrors.get(&object).copied()
+    /// The path to a live object.
+    pub fn route(&self, object: ObjectId) -> Route {
+        let terrain = self.terrain(&self.evaluator.searcher, self.survey);
+        Route::new(&terrain, &self.survey.forest.trail(terrain.searcher, object))
     }
 
-    /// The first `limit` groups of `members`, and the number of all groups. Strong groups come first, and
-    /// among those of one scope the most numerous.
-    pub fn groups(&self, members: &FixedBitSet, limit: usize) -> (Vec<PathGroup>, usize) {
-        let heap = self.evaluator.heap();
-        let mut shapes = Shapes::default();
-        let mut known = vec![Shape::UNKNOWN; heap.graph.object_count()];
-        let mut groups = FxHashMap::default();
-        let mut unknown = Vec::new();
-        for scope in [Scope::Strong, Scope::WeakOrSoft, Scope::PendingFinalization] {
-            for member in ids(&(members & self.evaluator.scope(scope))) {
-                let shape = self.shape(member, &mut known, &mut unknown, &mut shapes);
-                let class = self.names.class(heap.graph.class(member));
-                let (nearest, objects, bytes) =
-                    groups.entry((scope, shape, class)).or_insert((member, 0_u64, 0_u64));
-                if self.forest.depths[member as usize] < self.forest.depths[*nearest as usize] {
-                    *nearest = member;
-                }
-                *objects += 1;
-                *bytes += heap.graph.size(member);
+    /// The first `limit` groups of a set, and the number of all groups. Those that count against a budget
+    /// come first, then the ignored and the weaker ones, and within each sort the most numerous.
+    pub fn groups(&mut self, set: &Summary, ignores: &[Ignore], limit: usize) -> (Vec<PathGroup>, usize) {
+        let evaluator = self.evaluator;
+        let mut counted = &set.members & evaluator.scope(Scope::Strong);
+        let ignores_something = !counted.is_clear() && self.prepare_to_ignore(ignores);
+        counted.difference_with(&set.excused);
+        let terrain = match &self.ignoring {
+            Some((searcher, survey)) if ignores_something => self.terrain(searcher, survey),
+            _ => self.terrain(&evaluator.searcher, self.survey),
+        };
+        let mut groups = Vec::new();
+        let mut add = |scope, members: &FixedBitSet| {
+            if !members.is_clear() {
+                groups.extend(groups::groups(&terrain, members).into_iter().map(|group| (scope, group)));
             }
+        };
+        add(Scope::Strong, &counted);
+        add(Scope::Strong, &set.excused);
+        for scope in [Scope::WeakOrSoft, Scope::PendingFinalization] {
+            add(scope, &(&set.members & evaluator.scope(scope)));
         }
-        let mut groups: Vec<_> = (groups.into_iter())
-            .map(|((scope, shape, class), (member, objects, bytes))| {
-                (scope, Reverse((objects, bytes)), shapes.signature(shape, class), member)
-            })
-            .collect();
-        groups.sort_unstable();
-        let described =
-            groups.iter().take(limit).map(|&(scope, Reverse((objects, bytes)), signature, member)| {
-                let (root, steps) = self.path(member);
-                PathGroup { objects, bytes, scope, signature, root, steps, member }
-            });
-        (described.collect(), groups.len())
-    }
 
-    /// `unknown` is working space.
-    fn shape(
-        &self,
-        member: ObjectId,
-        known: &mut [Shape],
-        unknown: &mut Vec<ObjectId>,
-        shapes: &mut Shapes,
-    ) -> Shape {
-        let heap = self.evaluator.heap();
-        let mut object = member;
-        while object != NOBODY && known[object as usize] == Shape::UNKNOWN {
-            unknown.push(object);
-            object = self.forest.holders[object as usize];
-        }
-        while let Some(object) = unknown.pop() {
-            known[object as usize] = match self.forest.holders[object as usize] {
-                NOBODY => shapes.extend(Shape::EMPTY, self.names.root(self.forest.roots[&object])),
-                holder => {
-                    let link = self.forest.link(heap, object);
-                    let class = self.mirrored(holder).unwrap_or(heap.graph.class(holder));
-                    let before = known[holder as usize];
-                    self.names
-                        .step(heap, class, link, heap.graph.class(object))
-                        .map_or(before, |step| shapes.extend(before, step))
-                }
-            };
-        }
-        known[member as usize]
-    }
-
-    fn path(&self, member: ObjectId) -> (Root, Vec<Step>) {
-        let heap = self.evaluator.heap();
-        // Filled from the member upwards; once full, the steps in the middle drop out.
-        let mut steps = VecDeque::<Step>::new();
-        let mut omitted = 0;
-        let mut target = member;
-        while self.forest.holders[target as usize] != NOBODY {
-            let (holder, link) = (self.forest.holders[target as usize], self.forest.link(heap, target));
-            match steps.front_mut() {
-                Some(below) if below.link == link && continues(heap, holder, below) => {
-                    below.holder = holder;
-                    below.repeats += 1;
-                }
-                _ => steps.push_front(Step { holder, link, target, repeats: 1, omitted_before: 0 }),
+        // A third is left for the sets to come.
+        let share = if set.total.objects > BIG_SET {
+            FREE_VISITS.min(self.allowance)
+        } else {
+            self.allowance / 3 * 2
+        };
+        let mut left = share;
+        let all = groups.len();
+        let describe = |(scope, group): (Scope, groups::Group)| {
+            let trail = terrain.survey.forest.trail(terrain.searcher, group.nearest);
+            let route = Route::new(&terrain, &trail);
+            let (mut other_holders, mut holders_cut) = (Vec::new(), false);
+            if counted.contains(group.nearest as usize) {
+                let holders =
+                    Holders::find(&terrain, &set.members, trail, limit.max(OTHER_HOLDERS), &mut left);
+                other_holders.extend(holders.trails[1..].iter().map(|trail| Route::new(&terrain, trail)));
+                holders_cut = holders.is_cut;
             }
-            if steps.len() > 2 * STEPS_AT_EACH_END {
-                omitted += steps.remove(STEPS_AT_EACH_END).map_or(0, |step| step.repeats);
-            }
-            target = holder;
-        }
-        if let Some(step) = steps.get_mut(STEPS_AT_EACH_END) {
-            step.omitted_before = omitted;
-        }
-        (Root { object: target, kind: self.forest.roots[&target] }, steps.into())
+            let groups::Group { tally, nearest: member, loaders, .. } = group;
+            PathGroup { tally, scope, member, route, other_holders, holders_cut, loaders }
+        };
+        let described = groups.into_iter().take(limit).map(describe).collect();
+        self.allowance -= share - left;
+        (described, all)
     }
-}
 
-fn continues(heap: &Heap, holder: ObjectId, below: &Step) -> bool {
-    matches!(heap.links[below.link as usize].kind, LinkKind::Field | LinkKind::Element)
-        && heap.graph.class(holder) == heap.graph.class(below.holder)
+    /// Returns whether the heap has any of those fields.
+    fn prepare_to_ignore(&mut self, ignores: &[Ignore]) -> bool {
+        let fields = IgnoredFields::new(self.evaluator.heap(), ignores);
+        if fields.is_empty() {
+            return false;
+        }
+        if self.ignoring.as_ref().is_none_or(|(searcher, _)| searcher.ignored != fields) {
+            self.ignoring = None;
+            let searcher = self.evaluator.searcher.ignoring(fields);
+            self.ignoring = searcher.scopes(true).1.map(|survey| (searcher, survey));
+        }
+        true
+    }
+
+    fn terrain<'t>(&'t self, searcher: &'t Searcher<'t>, survey: &'t Survey) -> Terrain<'t> {
+        Terrain { searcher, survey, names: &self.names, loader_classes: &self.loader_classes }
+    }
 }

@@ -7,7 +7,7 @@ use heapsets_engine::language::parse;
 use heapsets_engine::summary::Summary;
 
 /// Each class with every name that `instanceof` accepts for it, spelt out.
-pub const CLASSES: [(&str, &[&str]); 9] = [
+pub const CLASSES: [(&str, &[&str]); 8] = [
     ("java.lang.Object", &[]),
     ("a.Shape", &["java.lang.Object"]),
     ("a.Base", &["java.lang.Object"]),
@@ -26,7 +26,6 @@ pub const CLASSES: [(&str, &[&str]); 9] = [
     ("int[]", &["java.lang.Object", "java.lang.Cloneable", "java.io.Serializable"]),
     ("b.Ref", &["java.lang.Object"]),
     ("java.lang.Class", &["java.lang.Object"]),
-    ("java.util.Node", &["java.lang.Object"]),
 ];
 pub const BASE: ClassId = 2;
 pub const LEAF: ClassId = 3;
@@ -34,7 +33,6 @@ pub const ARRAY: ClassId = 4;
 pub const INTS: ClassId = 5;
 pub const REF: ClassId = 6;
 pub const CLASS: ClassId = 7;
-pub const NODE: ClassId = 8;
 
 pub const NEXT: LinkId = 1;
 pub const DATA: LinkId = 2;
@@ -44,8 +42,6 @@ pub const WEAK: LinkId = 5;
 pub const FINAL: LinkId = 6;
 pub const PHANTOM: LinkId = 7;
 pub const STATIC: LinkId = 8;
-pub const VALUE: LinkId = 9;
-pub const CHAIN: LinkId = 10;
 
 pub fn links() -> Vec<Link> {
     let referent = |strength| Link { strength, ..Link::field(LinkKind::Field, "referent", REF) };
@@ -59,8 +55,6 @@ pub fn links() -> Vec<Link> {
         referent(Strength::Final),
         referent(Strength::None),
         Link::field(LinkKind::StaticField, "all", BASE),
-        Link::field(LinkKind::Field, "value", NODE),
-        Link::field(LinkKind::Field, "chain", NODE),
     ]
 }
 

@@ -1,7 +1,7 @@
 //! Seeded random heaps and expressions. The expressions go through the parser, as a user's do.
 
 use heapsets_engine::language::parse;
-use heapsets_engine::paths::PathFinder;
+use heapsets_engine::paths::{PathFinder, Route, Step};
 use heapsets_engine::summary::Summary;
 use heapsets_engine::{Evaluator, Scope, needs};
 use proptest::collection::vec;
@@ -12,7 +12,7 @@ use proptest::test_runner::RngSeed;
 use crate::model::*;
 use crate::naive::Set;
 
-fn heaps() -> impl Strategy<Value = Model> {
+pub fn heaps() -> impl Strategy<Value = Model> {
     (1..24_u32).prop_flat_map(|count| {
         let objects = vec(
             (select(&[0, BASE, BASE, LEAF, LEAF, ARRAY, INTS, REF, REF, CLASS]), 0..3_u32),
@@ -85,6 +85,19 @@ fn bytes(set: &Set) -> u64 {
     set.iter().map(|&object| size_of(object)).sum()
 }
 
+/// Follows a path through the model's edges.
+fn end_of(model: &Model, route: &Route) -> u32 {
+    route.steps.iter().fold(route.root.object, |at, step| {
+        let collection = step.contents.map(|(collection, _)| collection);
+        let field = step.link.map(|link| (at, link, collection.unwrap_or(step.target)));
+        let mut edges = field.into_iter().chain(collection.map(|array| (array, SLOT, step.target)));
+        assert!(
+            step.holder == at && (step.repeats > 1 || edges.all(|edge| model.all_edges().contains(&edge)))
+        );
+        step.target
+    })
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
@@ -142,21 +155,51 @@ proptest! {
             let strong = model.all_edges().into_iter().filter(|edge| ![WEAK, FINAL, PHANTOM].contains(&edge.1));
             within = strong.filter(|edge| within.contains(&edge.0)).map(|edge| edge.2).collect();
         }
-        for object in model.all() {
-            let (groups, _) = finder.groups(&[object as usize].into_iter().collect(), 1);
-            prop_assert_eq!(groups.is_empty(), model.scope(Scope::Unreachable).contains(&object));
-            let Some(group) = groups.first() else { continue };
-            prop_assert!(model.roots.contains(&group.root.object) && model.scope(group.scope).contains(&object));
-            let mut at = group.root.object;
-            for step in &group.steps {
-                prop_assert_eq!(step.holder, at);
-                prop_assert!(step.repeats > 1 || model.all_edges().contains(&(at, step.link, step.target)));
-                at = step.target;
+        for object in &model.all() - &model.scope(Scope::Unreachable) {
+            let route = finder.route(object);
+            prop_assert!(model.roots.contains(&route.root.object));
+            prop_assert_eq!(end_of(&model, &route), object);
+            let is_plain = route.steps.iter().all(|step| step.repeats == 1 || step.contents.is_none());
+            let length = |step: &Step| step.repeats * (u64::from(step.link.is_some()) + u64::from(step.contents.is_some()));
+            if is_plain && model.scope(Scope::Strong).contains(&object) {
+                prop_assert_eq!(distance[&object], route.steps.iter().map(length).sum::<u64>());
             }
-            prop_assert_eq!(at, object);
-            let length = group.steps.iter().map(|step| step.repeats).sum::<u64>();
-            prop_assert_eq!(distance.get(&object).copied(), (group.scope == Scope::Strong).then_some(length));
         }
+    }
+
+    #[test]
+    fn every_other_holder_is_real_and_none_is_missed(model in heaps()) {
+        let Some(&member) = model.scope(Scope::Strong).last() else { return Ok(()) };
+        let mut model = Model { leaf_mirror: model.leaf_mirror.filter(|&mirror| mirror != member), ..model };
+        model.classes.iter_mut().filter(|class| **class == INTS).for_each(|class| *class = 0);
+        model.classes[member as usize] = INTS;
+        model.edges.retain(|edge| edge.0 != member);
+        if !model.scope(Scope::Strong).contains(&member) {
+            return Ok(());
+        }
+        let [group] = &crate::sketch::groups(&model.heap(), "<objects class='int[]'/>")[..] else { panic!("one member") };
+        let routes: Vec<_> = [&group.route].into_iter().chain(&group.other_holders).collect();
+        for route in &routes {
+            prop_assert_eq!(end_of(&model, route), member);
+            prop_assert!(route.steps.iter().all(|step| !matches!(step.link, Some(WEAK | FINAL | PHANTOM))));
+        }
+        // Every sort of reference that holds the member ends some path.
+        let last = |route: &&Route| route.steps.last().map(|step| step.link.filter(|_| step.contents.is_none()).unwrap_or(SLOT));
+        let shown: Vec<_> = routes.iter().filter_map(last).collect();
+        let strong = model.scope(Scope::Strong);
+        for (_, link, _) in model.edges.iter().filter(|edge| edge.2 == member && strong.contains(&edge.0)) {
+            prop_assert!([WEAK, FINAL, PHANTOM].contains(link) || shown.contains(link) || group.holders_cut);
+        }
+    }
+
+    #[test]
+    fn ignoring_a_field_is_cutting_it(model in heaps()) {
+        let xml = "<set name='s' max-objects='0'><objects class='*'/><ignore class='a.Base.Leaf' field='next'/></set>";
+        let mut cut = model.clone();
+        cut.edges.retain(|&(from, link, _)| (model.classes[from as usize], link) != (LEAF, NEXT));
+        let (summary, counted) = (summarize(&model.heap(), xml), cut.scope(Scope::Strong).len() as u64);
+        prop_assert_eq!(summary.limits[0].found, counted);
+        prop_assert_eq!(summary.ignored[0].objects, model.scope(Scope::Strong).len() as u64 - counted);
     }
 
     #[test]

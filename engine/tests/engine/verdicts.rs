@@ -61,7 +61,7 @@ fn names_that_match_nothing_get_the_nearest() {
         warnings("<objects class='a.Bsae'/>"),
         r#"no loaded class matches "a.Bsae"; did you mean "a.Base"?"#
     );
-    assert!(warnings("<objects class='java.utl.*'/>").ends_with(r#""java.util.*"?"#));
+    assert!(warnings("<objects class='java.lnag.*'/>").ends_with(r#""java.lang.*"?"#));
     assert!(warnings("<generation name='#4:*'/>").contains("#3: warm"));
     assert_eq!(warnings("<set name='s' warnings='false'><objects class='a.Bsae'/></set>"), "");
     let through = |field: &str| {

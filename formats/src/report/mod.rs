@@ -1,15 +1,22 @@
 //! A report, as its JSON form has it. docs/reports.md describes the keys.
 
 mod html;
+mod naming;
 mod parsing;
+mod paths;
+mod retainers;
 mod sets;
 mod text;
+mod wording;
 
 use serde::{Deserialize, Serialize};
 
 use crate::options::Format;
 
-pub use sets::{Detail, LoaderFacts, Lookup, describe_sets};
+pub use naming::{LoaderFacts, Lookup};
+pub use paths::{Loader, Path, Root, Step};
+pub use retainers::{Retainer, Retainers};
+pub use sets::{Detail, describe_sets};
 
 /// The version of the JSON form. New keys do not change it.
 pub const FORMAT: u32 = 1;
@@ -50,6 +57,9 @@ pub struct Report {
     pub unseen: Vec<String>,
     /// In the order of their files.
     pub sets: Vec<SetReport>,
+    /// What retains the most memory, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retainers: Option<Retainers>,
 }
 
 impl Report {
@@ -160,6 +170,9 @@ pub struct SetReport {
     /// The members by generation.
     #[serde(default)]
     pub generations: Vec<Part>,
+    /// The set's known leaks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<Ignored>,
     /// The first groups of paths.
     pub paths: Vec<Path>,
     /// How many more groups there are.
@@ -170,7 +183,7 @@ pub struct SetReport {
 impl SetReport {
     /// The first line of its text form: figures and verdict.
     pub fn headline(&self) -> String {
-        text::headline(self)
+        wording::headline(self)
     }
 
     /// Its whole part of the text form, paths included.
@@ -179,68 +192,17 @@ impl SetReport {
     }
 }
 
-/// Members that are held the same way.
+/// One `<ignore>`, and the members that it excuses.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Path {
-    /// How many and how big.
+pub struct Ignored {
+    /// The class pattern.
+    pub class: String,
+    /// The field.
+    pub field: String,
+    /// Its author's words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The members that are strongly held through no other fields than ignored ones.
     #[serde(flatten)]
     pub tally: Tally,
-    /// Their class.
-    #[serde(default)]
-    pub class: String,
-    /// Their scope.
-    #[serde(default)]
-    pub scope: String,
-    /// Eight hex digits that name this way of being held.
-    pub signature: String,
-    /// Where the path starts.
-    #[serde(default)]
-    pub root: Root,
-    /// From the root down to the nearest member.
-    pub steps: Vec<Step>,
-}
-
-/// The start of a path.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Root {
-    /// Why the collector keeps it.
-    pub kind: String,
-    /// The object's class, or the class that it stands for.
-    pub class: String,
-    /// Whether the object is that class itself.
-    pub is_class: bool,
-    /// Its name, if it is a thread.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub thread: Option<String>,
-}
-
-/// One reference of a path.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Step {
-    /// The holder's class, or the class that it stands for.
-    pub class: String,
-    /// The sort of reference.
-    pub kind: String,
-    /// The field, where it is one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub field: Option<String>,
-    /// The method, for a frame.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub method: Option<String>,
-    /// The holder's name, if it is a thread.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub thread: Option<String>,
-    /// The class of the object held, or the class that it stands for.
-    #[serde(default)]
-    pub target: String,
-    /// Whether the object held is that class itself.
-    #[serde(default)]
-    pub target_is_class: bool,
-    /// How many times in a row the reference is taken.
-    #[serde(default)]
-    pub repeats: u64,
-    /// How many references before this one are left out.
-    #[serde(default)]
-    pub omitted_before: u64,
 }

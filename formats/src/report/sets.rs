@@ -1,15 +1,18 @@
-//! Puts the engine's answers, which are ids, into names.
-
-use std::collections::HashMap;
+//! Has the engine answer all that a report asks.
 
 use fixedbitset::FixedBitSet;
-use heapsets_engine::heap::{Heap, LinkKind, ObjectId, RootKind};
-use heapsets_engine::language::SetDefinition;
-use heapsets_engine::paths::{self, PathFinder, PathGroup};
+use heapsets_engine::heap::{Heap, RootKind};
+use heapsets_engine::language::{Ignore, SetDefinition};
+use heapsets_engine::paths::{PathFinder, Route};
+use heapsets_engine::retainers::retainers;
 use heapsets_engine::summary::{self, Summary};
-use heapsets_engine::{Evaluator, Pattern, Scope};
+use heapsets_engine::{Evaluator, Scope};
 
-use super::{Limit, Part, Path, Report, Root, SetReport, Step, Tally, Verdict};
+use super::naming::{Names, Top};
+use super::{Ignored, Limit, Lookup, Part, Report, Retainers, SetReport, Tally, Verdict};
+
+/// How many of the whole heap's classes the overview lists.
+const OVERVIEW_CLASSES: usize = 50;
 
 /// How much a report explains.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -20,25 +23,6 @@ pub struct Detail {
     pub retainers: bool,
 }
 
-/// What only the JVM knows of an object. Each method is asked at most once a report, and only for objects
-/// that the report prints. An answer may leave any of them out.
-pub trait Lookup {
-    /// The names of threads.
-    fn thread_names(&mut self, threads: &[ObjectId]) -> HashMap<ObjectId, String>;
-
-    /// What tells class loaders apart.
-    fn loaders(&mut self, loaders: &[ObjectId]) -> HashMap<ObjectId, LoaderFacts>;
-}
-
-/// What tells a class loader from the others of its class.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct LoaderFacts {
-    /// Its id in the class trace, if there is one.
-    pub trace_id: Option<u64>,
-    /// Where its classes came from.
-    pub code_sources: Vec<String>,
-}
-
 /// Evaluates `sets` and adds them to `report`. Returns the members of the first.
 pub fn describe_sets(
     report: &mut Report,
@@ -47,36 +31,65 @@ pub fn describe_sets(
     detail: Detail,
     lookup: &mut impl Lookup,
 ) -> Option<FixedBitSet> {
-    let paths = detail.paths;
-    let mut first = None;
-    let evaluator = Evaluator::new(heap, paths > 0);
+    let evaluator = Evaluator::new(heap, detail.paths > 0);
     let mut live = evaluator.scope(Scope::Unreachable).clone();
     live.toggle_range(..);
     report.live = Some(summary::Tally::of(heap, &live).into());
+    drop(live);
 
-    let finder = PathFinder::new(&evaluator);
-    let mut described = Vec::new();
+    let mut finder = PathFinder::new(&evaluator);
+    let (mut first, mut groups) = (None, Vec::new());
+    report.sets.clear();
     for set in sets {
         let summary = Summary::of(&evaluator, set);
-        first.get_or_insert_with(|| summary.members.clone());
-        let finder = finder.as_ref().filter(|_| !summary.members.is_disjoint(&live));
-        let (groups, all) = finder.map_or((Vec::new(), 0), |finder| finder.groups(&summary.members, paths));
+        let finder = finder.as_mut().filter(|_| summary.total.objects > 0);
+        let (shown, all) =
+            finder.map(|finder| finder.groups(&summary, &set.ignored, detail.paths)).unwrap_or_default();
         report.warnings.extend(summary.warnings.iter().map(|warning| format!("{}: {warning}", set.name)));
-        described.push((
-            SetReport { more_paths: (all - groups.len()) as u64, ..figures(heap, set, summary) },
-            groups,
-        ));
+        report
+            .sets
+            .push(SetReport { more_paths: (all - shown.len()) as u64, ..figures(heap, set, &summary) });
+        groups.push(shown);
+        first.get_or_insert(summary.members);
     }
-    if let Some(finder) = &finder {
-        let threads =
-            lookup.thread_names(&threads_along(heap, described.iter().flat_map(|(_, groups)| groups)));
-        let names = Names { heap, finder, threads };
-        for (set, groups) in &mut described {
-            set.paths = groups.iter().map(|group| names.path(group)).collect();
+    let tops = detail.retainers.then(|| tops(&evaluator, finder.as_ref(), &mut report.warnings)).flatten();
+
+    let names = Names::new(&evaluator, &groups, tops.as_deref().unwrap_or_default(), lookup);
+    for (set, groups) in report.sets.iter_mut().zip(&groups) {
+        set.paths = groups.iter().map(|group| names.group(group)).collect();
+    }
+    report.retainers = tops.map(|tops| {
+        let strong = evaluator.scope(Scope::Strong);
+        let classes = summary::by_class(heap, strong).into_iter().take(OVERVIEW_CLASSES);
+        Retainers {
+            tally: summary::Tally::of(heap, strong).into(),
+            classes: classes.map(|(name, tally)| part(&name, tally)).collect(),
+            tree: tops.iter().map(|top| names.top(top)).collect(),
         }
-    }
-    report.sets = described.into_iter().map(|(set, _)| set).collect();
+    });
     first
+}
+
+fn tops(
+    evaluator: &Evaluator<'_>,
+    finder: Option<&PathFinder<'_>>,
+    warnings: &mut Vec<String>,
+) -> Option<Vec<Top>> {
+    let Ok(retainers) = retainers(evaluator) else {
+        warnings
+            .push("the process has too little native memory left to find what retains the most".to_owned());
+        return None;
+    };
+    let tells = |route: &Route| {
+        !route.steps.is_empty() || !matches!(route.root.kind, RootKind::Class | RootKind::Thread)
+    };
+    let route = |object| finder.map(|finder| finder.route(object)).filter(tells);
+    let routes: Vec<_> = retainers.iter().map(|retainer| route(retainer.largest)).collect();
+    Some(retainers.into_iter().zip(routes).collect())
+}
+
+fn part(name: &str, tally: summary::Tally) -> Part {
+    Part { name: name.to_owned(), tally: tally.into() }
 }
 
 impl From<summary::Tally> for Tally {
@@ -85,19 +98,24 @@ impl From<summary::Tally> for Tally {
     }
 }
 
-fn figures(heap: &Heap, set: &SetDefinition, summary: Summary) -> SetReport {
-    let part = |name: &str, tally: summary::Tally| Part { name: name.to_owned(), tally: tally.into() };
+fn figures(heap: &Heap, set: &SetDefinition, summary: &Summary) -> SetReport {
     let generation = |index: Option<usize>| index.map_or("untracked", |index| &heap.generations.names[index]);
     let limit = |limit: &summary::Limit| Limit {
         name: limit.name.to_owned(),
         allowed: limit.allowed,
         found: limit.found,
     };
-    let (verdict, reason) = match summary.verdict {
+    let (verdict, reason) = match &summary.verdict {
         summary::Verdict::None => (Verdict::None, None),
         summary::Verdict::Pass => (Verdict::Pass, None),
         summary::Verdict::Fail => (Verdict::Fail, None),
-        summary::Verdict::Inconclusive(reason) => (Verdict::Inconclusive, Some(reason)),
+        summary::Verdict::Inconclusive(reason) => (Verdict::Inconclusive, Some(reason.clone())),
+    };
+    let ignored = |(ignore, &tally): (&Ignore, &summary::Tally)| Ignored {
+        class: ignore.class.to_string(),
+        field: ignore.field.clone(),
+        reason: ignore.reason.clone(),
+        tally: tally.into(),
     };
     SetReport {
         name: set.name.clone(),
@@ -118,82 +136,7 @@ fn figures(heap: &Heap, set: &SetDefinition, summary: Summary) -> SetReport {
             .iter()
             .map(|&(index, tally)| part(generation(index), tally))
             .collect(),
+        ignored: set.ignored.iter().zip(&summary.ignored).map(ignored).collect(),
         ..SetReport::default()
-    }
-}
-
-fn threads_along<'a>(heap: &Heap, groups: impl Iterator<Item = &'a PathGroup>) -> Vec<ObjectId> {
-    let thread_classes = heap.classes.matching(&Pattern::new("java.lang.Thread"), true);
-    let holders = groups.flat_map(|group| steps(group).map(|step| step.holder).chain([group.root.object]));
-    let mut threads: Vec<_> =
-        holders.filter(|&object| thread_classes.contains(heap.graph.class(object) as usize)).collect();
-    threads.sort_unstable();
-    threads.dedup();
-    threads
-}
-
-/// A frame is shown as a step from its thread.
-fn steps(group: &PathGroup) -> impl Iterator<Item = paths::Step> {
-    let frame = match group.root.kind {
-        RootKind::Frame { thread, link } => Some(paths::Step {
-            holder: thread,
-            link,
-            target: group.root.object,
-            repeats: 1,
-            omitted_before: 0,
-        }),
-        _ => None,
-    };
-    frame.into_iter().chain(group.steps.iter().copied())
-}
-
-struct Names<'a> {
-    heap: &'a Heap,
-    finder: &'a PathFinder<'a>,
-    threads: HashMap<ObjectId, String>,
-}
-
-impl Names<'_> {
-    fn path(&self, group: &PathGroup) -> Path {
-        let start = steps(group).next().map_or(group.root.object, |step| step.holder);
-        let (class, is_class) = self.object(start);
-        Path {
-            tally: Tally { objects: group.objects, bytes: group.bytes },
-            class: self.heap.class_of(group.member).name.clone(),
-            scope: group.scope.name().to_owned(),
-            signature: format!("{:08x}", group.signature),
-            root: Root {
-                kind: group.root.kind.name().to_owned(),
-                class,
-                is_class,
-                thread: self.threads.get(&start).cloned(),
-            },
-            steps: steps(group).map(|step| self.step(step)).collect(),
-        }
-    }
-
-    fn step(&self, step: paths::Step) -> Step {
-        let link = &self.heap.links[step.link as usize];
-        let is_field = matches!(link.kind, LinkKind::Field | LinkKind::StaticField);
-        let (target, target_is_class) = self.object(step.target);
-        Step {
-            class: self.object(step.holder).0,
-            kind: link.kind.name().to_owned(),
-            field: link.name.clone().filter(|_| is_field),
-            method: link.name.clone().filter(|_| !is_field),
-            thread: self.threads.get(&step.holder).cloned(),
-            target,
-            target_is_class,
-            repeats: step.repeats,
-            omitted_before: step.omitted_before,
-        }
-    }
-
-    fn object(&self, object: ObjectId) -> (String, bool) {
-        let mirrored = self.finder.mirrored(object);
-        (
-            self.heap.classes[mirrored.unwrap_or(self.heap.graph.class(object))].name.clone(),
-            mirrored.is_some(),
-        )
     }
 }

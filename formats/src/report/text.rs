@@ -1,73 +1,44 @@
 //! The text form of a report. A path reads downward from its root.
 
-use super::{Limit, Part, Path, Report, Root, SetReport, Step, Trigger, Verdict};
+use super::{Part, Path, Report, Retainers, SetReport, wording};
 use crate::text::{count, number, printable, size};
 
 /// The JSON form has them all.
 const MAX_CLASSES: usize = 10;
 const MAX_GENERATIONS: usize = 30;
+/// Below the top of the tree, a retainer is shown from this percentage on.
+const LEAST_RETAINED: f64 = 1.0;
 /// Deeper steps are not indented further.
 const MAX_INDENT: usize = 12;
-const STRONG: &str = "strong-reachable";
+/// A longer reference pushes its own target to the right, and not all of them.
+const MAX_WIDTH: usize = 54;
 
 pub fn render(report: &Report) -> String {
-    let when = match report.trigger {
-        Trigger::Exit => "at exit",
-        Trigger::Signal => "on a signal or JVMTI.data_dump",
-        Trigger::Dump => "on request",
-        Trigger::Periodic => "on schedule",
-        Trigger::Oom => "on OutOfMemoryError",
-    };
-    let live =
-        report.live.map(|live| format!("{}, {}. ", count(live.objects, "live object"), size(live.bytes)));
+    let Report { time, pid, jvm, .. } = report;
     let mut lines = vec![
-        format!("heapsets report {when}, {}, pid {}, {}", report.time, report.pid, report.jvm),
-        format!(
-            "{}Paused {:.1} ms of {:.1} ms in all, {} walker.",
-            live.unwrap_or_default(),
-            report.pause_ms,
-            report.total_ms,
-            report.walker
-        ),
+        format!("heapsets report {}, {time}, pid {pid}, {jvm}", wording::occasion(report)),
+        wording::cost(report),
     ];
     for set in &report.sets {
-        lines.extend([String::new(), headline(set)]);
+        lines.extend([String::new(), wording::headline(set)]);
         lines.extend(details(set, report.generations.len() > 1));
     }
+    lines.extend(report.retainers.iter().flat_map(overview));
     lines.push(String::new());
     lines.extend(report.warnings.iter().map(|warning| format!("Warning: {warning}")));
     lines.extend(report.notes.iter().map(|note| format!("Note: {note}")));
     if !report.unseen.is_empty() {
         lines.push(format!("Not seen: {}.", report.unseen.join("; ")));
     }
-    lines.iter().map(|line| printable(line) + "\n").collect()
+    joined(&lines)
 }
 
 pub fn render_set(set: &SetReport) -> String {
-    let lines = [vec![headline(set)], details(set, set.generations.len() > 1)].concat();
-    lines.iter().map(|line| printable(line) + "\n").collect()
+    joined(&[vec![wording::headline(set)], details(set, set.generations.len() > 1)].concat())
 }
 
-pub fn headline(set: &SetReport) -> String {
-    let reason = set.reason.as_deref().unwrap_or_default();
-    if set.verdict == Verdict::Inconclusive && set.scopes.is_empty() {
-        return format!("{}: Inconclusive: {reason}.", set.name);
-    }
-    let limits = |over: bool| {
-        let limits = set.budget.iter().filter(|limit| (limit.found > limit.allowed) == over);
-        let describe = |Limit { name, allowed, found }: &Limit| {
-            format!("{name} {}, found {}", number(*allowed), number(*found))
-        };
-        limits.map(describe).collect::<Vec<_>>().join("; ")
-    };
-    let verdict = match set.verdict {
-        Verdict::None => String::new(),
-        Verdict::Pass => format!(" Within budget ({}).", limits(false)),
-        Verdict::Fail => format!(" Over budget ({}).", limits(true)),
-        Verdict::Inconclusive => format!(" Inconclusive: {reason}."),
-    };
-    let (objects, bytes) = (count(set.tally.objects, "object"), size(set.tally.bytes));
-    format!("{}: {objects}, {bytes}, retaining {}.{verdict}", set.name, size(set.retained_bytes))
+fn joined(lines: &[String]) -> String {
+    lines.iter().map(|line| printable(line.trim_end_matches(' ')) + "\n").collect()
 }
 
 fn details(set: &SetReport, with_generations: bool) -> Vec<String> {
@@ -76,14 +47,16 @@ fn details(set: &SetReport, with_generations: bool) -> Vec<String> {
         return lines;
     }
     lines.push(String::new());
-    lines.extend(table("scope", &set.scopes, set.scopes.len()));
+    lines.extend(table("scope", &set.scopes, usize::MAX));
+    let ignored = set.ignored.iter().map(|rule| Part { name: wording::ignored(rule), tally: rule.tally });
+    lines.extend(table("ignored", &ignored.collect::<Vec<_>>(), usize::MAX));
     lines.extend(table("class", &set.classes, MAX_CLASSES));
     if with_generations {
         lines.extend(table("generation", &set.generations, MAX_GENERATIONS));
     }
-    for group in &set.paths {
+    for path in &set.paths {
         lines.push(String::new());
-        lines.extend(path(group));
+        lines.extend(group(set, path));
     }
     if set.more_paths > 0 {
         lines.extend([
@@ -110,16 +83,37 @@ fn table(title: &str, parts: &[Part], limit: usize) -> Vec<String> {
     parts.iter().take(limit).enumerate().map(row).chain(more).collect()
 }
 
-fn path(path: &Path) -> Vec<String> {
-    let scope = if path.scope == STRONG { String::new() } else { format!(", {}", path.scope) };
-    let title = format!("{} × {}{scope}", number(path.tally.objects), path.class);
+fn group(set: &SetReport, path: &Path) -> Vec<String> {
     let mut lines =
-        vec![format!("  {title:<58} signature {}", path.signature), format!("      {}", root(&path.root))];
-    let label = |(depth, step): (usize, &Step)| {
-        format!("{}└ {}", "  ".repeat(depth.min(MAX_INDENT)), reference(step))
-    };
-    let labels: Vec<_> = path.steps.iter().enumerate().map(label).collect();
-    let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(54);
+        titled(format!("  {} × {}", number(path.tally.objects), path.class), path, path.steps.len());
+    let rule = path.ignored_by.and_then(|index| set.ignored.get(index));
+    lines.extend(rule.map(|rule| format!("    Ignored by {}", wording::ignored(rule))));
+    for other in &path.other_holders {
+        let title =
+            if path.tally.objects > 1 { "    One of them is also held by" } else { "    It is also held by" };
+        let same =
+            other.steps.iter().rev().zip(path.steps.iter().rev()).take_while(|(own, first)| own == first);
+        let own = other.steps.len() - Some(same.count()).filter(|&same| same > 2).unwrap_or(0);
+        lines.extend(titled(title.to_owned(), other, own));
+    }
+    if path.holders_cut {
+        lines.push(format!("    … {}", wording::CUT));
+    }
+    let loaders = path.loaders.iter().map(wording::loader).chain(wording::more_loaders(path));
+    lines.extend(loaders.map(|loader| format!("    · {loader}")));
+    lines
+}
+
+/// A title, the root, and the first `shown` steps.
+fn titled(title: String, path: &Path, shown: usize) -> Vec<String> {
+    let title = [vec![title.as_str()], wording::marks(path)].concat().join(", ");
+    let mut lines = vec![
+        format!("{title:<60} signature {}", path.signature),
+        format!("      {}", wording::root(&path.root)),
+    ];
+    let labels: Vec<_> =
+        (0..shown).map(|depth| branch(depth, &wording::reference(&path.steps[depth]))).collect();
+    let width = width(&labels);
     for (index, (step, label)) in path.steps.iter().zip(labels).enumerate() {
         if step.omitted_before > 0 {
             lines.push(format!(
@@ -128,39 +122,45 @@ fn path(path: &Path) -> Vec<String> {
                 count(step.omitted_before, "more step")
             ));
         }
-        let thread = path.steps.get(index + 1).and_then(|next| next.thread.as_ref());
-        let thread = thread.map(|name| format!(" \"{name}\"")).unwrap_or_default();
-        lines.push(format!("      {label:<width$}  {}{thread}", object(&step.target, step.target_is_class)));
+        lines.push(format!("      {label:<width$}  {}", wording::target(path, index)));
+        if step.stale {
+            lines.push(format!("      {}  stale: {}", "  ".repeat(index.min(MAX_INDENT)), wording::STALE));
+        }
+    }
+    if shown < path.steps.len() {
+        lines.push(format!("      {}", branch(shown, "… and on as above")));
     }
     lines
 }
 
-fn root(root: &Root) -> String {
-    let object = object(&root.class, root.is_class);
-    match (&root.thread, root.kind.as_str()) {
-        (Some(name), "thread" | "frame") => format!("thread \"{name}\""),
-        (None, "thread" | "frame") => format!("a thread, {object}"),
-        (_, "class") if root.is_class => object,
-        (_, "jni-global") => format!("{object}, held by a JNI global reference"),
-        (_, "monitor") => format!("{object}, in use as a monitor"),
-        _ => format!("{object}, held by the JVM"),
+fn overview(retainers: &Retainers) -> Vec<String> {
+    let whole = retainers.tally.bytes;
+    let title = format!(
+        "What retains the most memory, of {} in {}:",
+        size(whole),
+        count(retainers.tally.objects, "strongly held object")
+    );
+    let mut lines = vec![String::new(), title, String::new()];
+    for (depth, retainer) in retainers.rows() {
+        let percent = wording::percent(retainer.retained_bytes, whole);
+        if depth > 0 && percent < LEAST_RETAINED {
+            continue;
+        }
+        let (held, what) = wording::retainer(retainer);
+        let label = if depth == 0 { what } else { branch(depth - 1, &format!("{held}  {what}")) };
+        lines.push(format!("  {:>9} {percent:>5.1}%  {label}", size(retainer.retained_bytes)));
+        let path = retainer.path.as_ref().filter(|_| percent >= LEAST_RETAINED);
+        lines.extend(path.map(|path| format!("{:22}reached from {}", "", wording::way(path))));
     }
+    lines.push(String::new());
+    lines.extend(table("class", &retainers.classes[..retainers.classes.len().min(MAX_CLASSES)], MAX_CLASSES));
+    lines
 }
 
-fn object(class: &str, is_class: bool) -> String {
-    format!("{}{class}", if is_class { "class " } else { "" })
+fn branch(depth: usize, label: &str) -> String {
+    format!("{}└ {label}", "  ".repeat(depth.min(MAX_INDENT)))
 }
 
-fn reference(step: &Step) -> String {
-    let name = step.field.as_deref().or(step.method.as_deref()).unwrap_or("(unknown)");
-    let reference = match step.kind.as_str() {
-        "field" => name.to_owned(),
-        "static-field" => format!("static {name}"),
-        "element" => "[…]".to_owned(),
-        "local" => format!("(local in {name})"),
-        "jni-local" => format!("(JNI local in {name})"),
-        "running-method" => format!("(running {name})"),
-        kind => format!("({})", kind.replace('-', " ")),
-    };
-    if step.repeats > 1 { format!("{reference} × {}", number(step.repeats)) } else { reference }
+fn width(labels: &[String]) -> usize {
+    labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(MAX_WIDTH)
 }

@@ -166,7 +166,7 @@ fn a_frame_is_named_with_its_thread_and_the_name_stays_text() {
         jvm.order("thread");
         for report in jvm.dump_twice(&objects("Shop$Session")) {
             let [list, local] = &report.only().paths[..] else { panic!("two holders") };
-            assert_eq!((list.tally.objects, holders(list).as_str()), (2, "SESSIONS elementData element"));
+            assert_eq!((list.tally.objects, holders(list).as_str()), (2, "SESSIONS element"));
             assert_eq!(local.root.thread.as_deref(), Some("line\nbreak \u{1b}[2J é 😀"));
             assert_eq!(local.steps[0].method.as_deref(), Some("Shop.hold"));
         }

@@ -15,6 +15,7 @@ fn check_on(jdk: &'static Jdk, flags: &str, leak: &str, count: u64, holder: &str
         assert_eq!((report.only().verdict, report.scopes()[0]), (Verdict::Fail, count));
         let [path] = &report.only().paths[..] else { panic!("all are held one way") };
         assert!(holders(path).contains(holder) && path.tally.objects == count, "{}", holders(path));
+        assert!(!path.holders_cut);
         path.clone()
     });
     assert!(jvm.read("dump.json").len() < 6000);
@@ -33,8 +34,8 @@ fn check(leak: &str, count: u64, holder: &str) -> Vec<Path> {
 
 #[test]
 fn a_thread_local_on_a_pool_thread() {
-    for path in check("thread-local", 1, "threadLocals table element value class") {
-        assert_eq!(path.root.thread.as_deref(), Some("pool-worker"));
+    for path in check("thread-local", 1, "threadLocals value class") {
+        assert_eq!((path.root.thread.as_deref(), path.stale), (Some("pool-worker"), false));
     }
 }
 
@@ -47,15 +48,16 @@ fn a_timers_context_loader() {
 
 #[test]
 fn a_registered_jdbc_driver() {
-    for path in check("driver", 1, "registeredDrivers") {
+    for path in check("driver", 1, "registeredDrivers element driver class") {
         assert_eq!(path.steps[0].class, "java.sql.DriverManager");
     }
 }
 
 #[test]
 fn three_hundred_shutdown_hooks_are_one_group_with_a_stable_signature() {
-    let signatures =
-        || check("hooks", 300, "hooks table").into_iter().map(|path| path.signature).collect::<Vec<_>>();
+    let signatures = || {
+        check("hooks", 300, "hooks element class").into_iter().map(|path| path.signature).collect::<Vec<_>>()
+    };
     assert_eq!(signatures(), signatures());
 }
 
@@ -86,7 +88,10 @@ fn a_linked_call_site_on_every_collector() {
 
 #[test]
 fn a_weak_maps_value_that_refers_to_its_key() {
-    check("weak-map", 1, "holder table element value element");
+    for path in check("weak-map", 1, "holder value element") {
+        assert_eq!(path.steps[0].collection.as_deref(), Some("java.util.WeakHashMap"));
+        assert!(!path.stale && path.other_holders.is_empty());
+    }
 }
 
 #[test]

@@ -1,0 +1,164 @@
+//! The ways around a path.
+//!
+//! The path's objects are made walls, and the heap is searched again, first from the roots and then from each
+//! of those objects in turn. A reference that hits a wall further down ends a way around the part in between.
+//! All stages together visit each object once.
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
+
+use super::Terrain;
+use super::islands::Island;
+use super::shapes::{Places, Shapes};
+use crate::forest::{Forest, Growth, NOBODY, Trail, Watcher};
+use crate::heap::{Edge, ObjectId};
+use crate::search::Rank;
+
+/// How many ways of different shapes are looked at.
+const MAX_WAYS: usize = 256;
+/// Setting a search up takes about as long as visiting one object in so many.
+const SETUP_PART: usize = 64;
+
+/// An object of the path whose holders are wanted.
+pub struct Goal {
+    pub position: usize,
+    pub interest: Interest,
+}
+
+/// Which ways into an object are worth showing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Interest {
+    /// It is the member, or lies between the last collection and the member, and so has leaked with it.
+    Any,
+    /// It may well be in use, with dozens of holders. It was registered in a collection or a static field, so
+    /// only other registrations, from other roots, are of interest.
+    Registrations,
+}
+
+/// What one search found.
+pub struct Detours {
+    /// One whole path to the member of each shape, with the position at which it joins the known one.
+    pub found: Vec<(usize, Trail)>,
+    pub is_cut: bool,
+}
+
+impl Detours {
+    pub fn find(
+        terrain: &Terrain<'_>,
+        island: &Island<'_>,
+        members: &FixedBitSet,
+        trail: &Trail,
+        goals: &[Goal],
+        allowance: &mut usize,
+    ) -> Self {
+        let (searcher, end) = (terrain.searcher, island.landing(trail));
+        let objects = searcher.heap.graph.object_count();
+        *allowance = allowance.saturating_sub(objects / SETUP_PART + trail.edges.len());
+        if *allowance == 0 {
+            return Self { found: Vec::new(), is_cut: true };
+        }
+        let goal = |object: ObjectId| {
+            let is_island = island.contains(object);
+            goals.iter().find(|goal| {
+                if is_island { goal.position == end } else { trail.object(goal.position) == object }
+            })
+        };
+        let mut growth = Growth::new(searcher, Some(Forest::new(objects)));
+        growth.seen.extend((end.min(1)..=trail.edges.len()).map(|position| trail.object(position) as usize));
+        let ends = goals.iter().map(|goal| trail.object(goal.position) as usize).collect();
+        let mut scout = Scout {
+            island,
+            members,
+            ends,
+            opened: trail.object(0),
+            allowance,
+            joins: Vec::new(),
+            landings: Vec::new(),
+        };
+
+        let (mut shapes, mut places) = (Shapes::new(terrain), Places::new(objects));
+        let (mut seen, mut ways) = (FxHashSet::default(), Vec::new());
+        let stages =
+            goals.iter().filter(|goal| goal.interest == Interest::Any).map(|goal| goal.position).max();
+        for stage in 0..stages.unwrap_or(0).max(1) {
+            if stage > 0 {
+                scout.opened = trail.object(stage);
+                growth.open(trail.object(stage - 1), trail.edges[stage - 1]);
+            }
+            growth.run(Rank::Passing, &mut scout);
+            let Some(forest) = &growth.forest else { break };
+            let landings = scout.landings.drain(..).filter_map(|object| {
+                let holder = forest.holder(object).ok()?;
+                Some((holder, Edge { to: object, link: forest.link(searcher, holder, object) }))
+            });
+            for (holder, edge) in landings.chain(scout.joins.drain(..)) {
+                let is_wanted = |goal: &&Goal| match goal.interest {
+                    Interest::Any => stage == 0 || goal.position > stage,
+                    Interest::Registrations => stage == 0 && terrain.registers(edge),
+                };
+                let Some(&Goal { position, .. }) = goal(edge.to).filter(is_wanted) else { continue };
+                let before = places.of(&mut shapes, forest, holder).shape();
+                if seen.len() < MAX_WAYS && seen.insert((shapes.follow(before, (holder, edge)), position)) {
+                    let mut way = forest.trail(searcher, holder);
+                    way.edges.push(edge);
+                    ways.push((position, way));
+                }
+            }
+        }
+        // A local that holds an object above the member says only that this object is in use.
+        let roots = searcher
+            .seeds
+            .iter()
+            .filter(|(_, root)| island.contains(root.object) && goal(root.object).is_some());
+        ways.extend(roots.map(|&(_, root)| (end, Trail { root, edges: Vec::new() })));
+
+        let finish = |(position, mut way): (usize, Trail)| {
+            let joint = way.object(way.edges.len());
+            way.edges.extend(if position == end {
+                island.way_in(joint)?
+            } else {
+                trail.edges[position..].to_vec()
+            });
+            Some((position, way))
+        };
+        let is_cut = *scout.allowance == 0 || seen.len() == MAX_WAYS;
+        Self { found: ways.into_iter().filter_map(finish).collect(), is_cut }
+    }
+}
+
+/// Notes where a search runs into a path or its island.
+struct Scout<'a> {
+    island: &'a Island<'a>,
+    members: &'a FixedBitSet,
+    /// The walls whose holders are wanted.
+    ends: FixedBitSet,
+    /// The object of the path that the search goes on from.
+    opened: ObjectId,
+    allowance: &'a mut usize,
+    joins: Vec<(ObjectId, Edge)>,
+    /// The objects of the island that are not on the path, as they are first reached.
+    landings: Vec<ObjectId>,
+}
+
+impl Watcher for Scout<'_> {
+    #[inline]
+    fn again(&mut self, holder: ObjectId, edge: Edge) {
+        if holder != NOBODY && (self.ends.contains(edge.to as usize) || self.island.contains(edge.to)) {
+            self.joins.push((holder, edge));
+        }
+    }
+
+    /// Another member is not entered: it has leaked too, and has its own path.
+    #[inline]
+    fn enters(&mut self, object: ObjectId) -> bool {
+        if *self.allowance == 0 {
+            return false;
+        }
+        *self.allowance -= 1;
+        if self.island.contains(object) {
+            self.landings.push(object);
+            return false;
+        }
+        object == self.opened || !self.members.contains(object as usize)
+    }
+}

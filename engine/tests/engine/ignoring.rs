@@ -1,0 +1,61 @@
+//! Known leaks.
+
+use heapsets_engine::summary::Verdict;
+
+use crate::model::summarize;
+use crate::sketch::*;
+
+fn set(budget: &str, class: &str, field: &str) -> String {
+    format!("<set name='s' {budget}><objects class='Leak'/><ignore class='{class}' field='{field}'/></set>")
+}
+
+/// The members that count, and those that are ignored.
+fn count(heap: &str, class: &str, field: &str) -> (u64, u64) {
+    let summary = summarize(&sketch(heap), &set("max-objects='0'", class, field));
+    assert_eq!(summary.verdict == Verdict::Pass, summary.limits[0].found == 0);
+    (summary.limits[0].found, summary.ignored[0].objects)
+}
+
+#[test]
+fn a_member_behind_an_ignored_field_is_listed_and_does_not_count() {
+    let heap = "@A known x:Object[] [] a:Leak \n x [] b:Leak \n @A real c:Leak";
+    assert_eq!(count(heap, "A", "known"), (1, 2));
+    let found = groups(&sketch(heap), &set("", "A", "known"));
+    let found: Vec<_> = found.iter().map(|group| (group.tally.objects, group.route.ignored_by)).collect();
+    assert_eq!(found, [(1, None), (2, Some(0))]);
+}
+
+#[test]
+fn any_other_strong_path_counts_and_is_the_one_shown() {
+    for (other, path) in
+        [("@B far x:X y y:Y leak a", "1 far y leak"), ("local a", "1 local"), ("@A twin a", "1 twin")]
+    {
+        let heap = format!("@A known a:Leak \n {other}");
+        assert_eq!(count(&heap, "A", "known"), (1, 0));
+        assert_eq!(explain_set(&sketch(&heap), &set("", "A", "known")), [path]);
+    }
+    assert_eq!(count("@A known a:Leak \n @B weak ref:Ref ~ a", "A", "known"), (0, 1));
+}
+
+#[test]
+fn a_rule_covers_the_field_of_its_own_class_only() {
+    let heap =
+        "@A x one:One<Base Base.cache a:Leak \n @A y two:Two<Base Base.cache b:Leak \n two cache c:Leak";
+    assert_eq!([count(heap, "One", "cache"), count(heap, "Base", "cache")], [(2, 1), (1, 2)]);
+    assert_eq!(count("@A known a:Leak \n @B known b:Leak", "A", "known"), (1, 1));
+}
+
+#[test]
+fn what_a_real_leak_shares_with_a_known_one_counts() {
+    let heap = sketch("@A known a:Leak data shared:Data \n a own own:Data \n @A real b:Leak data shared");
+    assert_eq!(summarize(&heap, &set("max-retained-bytes='0'", "A", "known")).limits[0].found, 32);
+}
+
+#[test]
+fn a_rule_that_matches_no_field_gets_a_warning() {
+    let heap = sketch("@shop.Registry known a:Leak");
+    let warnings = |class, field| summarize(&heap, &set("", class, field)).warnings.join("\n");
+    assert_eq!(warnings("shop.*", "known"), "");
+    assert!(warnings("shop.Registry", "knwon").ends_with(r#"field of that name; did you mean "known"?"#));
+    assert!(warnings("Registry", "known").ends_with(r#"has that name; did you mean "shop.Registry"?"#));
+}

@@ -1,0 +1,174 @@
+//! The words that the text and the HTML form share.
+
+use super::{Ignored, Limit, Loader, Path, Report, Retainer, Root, SetReport, Step, Trigger, Verdict};
+use crate::text::{count, number, size};
+
+/// The JSON form has them all.
+const MAX_CODE_SOURCES: usize = 3;
+const STRONG: &str = "strong-reachable";
+
+pub const STALE: &str = "the entry's key is dead, but its value stays until the map is next cleaned up";
+pub const CUT: &str = "the search for other holders was cut short, so there may be more";
+
+pub fn occasion(report: &Report) -> &'static str {
+    match report.trigger {
+        Trigger::Exit => "at exit",
+        Trigger::Signal => "on a signal or JVMTI.data_dump",
+        Trigger::Dump => "on request",
+        Trigger::Periodic => "on schedule",
+        Trigger::Oom => "on OutOfMemoryError",
+    }
+}
+
+pub fn cost(report: &Report) -> String {
+    let live =
+        report.live.map(|live| format!("{}, {}. ", count(live.objects, "live object"), size(live.bytes)));
+    let Report { pause_ms, total_ms, walker, .. } = report;
+    format!(
+        "{}Paused {pause_ms:.1} ms of {total_ms:.1} ms in all, {walker} walker.",
+        live.unwrap_or_default()
+    )
+}
+
+/// Whether the capture was cut short before it could count the set.
+pub fn is_uncounted(set: &SetReport) -> bool {
+    set.verdict == Verdict::Inconclusive && set.scopes.is_empty()
+}
+
+pub fn headline(set: &SetReport) -> String {
+    format!("{}: {}", set.name, standing(set))
+}
+
+/// A set's figures and verdict.
+pub fn standing(set: &SetReport) -> String {
+    if is_uncounted(set) {
+        return verdict(set);
+    }
+    let (objects, bytes) = (count(set.tally.objects, "object"), size(set.tally.bytes));
+    format!("{objects}, {bytes}, retaining {}. {}", size(set.retained_bytes), verdict(set))
+        .trim_end()
+        .to_owned()
+}
+
+fn verdict(set: &SetReport) -> String {
+    let limits = |over: bool| {
+        let limits = set.budget.iter().filter(|limit| (limit.found > limit.allowed) == over);
+        let describe = |Limit { name, allowed, found }: &Limit| {
+            format!("{name} {}, found {}", number(*allowed), number(*found))
+        };
+        let ignored = set.ignored.iter().fold(0, |all: u64, rule| all.saturating_add(rule.tally.objects));
+        let ignored = (ignored > 0).then(|| format!("{} ignored", number(ignored)));
+        let all = limits.map(describe).chain(ignored).collect::<Vec<_>>().join("; ");
+        if all.is_empty() { all } else { format!(" ({all})") }
+    };
+    match set.verdict {
+        Verdict::None => String::new(),
+        Verdict::Pass => format!("Within budget{}.", limits(false)),
+        Verdict::Fail => format!("Over budget{}.", limits(true)),
+        Verdict::Inconclusive => {
+            format!("Inconclusive: {}.", set.reason.as_deref().unwrap_or("no reason given"))
+        }
+    }
+}
+
+pub fn ignored(Ignored { class, field, reason, .. }: &Ignored) -> String {
+    format!("{class}.{field}{}", reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default())
+}
+
+/// What sets a path apart from a plain leak.
+pub fn marks(path: &Path) -> Vec<&str> {
+    let scope = Some(path.scope.as_str()).filter(|&scope| scope != STRONG && !scope.is_empty());
+    [scope, path.ignored_by.map(|_| "ignored"), path.stale.then_some("stale")].into_iter().flatten().collect()
+}
+
+pub fn root(root: &Root) -> String {
+    let object = object(&root.class, root.is_class, None);
+    match (&root.thread, root.kind.as_str()) {
+        (Some(name), "thread" | "frame") => format!("thread \"{name}\""),
+        (None, "thread" | "frame") => format!("a thread, {object}"),
+        (_, "") => "a root".to_owned(),
+        (_, "class") if root.is_class => object,
+        (_, "jni-global") => format!("{object}, held by a JNI global reference"),
+        (_, "monitor") => format!("{object}, in use as a monitor"),
+        _ => format!("{object}, held by the JVM"),
+    }
+}
+
+/// The object that a path's step leads to.
+pub fn target(path: &Path, index: usize) -> String {
+    let thread = path.steps.get(index + 1).map_or(&path.thread, |next| &next.thread);
+    object(&path.steps[index].target, path.steps[index].target_is_class, thread.as_deref())
+}
+
+fn object(class: &str, is_class: bool, thread: Option<&str>) -> String {
+    let thread = thread.map(|name| format!(" \"{name}\"")).unwrap_or_default();
+    format!("{}{class}{thread}", if is_class { "class " } else { "" })
+}
+
+pub fn reference(step: &Step) -> String {
+    let contents = match step.slot.as_deref() {
+        None if step.kind != "element" => "",
+        Some("key") => "[…].key",
+        Some("value") => "[…].value",
+        _ => "[…]",
+    };
+    let reference = link(&step.kind, step.field.as_deref().or(step.method.as_deref())) + contents;
+    if step.repeats > 1 { format!("{reference} × {}", number(step.repeats)) } else { reference }
+}
+
+fn link(kind: &str, name: Option<&str>) -> String {
+    let name = name.unwrap_or("(unknown)");
+    match kind {
+        "field" => name.to_owned(),
+        "static-field" => format!("static {name}"),
+        "element" => String::new(),
+        "local" => format!("(local in {name})"),
+        "jni-local" => format!("(JNI local in {name})"),
+        "running-method" => format!("(running {name})"),
+        kind => format!("({})", kind.replace('-', " ")),
+    }
+}
+
+/// How the retainer above holds this one, and what this one is.
+pub fn retainer(retainer: &Retainer) -> (String, String) {
+    let held = match retainer.kind.as_deref() {
+        None => "(jointly)".to_owned(),
+        Some("element") => "[…]".to_owned(),
+        Some("local" | "jni-local") => "(local)".to_owned(),
+        Some("running-method") => "(running)".to_owned(),
+        Some(kind) => link(kind, retainer.field.as_deref()),
+    };
+    let Retainer { class, is_class, thread, objects, .. } = retainer;
+    let what = match (objects, thread) {
+        (0 | 1, _) => object(class, *is_class, thread.as_deref()),
+        (_, None) => format!("{} × {}", number(*objects), object(class, *is_class, None)),
+        (_, Some(name)) => format!("{} × {class}, the largest \"{name}\"", number(*objects)),
+    };
+    (held, what)
+}
+
+/// A whole path on one line.
+pub fn way(path: &Path) -> String {
+    [root(&path.root)].into_iter().chain(path.steps.iter().map(reference)).collect::<Vec<_>>().join(" → ")
+}
+
+pub fn loader(loader: &Loader) -> String {
+    let id = loader.trace_id.as_ref().map(|id| format!(" {id}")).unwrap_or_default();
+    let generation =
+        loader.generation.as_ref().map(|name| format!(" of generation {name},")).unwrap_or_default();
+    let mut sources: Vec<_> = loader.code_sources.iter().take(MAX_CODE_SOURCES).cloned().collect();
+    if loader.code_sources.len() > MAX_CODE_SOURCES {
+        sources.push(format!("and {} more", loader.code_sources.len() - MAX_CODE_SOURCES));
+    }
+    let sources = if sources.is_empty() { String::new() } else { format!(" from {}", sources.join(", ")) };
+    format!("loader{id}{generation} with {}{sources}", count(loader.classes, "class"))
+}
+
+pub fn more_loaders(path: &Path) -> Option<String> {
+    let more = path.tally.objects.saturating_sub(path.loaders.len() as u64);
+    (!path.loaders.is_empty() && more > 0).then(|| format!("and {}", count(more, "more loader")))
+}
+
+pub fn percent(part: u64, whole: u64) -> f64 {
+    (100.0 * part as f64 / whole.max(1) as f64).min(100.0)
+}
