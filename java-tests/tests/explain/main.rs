@@ -1,0 +1,5 @@
+//! What reports say of who holds an object, in real JVMs and in a real browser.
+
+mod holders;
+mod html;
+mod privacy;
