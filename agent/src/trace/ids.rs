@@ -1,4 +1,5 @@
-//! The ids of classes and loaders. They are tags, so they keep nothing alive.
+//! The ids of classes and loaders, and of the objects that have labels. They are tags, so they keep nothing
+//! alive.
 //!
 //! An object can be mentioned before it has a record: one thread may extend a class that another has defined
 //! and not yet reported. Until then its tag is the negative of its id.
@@ -37,8 +38,9 @@ impl Ids {
         self.env.set_tag(object, -*last).map(|()| last.unsigned_abs())
     }
 
-    pub fn is_claimed(&self, object: Object<'_>) -> Result<bool> {
-        self.env.tag(object).map(|tag| claimed_id(tag).is_some())
+    /// The id of an object that has a record.
+    pub fn claimed(&self, object: Object<'_>) -> Result<Option<Id>> {
+        self.env.tag(object).map(claimed_id)
     }
 
     /// Gives the id to one caller only, who must send the object's record.

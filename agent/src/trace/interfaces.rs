@@ -20,6 +20,11 @@ impl<'f> Loaded<'f> {
         Ok(Self { classes: env.loaded_classes(jni)?, interfaces: OnceCell::new() })
     }
 
+    /// Whether the interfaces of some class have had to be looked for here.
+    pub fn was_searched(&self) -> bool {
+        self.interfaces.get().is_some()
+    }
+
     fn interfaces(&self, env: &Env) -> impl Iterator<Item = Class<'f>> {
         let is_interface = |&index: &usize| env.is_interface(self.classes[index]) == Ok(true);
         let indices = self.interfaces.get_or_init(|| (0..self.classes.len()).filter(is_interface).collect());

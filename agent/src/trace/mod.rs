@@ -13,6 +13,7 @@ mod definitions;
 mod file;
 mod ids;
 mod interfaces;
+mod labels;
 mod lines;
 mod loaders;
 mod order;

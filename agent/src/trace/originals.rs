@@ -50,13 +50,13 @@ impl Originals {
 
     /// The source as the trace gives it. `was_read` says that the class file is known to be there.
     pub fn locate(&self, source: Source, class: &str, was_read: bool) -> String {
+        let is_in = |module: &str| {
+            was_read || self.image.as_ref().is_none_or(|image| image.contains(module, &file_name(class)))
+        };
         let found = match source {
-            Source::Text(text) => Some(text),
-            Source::Boot(Some(module)) => {
-                let has_it = was_read
-                    || self.image.as_ref().is_none_or(|image| image.contains(&module, &file_name(class)));
-                Some(if has_it { format!("jrt:/{module}") } else { generated(self.version).to_owned() })
-            }
+            Source::Text(text) if text.strip_prefix("jrt:/").is_none_or(is_in) => Some(text),
+            Source::Boot(Some(module)) if is_in(&module) => Some(format!("jrt:/{module}")),
+            Source::Text(_) | Source::Boot(Some(_)) => Some(generated(self.version).to_owned()),
             Source::Boot(None) => self.boot_entry(&file_name(class)).map(|entry| entry.display().to_string()),
         };
         found.unwrap_or_else(|| {

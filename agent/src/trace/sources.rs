@@ -42,7 +42,16 @@ pub struct Subject<'a> {
     pub is_new: bool,
 }
 
-pub fn source(env: &Env, jni: &Jni<'_>, originals: &Originals, subject: &Subject<'_>) -> Source {
+/// Gives an object's text, and calls the function only if that is not remembered.
+pub type Label<'a> = &'a dyn Fn(Object<'_>, &dyn Fn() -> Option<String>) -> Option<String>;
+
+pub fn source(
+    env: &Env,
+    jni: &Jni<'_>,
+    originals: &Originals,
+    subject: &Subject<'_>,
+    label: Label<'_>,
+) -> Source {
     let version = originals.version;
     let &Subject { class, name, loader, is_new } = subject;
     let word = |word: &str| Source::Text(word.to_owned());
@@ -50,13 +59,24 @@ pub fn source(env: &Env, jni: &Jni<'_>, originals: &Originals, subject: &Subject
         return Source::Text(host(env, jni, version, class, name));
     }
     let boot = || {
-        Source::Boot(MODULE.read(env, jni, *class).and_then(|module| MODULE_NAME.read_text(env, jni, module)))
+        let name = |module| label(module, &|| MODULE_NAME.read_text(env, jni, module));
+        Source::Boot(MODULE.read(env, jni, *class).and_then(name))
     };
+    let domain = loader.and_then(|_| env.protection_domain(jni, class));
+    let url = domain.and_then(|domain| label(domain, &|| location(env, jni, domain)));
+    // Looking at the stack is dear. In the JDK's own modules, the writer can tell from the files instead.
+    let is_jdk = version >= HIDDEN_CLASSES
+        && originals.has_jdk()
+        && url.as_ref().map_or(loader.is_none(), |url| url.starts_with("jrt:/"));
     // The boot loader has no Java frames, so under a lookup's it may also be loading a supertype from a file.
-    if is_new && is_in_lookup(env, jni, version) && (loader.is_some() || !originals.has(&boot(), name)) {
+    if is_new
+        && !is_jdk
+        && is_in_lookup(env, jni, version)
+        && (loader.is_some() || !originals.has(&boot(), name))
+    {
         return word(if version >= HIDDEN_CLASSES { LOOKUP } else { OLD_LOOKUP });
     }
-    if let Some(url) = loader.and_then(|_| code_source(env, jni, class)) {
+    if let Some(url) = url {
         return Source::Text(url);
     }
     let is_proxy = name.contains("$Proxy")
@@ -105,7 +125,11 @@ fn host(env: &Env, jni: &Jni<'_>, version: u32, class: Class<'_>, name: &str) ->
 }
 
 pub fn code_source(env: &Env, jni: &Jni<'_>, class: Class<'_>) -> Option<String> {
-    let code_source = CODE_SOURCE.read(env, jni, env.protection_domain(jni, class)?)?;
+    location(env, jni, env.protection_domain(jni, class)?)
+}
+
+fn location(env: &Env, jni: &Jni<'_>, domain: Object<'_>) -> Option<String> {
+    let code_source = CODE_SOURCE.read(env, jni, domain)?;
     url_text(env, jni, LOCATION.read(env, jni, code_source)?)
 }
 

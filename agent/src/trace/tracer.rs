@@ -16,6 +16,7 @@ use super::clock::Clock;
 use super::definitions::{Definition, Definitions};
 use super::ids::{Ids, claimed_id};
 use super::interfaces::{self, Loaded};
+use super::labels::Labels;
 use super::loaders::Describer;
 use super::originals::Originals;
 use super::sources::{self, Source, Subject};
@@ -28,6 +29,7 @@ static PARENT: BootField = BootField::new("java.lang.ClassLoader", "parent");
 pub struct Tracer {
     pub ids: Ids,
     env: &'static Env,
+    labels: Labels,
     definitions: Definitions,
     originals: Arc<Originals>,
     /// Only if loaders get records.
@@ -58,6 +60,12 @@ impl Occasion<'_> {
     fn is_last(self) -> bool {
         matches!(self, Self::Listing { is_last: true, .. })
     }
+
+    /// Once the JVM is ending, an allocation could wait for a collector that has stopped. And after one has
+    /// failed, each further one would cost a full collection.
+    fn may_allocate(self) -> bool {
+        !matches!(self, Self::Listing { loaded, is_last } if is_last || loaded.was_searched())
+    }
 }
 
 impl Tracer {
@@ -76,6 +84,7 @@ impl Tracer {
         let tracer = &*Box::leak(Box::new(Self {
             ids: Ids::new(env),
             env,
+            labels: Labels::default(),
             definitions: Definitions::default(),
             originals,
             describer: options.loaders.then(|| Describer::new(env, channel.clone())),
@@ -115,7 +124,7 @@ impl Tracer {
 
     /// Sends the record of a class, unless that is done or is for another thread to do.
     fn record(&'static self, jni: &Jni<'_>, class: Class<'_>, occasion: Occasion<'_>) -> Result<()> {
-        if !self.channel.is_open() || self.ids.is_claimed(*class)? {
+        if !self.channel.is_open() || self.ids.claimed(*class)?.is_some() {
             return Ok(());
         }
         let name = self.env.class_name(class)?;
@@ -132,14 +141,17 @@ impl Tracer {
         let decorations = self.decorations(definition.as_ref().map_or(Duration::ZERO, Definition::finish));
         // A class that has a class file is not hidden, even if its name is like `p/1`.
         let name = if definition.is_some() { key.1.replace('/', ".") } else { key.1 };
-        let loader = loader_object.map(|loader| self.loader(jni, loader)).transpose()?;
+        let loader = loader_object.map(|loader| self.loader(jni, loader, key.0)).transpose()?;
         let subject = Subject {
             class,
             name: &name,
             loader: loader.as_ref(),
             is_new: matches!(occasion, Occasion::Event),
         };
-        let source = sources::source(self.env, jni, &self.originals, &subject);
+        let label = |object: Object<'_>, read: &dyn Fn() -> Option<String>| {
+            self.labels.get(self.ids.mention(object).ok()?, || read().ok_or(())).ok()
+        };
+        let source = sources::source(self.env, jni, &self.originals, &subject, &label);
         let interfaces = self.interfaces(jni, &subject, &source, definition.as_ref(), occasion)?;
         let supertype = |supertype| self.supertype(jni, supertype, occasion);
         let class = trace::Class {
@@ -160,6 +172,9 @@ impl Tracer {
     /// The id of a supertype. If the JVM never announced it, it is recorded now, or else its subtypes' lines
     /// would wait for the last listing.
     fn supertype(&'static self, jni: &Jni<'_>, class: Class<'_>, occasion: Occasion<'_>) -> Result<Id> {
+        if let Some(id) = self.ids.claimed(*class)? {
+            return Ok(id);
+        }
         if !matches!(occasion, Occasion::Listing { .. }) && self.has_listed.load(Ordering::Relaxed) {
             self.record(jni, class, Occasion::Supertype)?;
         }
@@ -180,8 +195,7 @@ impl Tracer {
             Some(definition) => definition.interfaces.is_empty().then(Vec::new),
             None => env.interfaces(jni, class)?,
         };
-        // Once the JVM is ending, an allocation could wait for a collector that has stopped.
-        let ask = || (!occasion.is_last()).then(|| jni.declared_interfaces(class))?;
+        let ask = || occasion.may_allocate().then(|| jni.declared_interfaces(class))?;
         if let Some(interfaces) = known.or_else(ask) {
             return Ok(interfaces);
         }
@@ -200,17 +214,17 @@ impl Tracer {
         loader.map_or(Ok(NO_ID), |loader| self.ids.mention(loader))
     }
 
-    fn name_loader(&self, jni: &Jni<'_>, loader: Object<'_>) -> Result<Loader> {
-        Ok(Loader { id: self.ids.mention(loader)?, type_name: self.env.class_name(jni.class_of(loader))? })
+    fn name_loader(&self, jni: &Jni<'_>, loader: Object<'_>, id: Id) -> Result<Loader> {
+        Ok(Loader { id, type_name: self.labels.get(id, || self.env.class_name(jni.class_of(loader)))? })
     }
 
     /// Names a loader, and sends its record and its ancestors' where they are wanted and still due.
-    fn loader(&'static self, jni: &Jni<'_>, loader: Object<'_>) -> Result<Loader> {
+    fn loader(&'static self, jni: &Jni<'_>, loader: Object<'_>, id: Id) -> Result<Loader> {
         let mut next = Some(loader);
         while let (Some(describer), Some(object)) = (&self.describer, next) {
             let Some(id) = self.ids.claim(object)? else { break };
             next = PARENT.read(self.env, jni, object);
-            let loader = self.name_loader(jni, object)?;
+            let loader = self.name_loader(jni, object, id)?;
             let text = describer.plain_text(jni, object, &loader.type_name).unwrap_or(None);
             let must_ask = text.is_none();
             let (decorations, parent) = (self.decorations(Duration::ZERO), self.loader_id(next)?);
@@ -219,7 +233,7 @@ impl Tracer {
                 describer.ask(jni, id, object);
             }
         }
-        self.name_loader(jni, loader)
+        self.name_loader(jni, loader, id)
     }
 
     fn decorations(&self, duration: Duration) -> Decorations {

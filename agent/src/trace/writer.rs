@@ -22,7 +22,7 @@ use crate::log::Log;
 
 const CAPACITY: usize = 1024;
 /// The writer lets records gather for this long, since waking it for each would cost more than the record.
-const NAP: Duration = Duration::from_millis(10);
+const NAP: Duration = Duration::from_millis(50);
 /// How long a loader's line, and with it those of its classes, waits for `toString()`.
 const PATIENCE: Duration = Duration::from_secs(1);
 

@@ -1,3 +1,7 @@
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.InputStream;
+import java.io.PrintStream;
 import java.io.Serializable;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.ClassFileTransformer;
@@ -25,6 +29,7 @@ public final class Loading {
     private static final List<Object> kept = new ArrayList<>();
     private static Instrumentation instrumentation;
     private static WeakReference<ClassLoader> dropped;
+    private static Object[] ballast;
 
     private Loading() {}
 
@@ -51,7 +56,8 @@ public final class Loading {
                 case "threads": threads(Integer.parseInt(words[1]), Integer.parseInt(words[2])); break;
                 case "chase": chase(); break;
                 case "virtual": virtual(); break;
-                case "load": Class.forName(words[1]); break;
+                case "load": Class.forName(words[1], false, null); break;
+                case "fill": fill(); break;
                 case "texts": texts(); break;
                 case "plugin": dropped = plugin(); break;
                 case "survives": return Turns.survives(dropped);
@@ -173,6 +179,30 @@ public final class Loading {
     private static void virtual() throws Exception {
         Runnable parks = () -> LockSupport.parkNanos(1_000_000);
         ((Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, parks)).join();
+    }
+
+    /** Says "full", and keeps the heap so until an empty line comes. */
+    private static void fill() throws Exception {
+        byte[] full = "full\n".getBytes(StandardCharsets.UTF_8);
+        InputStream in = new FileInputStream(FileDescriptor.in);
+        PrintStream out = System.out;
+        // Nothing may be left to link.
+        in.read(full, 0, 0);
+        out.write(full, 0, 0);
+        for (int length = 1 << 16; length > 0; length /= 16) {
+            try {
+                while (true) {
+                    Object[] link = new Object[length];
+                    link[0] = ballast;
+                    ballast = link;
+                }
+            } catch (OutOfMemoryError expected) {
+                // Smaller arrays fill the gaps.
+            }
+        }
+        out.write(full, 0, full.length);
+        in.read(full, 0, 1);
+        ballast = null;
     }
 
     private static void together(List<Callable<Object>> tasks) throws Exception {

@@ -156,6 +156,28 @@ fn started_by_attach_it_first_lists_what_is_loaded() {
 }
 
 #[test]
+fn started_on_a_full_heap_it_finds_interfaces_without_allocating() {
+    for jdk in with_unified_logging() {
+        let flags = "-Xmx16m -XX:+UseSerialGC -XX:-UseTLAB -Xshare:off -Xlog:gc:file=gc.log";
+        let mut jvm = jdk.launch("Loading").flags(flags).start();
+        ["kinds", "load java.util.Vector"].into_iter().for_each(|order| jvm.order(order));
+        assert_eq!(jvm.ask("fill"), "full");
+        let collections = |jvm: &Jvm| jvm.read("gc.log").lines().count();
+        let before = collections(&jvm);
+        assert_eq!(jvm.load("classload:t.log"), 0);
+        assert!((1..20).contains(&(collections(&jvm) - before)), "{}", jvm.read("gc.log"));
+        jvm.order("");
+        jvm.finish();
+        let trace = jvm.trace();
+        let declared =
+            ["java.util.List", "java.util.RandomAccess", "java.lang.Cloneable", "java.io.Serializable"];
+        let declared = declared.map(|name| trace.only(name).id);
+        assert_eq!(trace.only("java.util.Vector").interfaces, declared);
+        assert_eq!(trace.only("made.Unlinked").interfaces.len(), 2);
+    }
+}
+
+#[test]
 fn no_to_string_does_harm() {
     for jdk in jdks() {
         let mut jvm = traced(jdk, "classloaderdata").start();

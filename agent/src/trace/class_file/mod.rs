@@ -1,5 +1,6 @@
 //! The little of a class file that JVMTI does not tell when the class is loaded.
 
+use std::borrow::Cow;
 use std::ffi::{CStr, CString};
 
 const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
@@ -63,7 +64,8 @@ impl Header {
 
 /// A name of a class file, as [`heapsets_bindings::Env::class_name`] gives it for the class.
 pub fn binary_name(name: &CStr) -> String {
-    heapsets_bindings::binary_name(&format!("L{};", simd_cesu8::mutf8::decode_lossy(name.to_bytes())))
+    let name = name.to_str().map_or_else(|_| simd_cesu8::mutf8::decode_lossy(name.to_bytes()), Cow::from);
+    heapsets_bindings::binary_name(&["L", &name, ";"].concat())
 }
 
 #[cfg(test)]
