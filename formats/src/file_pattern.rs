@@ -26,7 +26,8 @@ impl FilePattern {
         self.expand(std::process::id(), SystemTime::now(), report_number).into()
     }
 
-    fn expand(&self, pid: u32, time: SystemTime, report_number: u64) -> String {
+    /// The name of a file of another process or time.
+    pub fn expand(&self, pid: u32, time: SystemTime, report_number: u64) -> String {
         // Colons are barred from file names on too many systems.
         let time = humantime::format_rfc3339_seconds(time).to_string().replace(':', "-");
         let expand = |part: &str| {

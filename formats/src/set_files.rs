@@ -12,7 +12,17 @@ use heapsets_engine::spelling::nearest;
 use crate::text::{printable, size};
 
 /// The sets that need no file, by name.
-const PREDEFINED: &[(&str, &str)] = &[("lostui", include_str!("../../sets/lostui.xml"))];
+const PREDEFINED: &[(&str, &str)] = &[
+    ("lostui", include_str!("../../sets/lostui.xml")),
+    ("disposed-windows", include_str!("../../sets/disposed-windows.xml")),
+    ("leaked-loaders", include_str!("../../sets/leaked-loaders.xml")),
+    ("stale-thread-locals", include_str!("../../sets/stale-thread-locals.xml")),
+    ("terminated-threads", include_str!("../../sets/terminated-threads.xml")),
+    ("shut-down-executors", include_str!("../../sets/shut-down-executors.xml")),
+    ("finalizer-backlog", include_str!("../../sets/finalizer-backlog.xml")),
+];
+/// The name for all of them together.
+const ALL: &str = "leaks";
 /// Far above any real set file, and far below a heap dump named by mistake.
 const MAX_FILE_SIZE: u64 = 1 << 20;
 
@@ -37,16 +47,35 @@ pub fn load(sources: &[String]) -> Result<Vec<SetDefinition>, Vec<String>> {
 }
 
 fn load_one(source: &str) -> Result<Vec<SetDefinition>, String> {
-    let path = Path::new(source);
-    let name = source.strip_suffix(".xml").unwrap_or(source);
-    let predefined =
-        PREDEFINED.iter().find(|(predefined, _)| *predefined == name).filter(|_| !path.is_file());
-    let text = match predefined {
-        Some((_, text)) => (*text).to_owned(),
-        None => read(path).map_err(|error| unreadable(path, &error))?,
-    };
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let text = text(source)?;
+    let stem = Path::new(source).file_stem().unwrap_or_default().to_string_lossy();
     parse(&text, &stem).map_err(|problems| show(&problems, &printable(source), &text))
+}
+
+/// The XML of a file or else of a predefined set, unchecked.
+pub fn text(source: &str) -> Result<String, String> {
+    let path = Path::new(source);
+    let predefined = predefined(source.strip_suffix(".xml").unwrap_or(source)).filter(|_| !path.is_file());
+    predefined.map_or_else(|| read(path).map_err(|error| unreadable(path, &error)), Ok)
+}
+
+/// The names of the predefined sets. The last stands for all the others.
+pub fn predefined_names() -> impl Iterator<Item = &'static str> {
+    PREDEFINED.iter().map(|&(name, _)| name).chain([ALL])
+}
+
+/// The file of a predefined set.
+pub fn predefined(name: &str) -> Option<String> {
+    if name != ALL {
+        return PREDEFINED.iter().find(|(known, _)| *known == name).map(|&(_, text)| text.to_owned());
+    }
+    let inside = |&(_, text): &(_, &'static str)| {
+        let lines = text
+            .lines()
+            .filter(|line| !["<?xml", "<sets>", "</sets>"].iter().any(|tag| line.starts_with(tag)));
+        lines.flat_map(|line| [line, "\n"]).collect::<String>()
+    };
+    Some(format!("<sets>\n{}</sets>\n", PREDEFINED.iter().map(inside).collect::<Vec<_>>().join("\n")))
 }
 
 /// Parses sets that a program gives as text. `name` is for a bare expression.
@@ -77,10 +106,11 @@ fn unreadable(path: &Path, error: &io::Error) -> String {
     let mut message = format!("cannot read the set file {}: {error}", absolute.display());
     if error.kind() == io::ErrorKind::NotFound {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let names = || PREDEFINED.iter().map(|&(name, _)| name);
-        message += &match nearest(&stem, names()) {
+        message += &match nearest(&stem, predefined_names()) {
             Some(name) => format!("; did you mean the predefined set `{name}`?"),
-            None => format!("; the predefined sets are: {}", names().collect::<Vec<_>>().join(", ")),
+            None => {
+                format!("; the predefined sets are: {}", predefined_names().collect::<Vec<_>>().join(", "))
+            }
         };
     }
     printable(&message)
@@ -175,5 +205,12 @@ error: `<objcts>` is not an element here
     fn predefined_sets_load_by_either_name() {
         assert_eq!(load(&["lostui".to_owned(), "lostui.xml".to_owned()]).unwrap().len(), 1);
         assert!(load(&["lost-ui".to_owned()]).unwrap_err()[0].ends_with("the predefined set `lostui`?"));
+    }
+
+    #[test]
+    fn leaks_is_all_the_others_each_named_after_its_file() {
+        let names: Vec<_> = PREDEFINED.iter().map(|&(name, _)| name.to_owned()).collect();
+        let all = load(&[ALL.to_owned()]).unwrap();
+        assert!(all == load(&names).unwrap() && all.iter().map(|set| &set.name).eq(&names));
     }
 }

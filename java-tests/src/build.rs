@@ -13,13 +13,14 @@ pub fn repository() -> &'static Path {
 
 /// The library as users get it.
 pub fn agent_library() -> &'static Path {
-    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| release("heapsets-agent", "libheapsets.so"));
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| release("heapsets-agent", "libheapsets.so", None));
     &LIBRARY
 }
 
 /// The `heapsets` command as users get it.
 pub fn command() -> Command {
-    static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| release("heapsets", "heapsets"));
+    static PROGRAM: LazyLock<PathBuf> =
+        LazyLock::new(|| release("heapsets", "heapsets", Some(agent_library())));
     Command::new(&*PROGRAM)
 }
 
@@ -62,8 +63,11 @@ pub fn classes() -> &'static Path {
     &CLASSES
 }
 
-fn release(package: &str, file: &str) -> PathBuf {
-    run(Command::new(env!("CARGO")).args(["build", "--quiet", "--release", "--package", package]));
+/// Given the `library`, the command's build does not compile the agent once more.
+fn release(package: &str, file: &str, library: Option<&Path>) -> PathBuf {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.envs(library.map(|library| ("HEAPSETS_LIBRARY", library)));
+    run(cargo.args(["build", "--quiet", "--release", "--package", package]));
     target().join("release").join(file)
 }
 

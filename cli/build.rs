@@ -1,0 +1,57 @@
+//! Puts the agent where `library.rs` includes it from.
+//!
+//! Stable Cargo cannot depend on another package's shared library, so a release build runs Cargo once more.
+//! `HEAPSETS_LIBRARY` names a ready library instead. Other builds embed nothing, and so stay quick.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const LIBRARY: &str = "libheapsets.so";
+/// All that the agent is made from, relative to the workspace.
+const SOURCES: [&str; 7] = ["agent", "bindings", "engine", "formats", "sets", "Cargo.toml", "Cargo.lock"];
+
+fn main() {
+    println!("cargo::rerun-if-env-changed=HEAPSETS_LIBRARY");
+    let out = PathBuf::from(variable("OUT_DIR"));
+    let package = PathBuf::from(variable("CARGO_MANIFEST_DIR"));
+    let workspace = package.parent().expect("the package is in the workspace");
+    let library = match env::var_os("HEAPSETS_LIBRARY").filter(|path| !path.is_empty()) {
+        Some(ready) => {
+            let ready = workspace.join(ready);
+            println!("cargo::rerun-if-changed={}", ready.display());
+            read(&ready)
+        }
+        None if variable("PROFILE") == "release" => read(&build(workspace, &out.join("agent"))),
+        None => Vec::new(),
+    };
+    std::fs::write(out.join(LIBRARY), library).expect("OUT_DIR is writable");
+}
+
+/// The linker, the flags and the job server of the outer build come along in the environment.
+fn build(workspace: &Path, folder: &Path) -> PathBuf {
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed={}", workspace.join(source).display());
+    }
+    let target = variable("TARGET");
+    let status = Command::new(variable("CARGO"))
+        .args(["build", "--release", "--locked", "--package", "heapsets-agent", "--target", &target])
+        .current_dir(workspace)
+        // The outer build holds the lock on its own folders.
+        .envs([("CARGO_TARGET_DIR", folder), ("CARGO_BUILD_BUILD_DIR", folder)])
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()
+        .expect("Cargo starts");
+    assert!(status.success(), "the agent did not build; HEAPSETS_LIBRARY can name one that is ready");
+    folder.join(target).join("release").join(LIBRARY)
+}
+
+fn read(library: &Path) -> Vec<u8> {
+    let bytes = std::fs::read(library).unwrap_or_else(|error| panic!("{}: {error}", library.display()));
+    assert!(bytes.starts_with(b"\x7fELF"), "{} is not a shared library", library.display());
+    bytes
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_else(|error| panic!("{name}: {error}"))
+}

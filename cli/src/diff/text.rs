@@ -1,0 +1,99 @@
+//! The text form of a difference.
+
+use heapsets_formats::report::{Path, Tally, Verdict};
+use heapsets_formats::text::{number, printable, size};
+
+use super::changes::{Change, Difference, Pair, PathChange, SetChange};
+
+/// The JSON form has them all.
+const MAX_ROWS: usize = 20;
+/// How much of a path's end is shown.
+const MAX_STEPS: usize = 4;
+
+pub fn render(difference: &Difference<'_>) -> String {
+    let mut lines = vec![format!("live heap: {}", tally(difference.live))];
+    for set in &difference.sets {
+        lines.extend([String::new(), headline(set)]);
+        let class = |class: &Change<'_>| row(class.tally, class.name);
+        let path =
+            |path: &PathChange<'_>| row(path.tally, &format!("{} {}", path.signature, holder(path.path)));
+        lines.extend(table("class", set.classes.iter().map(class).collect()));
+        lines.extend(table("path", set.paths.iter().map(path).collect()));
+    }
+    lines.iter().map(|line| printable(line) + "\n").collect()
+}
+
+fn headline(set: &SetChange<'_>) -> String {
+    let word = |verdict| match verdict {
+        Verdict::Pass => "pass",
+        Verdict::Fail => "fail",
+        Verdict::None => "no budget",
+        Verdict::Inconclusive => "inconclusive",
+    };
+    let verdict = match (set.verdict.before, set.verdict.after) {
+        (None, _) => "; only in the later report".to_owned(),
+        (_, None) => "; only in the earlier report".to_owned(),
+        (Some(Verdict::None), Some(Verdict::None)) => String::new(),
+        (Some(before), Some(after)) if before == after => format!("; still {}", word(after)),
+        (Some(before), Some(after)) => format!("; {} → {}", word(before), word(after)),
+    };
+    format!("{}: {}, retaining {}{verdict}", set.name, tally(set.members), course(set.retained_bytes, size))
+}
+
+fn tally(tally: Pair<Tally>) -> String {
+    let (objects, bytes) = (tally.map(|it| it.objects), tally.map(|it| it.bytes));
+    format!("objects {}, size {}", course(objects, number), course(bytes, size))
+}
+
+/// `3 → 5 (+2)`, or just `3` if it has not changed.
+fn course(figures: Pair<u64>, show: fn(u64) -> String) -> String {
+    match figures.both() {
+        Some((before, after)) if before == after => show(after),
+        Some(_) => format!("{} ({})", ends(figures, show), growth(figures, show)),
+        None => ends(figures, show),
+    }
+}
+
+fn ends(figures: Pair<u64>, show: fn(u64) -> String) -> String {
+    let [before, after] = [figures.before, figures.after].map(|figure| figure.map_or("?".to_owned(), show));
+    format!("{before} → {after}")
+}
+
+fn growth(figures: Pair<u64>, show: fn(u64) -> String) -> String {
+    let signed = |(before, after): (u64, u64)| {
+        format!("{}{}", if after < before { '-' } else { '+' }, show(after.abs_diff(before)))
+    };
+    figures.both().map_or("?".to_owned(), signed)
+}
+
+fn row(tally: Pair<Tally>, label: &str) -> String {
+    let (objects, bytes) = (tally.map(|it| it.objects), tally.map(|it| it.bytes));
+    format!(
+        "{:>10} {:>10}  {label} ({})",
+        growth(objects, number),
+        growth(bytes, size),
+        ends(objects, number)
+    )
+}
+
+fn table(title: &str, rows: Vec<String>) -> Vec<String> {
+    let line = |(index, row): (usize, &String)| format!("  {:<5} {row}", if index == 0 { title } else { "" });
+    let more = rows.len().checked_sub(MAX_ROWS).filter(|&more| more > 0);
+    let more = more.map(|more| format!("{:31}… and {} more; --json has them all", "", number(more as u64)));
+    rows.iter().take(MAX_ROWS).enumerate().map(line).chain(more).collect()
+}
+
+/// The last fields on the way to the members.
+fn holder(path: &Path) -> String {
+    let named = path
+        .steps
+        .iter()
+        .filter_map(|step| Some((&step.class, step.field.as_ref().or(step.method.as_ref())?)));
+    let named: Vec<_> = named.collect();
+    let shown = &named[named.len().saturating_sub(MAX_STEPS)..];
+    let names: Vec<_> = shown.iter().map(|(_, field)| field.as_str()).collect();
+    match shown.first() {
+        Some((class, _)) => format!("{} by {class}.{}", path.class, names.join(".")),
+        None => format!("{} as a {} root", path.class, path.root.kind),
+    }
+}

@@ -1,0 +1,42 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!--
+  Windows that were shown and then disposed, and that the program still keeps.
+
+  AWT remembers the window and the component that had the focus last. That is one window at a time, so what
+  only AWT's own records hold does not count.
+-->
+<sets>
+  <set name="disposed-windows" description="Windows that are kept after they were disposed."
+       max-objects="0" warnings="false">
+    <and>
+      <objects class="java.awt.Window">
+        <where field="beforeFirstShow" equals="false"/>
+        <where field="peer" equals="null"/>
+      </objects>
+      <strong-reachable/>
+      <ref set="held-apart-from-awt"/>
+    </and>
+  </set>
+
+  <set name="held-apart-from-awt" report="false">
+    <reachable-objects>
+      <from>
+        <or>
+          <roots/>
+          <and><objects class="java.lang.Class"/><strong-reachable/></and>
+        </or>
+      </from>
+      <field-filter>
+        <class name="java.lang.ref.Reference"><forbidden field="referent"/></class>
+        <class name="java.awt.KeyboardFocusManager">
+          <forbidden field="focusOwner"/>
+          <forbidden field="permanentFocusOwner"/>
+          <forbidden field="newFocusOwner"/>
+          <forbidden field="focusedWindow"/>
+          <forbidden field="activeWindow"/>
+          <forbidden field="currentFocusCycleRoot"/>
+        </class>
+      </field-filter>
+    </reachable-objects>
+  </set>
+</sets>
