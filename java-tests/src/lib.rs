@@ -4,12 +4,14 @@
 //! `-Xcheck:jni`, whose warnings go to standard output, where any line that a test does not expect fails it.
 
 mod build;
+mod display;
 mod jdk;
 mod jvm;
 mod reports;
 mod traces;
 
 pub use build::{agent_library, classes, command, jacoco_agent, repository};
+pub use display::Display;
 pub use jdk::{Jdk, jdks, missing_tool};
 pub use jvm::{Ended, Jvm, Launch};
 pub use reports::{Lookup, holders, objects, sets, within};

@@ -1,42 +1,12 @@
 //! The predefined set `lostui`, on a real frame.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
 use heapsets_formats::report::Verdict;
 use heapsets_java_tests::*;
 
-struct Display(Child, String);
-
-impl Display {
-    /// Xvfb picks a free display, and prints its number once it is ready.
-    fn start() -> Option<Self> {
-        let mut command = Command::new("Xvfb");
-        command
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut server = command.spawn().map_err(|_| missing_tool("Xvfb")).ok()?;
-        let number = BufReader::new(server.stdout.take()?).lines().next().expect("Xvfb starts").unwrap();
-        Some(Self(server, format!(":{number}")))
-    }
-
-    fn show(&self, jdk: &'static Jdk, look: &str) -> Jvm {
-        // AWT's own native code does not pass -Xcheck:jni on every JDK.
-        let launch =
-            jdk.launch(&format!("Desktop javax.swing.plaf.{look}LookAndFeel")).flags("-XX:-CheckJNICalls");
-        launch.env("DISPLAY", &self.1).start()
-    }
-}
-
-impl Drop for Display {
-    fn drop(&mut self) {
-        let _ = rustix::process::kill_process(
-            rustix::process::Pid::from_child(&self.0),
-            rustix::process::Signal::TERM,
-        );
-        let _ = self.0.wait();
-    }
+fn show(display: &Display, jdk: &'static Jdk, look: &str) -> Jvm {
+    display.launch(jdk, &format!("Desktop javax.swing.plaf.{look}LookAndFeel")).start()
 }
 
 #[test]
@@ -44,7 +14,7 @@ fn exactly_the_removed_child_is_lost() {
     let Some(display) = Display::start() else { return };
     for jdk in jdks() {
         for look in ["metal.Metal", "nimbus.Nimbus"] {
-            let mut jvm = display.show(jdk, look);
+            let mut jvm = show(&display, jdk, look);
             let lost = |jvm: &Jvm| {
                 assert_eq!(jvm.load("dump,sets=lostui,out=dump.json,out=dump.txt,paths=30"), 0);
                 jvm.report("dump.json")
@@ -80,7 +50,7 @@ fn a_filter_that_misses_the_list_of_children_gets_its_fix() {
         within("Desktop$Orphan", &format!("<not>{shown}</not>"))
     };
     for jdk in jdks() {
-        let mut jvm = display.show(jdk, "metal.Metal");
+        let mut jvm = show(&display, jdk, "metal.Metal");
         let report = jvm.dump(&lost_labels(""));
         assert_eq!(report.counts(), [1]);
         let (_, fix) = report.warnings[0].split_once("; add ").unwrap();
@@ -94,9 +64,10 @@ fn a_filter_that_misses_the_list_of_children_gets_its_fix() {
 fn the_demo_names_its_leak_with_and_without_a_display() {
     let Some(display) = Display::start() else { return };
     agent_library();
-    for (display, count, field) in
-        [("", "sessions: 3 objects", "PRICE_LISTENERS"), (&display.1, "lostui: 2 objects", "THEME_LISTENERS")]
-    {
+    for (display, count, field) in [
+        ("", "sessions: 3 objects", "PRICE_LISTENERS"),
+        (&display.name, "lostui: 2 objects", "THEME_LISTENERS"),
+    ] {
         let run = Command::new(repository().join("scripts/demo")).env("DISPLAY", display).output().unwrap();
         let report = String::from_utf8_lossy(&run.stderr);
         assert!(run.status.success() && report.contains(count) && report.contains(field), "{report}");

@@ -1,0 +1,71 @@
+import java.awt.Robot;
+import java.awt.event.FocusAdapter;
+import java.awt.event.FocusEvent;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import javax.swing.JButton;
+import javax.swing.JDialog;
+import javax.swing.JFrame;
+import javax.swing.JTextField;
+import javax.swing.SwingUtilities;
+
+/** A frame that opens a dialog on each order. "close" disposes it, "hide" keeps it, and "leak" does both. */
+public final class Dialogs {
+    static final class Settings extends JDialog {
+        private static final long serialVersionUID = 1;
+
+        Settings(JFrame owner, CountDownLatch focused) {
+            super(owner);
+            JTextField field = new JTextField("text");
+            field.addFocusListener(new FocusAdapter() {
+                @Override
+                public void focusGained(FocusEvent event) {
+                    focused.countDown();
+                }
+            });
+            add(field);
+            pack();
+            setVisible(true);
+        }
+    }
+
+    static final List<Object> KEPT = new ArrayList<>();
+    static JFrame frame;
+    static JDialog open;
+
+    private Dialogs() {}
+
+    public static void main(String[] args) throws Exception {
+        SwingUtilities.invokeAndWait(() -> {
+            frame = new JFrame();
+            frame.add(new JButton("Settings"));
+            frame.pack();
+            frame.setVisible(true);
+            KEPT.add(new JDialog(frame, "never shown"));
+        });
+        Robot robot = new Robot();
+        robot.waitForIdle();
+        Turns.serve(order -> {
+            CountDownLatch focused = new CountDownLatch(1);
+            SwingUtilities.invokeAndWait(() -> open = new Settings(frame, focused));
+            focused.await();
+            SwingUtilities.invokeAndWait(() -> close(order));
+            robot.waitForIdle();
+            return "done";
+        });
+        System.exit(0);
+    }
+
+    private static void close(String order) {
+        if (order.equals("hide")) {
+            open.setVisible(false);
+        } else {
+            open.dispose();
+        }
+        if (!order.equals("close")) {
+            KEPT.add(open);
+        }
+        open = null;
+    }
+}

@@ -1,0 +1,9 @@
+//! The `heapsets` command on real JVMs. It is only ever pointed at processes that the test has started.
+
+mod dump;
+mod isolation;
+mod predefined;
+mod refusals;
+mod run;
+mod terminal;
+mod tomcat;
