@@ -10,7 +10,8 @@
        max-objects="0" warnings="false">
     <and>
       <objects class="java.awt.Window">
-        <where field="beforeFirstShow" equals="false"/>
+        <!-- It has been opened, and has no native window now. -->
+        <where field="state" at-least="1"/>
         <where field="peer" equals="null"/>
       </objects>
       <strong-reachable/>

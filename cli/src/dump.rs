@@ -49,7 +49,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Document::parse(json).map_err(|reason| format!("cannot read the agent's report: {reason}"))?;
 
     output::relay(&news(&answer.log, &document.report));
-    let written = files.write_all(&document);
+    let written = files.write_all(&document, arguments.target.pid);
     output::print(&document.render(if arguments.json { Format::Json } else { Format::Text }))?;
     written?;
     Ok(match document.report.failures().next() {

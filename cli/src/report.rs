@@ -26,6 +26,6 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if files.is_empty() {
         output::print(&document.render(Format::Text))?;
     }
-    files.write_all(&document)?;
+    files.write_all(&document, document.report.pid)?;
     Ok(DONE)
 }

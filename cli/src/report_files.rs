@@ -71,8 +71,7 @@ impl ReportFiles {
 
     /// Writes each file whole, then renames it. The report of one JVM `among_others` gets a name with its
     /// pid, if the name has none. Returns each path, or why it could not be written.
-    pub fn write(&self, document: &Document, among_others: bool) -> Vec<Result<PathBuf, String>> {
-        let pid = document.report.pid;
+    pub fn write(&self, document: &Document, pid: u32, among_others: bool) -> Vec<Result<PathBuf, String>> {
         let write = |output: &Output| {
             let mut path = path(output, pid);
             if among_others && !names_pid(output) {
@@ -87,8 +86,8 @@ impl ReportFiles {
     }
 
     /// Writes as many as it can.
-    pub fn write_all(&self, document: &Document) -> Result<(), String> {
-        self.write(document, false).into_iter().try_for_each(|written| written.map(drop))
+    pub fn write_all(&self, document: &Document, pid: u32) -> Result<(), String> {
+        self.write(document, pid, false).into_iter().try_for_each(|written| written.map(drop))
     }
 }
 

@@ -64,10 +64,11 @@ impl<'a> Listener<'a> {
         socket.write_all(format!("1\0load\0{library}\0true\0{options}\0").as_bytes()).map_err(lost)?;
         let mut reply = Vec::new();
         while let Err(error) = socket.read_to_end(&mut reply) {
-            if error.kind() != ErrorKind::WouldBlock {
-                return Err(lost(error).into());
+            match error.kind() {
+                ErrorKind::WouldBlock => progress.tick(&format!("JVM {pid} is at work"))?,
+                ErrorKind::ConnectionReset => break,
+                _ => return Err(lost(error).into()),
             }
-            progress.tick(&format!("JVM {pid} is at work"))?;
         }
         return_code(&String::from_utf8_lossy(&reply)).map_err(|reason| format!("JVM {pid} {reason}").into())
     }

@@ -31,7 +31,7 @@ const LOG: &str = "agent.log";
 pub struct Target {
     /// The JVM's process id, as `heapsets ps` shows it
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-    pid: u32,
+    pub pid: u32,
     /// A folder to exchange files in, as the JVM sees it; for a /tmp that is read-only or noexec
     #[arg(long, value_name = "FOLDER", default_value = "/tmp", value_hint = ValueHint::DirPath)]
     tmpdir: PathBuf,

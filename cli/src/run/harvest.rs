@@ -78,8 +78,8 @@ impl Harvest {
             );
         }
         for document in &self.documents {
-            let written = files.write(document, jvms > 1);
             let report = &document.report;
+            let written = files.write(document, report.pid, jvms > 1);
             if files.is_empty() || written.iter().any(Result::is_err) {
                 output::relay(&document.render(Format::Text));
             } else {

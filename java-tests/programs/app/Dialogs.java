@@ -10,7 +10,10 @@ import javax.swing.JFrame;
 import javax.swing.JTextField;
 import javax.swing.SwingUtilities;
 
-/** A frame that opens a dialog on each order. "close" disposes it, "hide" keeps it, and "leak" does both. */
+/**
+ * A frame that opens a dialog on each order. "close" disposes it, "hide" keeps it, and "leak" does both. "quit"
+ * disposes and forgets every window.
+ */
 public final class Dialogs {
     static final class Settings extends JDialog {
         private static final long serialVersionUID = 1;
@@ -63,7 +66,11 @@ public final class Dialogs {
         } else {
             open.dispose();
         }
-        if (!order.equals("close")) {
+        if (order.equals("quit")) {
+            frame.dispose();
+            frame = null;
+            KEPT.clear();
+        } else if (!order.equals("close")) {
             KEPT.add(open);
         }
         open = null;

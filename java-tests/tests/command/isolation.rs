@@ -22,10 +22,10 @@ fn has_namespaces() -> bool {
 }
 
 /// Runs `Hoard 2` as pid 1, with a /tmp and a /var/tmp of its own. Returns its pid as seen from here.
-fn contain(jdk: &Jdk, tmp_options: &str) -> (Running, u32) {
+fn contain(jdk: &Jdk, tmp_options: &str, flags: &str) -> (Running, u32) {
     let script = format!(
         "read -r pid _ </proc/self/stat && echo $pid && mount -t proc none /proc && mount -t tmpfs none /var/tmp &&
-         cp -r . /var/tmp/app && mount -t tmpfs -o {tmp_options} none /tmp && cd /var/tmp/app && exec \"$0\" Hoard 2"
+         cp -r . /var/tmp/app && mount -t tmpfs -o {tmp_options} none /tmp && cd /var/tmp/app && exec \"$0\" {flags} Hoard 2"
     );
     let mut command = Command::new("unshare");
     command
@@ -47,13 +47,13 @@ fn a_jvm_in_a_container_is_reached_from_outside() {
     }
     let terminal = Terminal::new();
     for jdk in jdks() {
-        let (_container, pid) = contain(jdk, "rw");
+        let (_container, pid) = contain(jdk, "rw", "");
         for _ in 0..2 {
             assert_eq!(terminal.dump(pid, "--sets items.xml --out %p.txt").counts(), [2]);
         }
         assert!(terminal.path(&format!("{pid}.txt")).exists() && agents_in(pid).len() == 1);
 
-        let (_container, pid) = contain(jdk, "noexec");
+        let (_container, pid) = contain(jdk, "noexec", "");
         terminal.run(&format!("dump {pid}")).said(1, "/tmp is mounted noexec");
         assert_eq!(terminal.dump(pid, "--sets items.xml --tmpdir /var/tmp").counts(), [2]);
     }
@@ -65,10 +65,11 @@ fn a_read_only_tmp_needs_tmpdir_and_a_jvm_that_listens() {
         return;
     }
     let terminal = Terminal::new();
-    let (_container, pid) = contain(newest_jdk(), "ro");
+    let (_container, pid) = contain(newest_jdk(), "ro", "");
     terminal.run(&format!("dump {pid} --tmpdir /var/tmp")).said(1, "cannot make its attach socket");
 
-    let (_container, pid) = contain(newest_jdk(), "rw");
+    // A file that is open for writing would bar the remount.
+    let (_container, pid) = contain(newest_jdk(), "rw", "-XX:-UsePerfData");
     assert_eq!(terminal.dump(pid, "--sets items.xml").counts(), [2]);
     let mut remount = Command::new("nsenter");
     remount.args(["--preserve-credentials", "--user", "--mount", "--pid", "--target", &pid.to_string()]);

@@ -107,6 +107,8 @@ fn only_a_window_that_is_disposed_and_kept_is_found() {
         let report = terminal.dump(jvm.pid(), "--sets leaks");
         assert_eq!(findings(&report), [("disposed-windows", 1)]);
         assert!(is_held_by(report.failures().next().unwrap(), "KEPT"));
+        jvm.order("quit");
+        assert_eq!(findings(&terminal.dump(jvm.pid(), "--sets leaks")), []);
         jvm.finish();
     }
 }

@@ -10,7 +10,7 @@ public class Catalog extends HttpServlet {
     private static final long serialVersionUID = 1;
     private static final long[] PRICES = new long[500_000];
 
-    final transient Thread saver = new Thread(this::savePrices, "price-saver");
+    final transient Thread saver = new Thread(Catalog::savePrices, "price-saver");
 
     @Override
     public void init() {
@@ -23,5 +23,5 @@ public class Catalog extends HttpServlet {
     }
 
     /** A real shop would write them to its database. */
-    void savePrices() {}
+    static void savePrices() {}
 }
