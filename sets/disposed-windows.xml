@@ -2,8 +2,8 @@
 <!--
   Windows that were shown and then disposed, and that the program still keeps.
 
-  AWT remembers the window and the component that had the focus last. That is one window at a time, so what
-  only AWT's own records hold does not count.
+  AWT and Swing remember what had the focus last, or was painted last. That is one window at a time, so what only
+  those records hold does not count.
 -->
 <sets>
   <set name="disposed-windows" description="Windows that are kept after they were disposed."
@@ -36,7 +36,18 @@
           <forbidden field="focusedWindow"/>
           <forbidden field="activeWindow"/>
           <forbidden field="currentFocusCycleRoot"/>
+          <forbidden field="restoreFocusTo"/>
         </class>
+        <class name="sun.awt.X11.XKeyboardFocusManagerPeer">
+          <forbidden field="currentFocusOwner"/>
+          <forbidden field="currentFocusedWindow"/>
+        </class>
+        <class name="sun.awt.im.InputContext">
+          <forbidden field="inputMethodWindowContext"/>
+          <forbidden field="previousInputMethod"/>
+        </class>
+        <class name="javax.swing.BufferStrategyPaintManager"><allowed field="repaintManager"/></class>
+        <class name="javax.swing.ToolTipManager"><forbidden field="insideComponent"/><forbidden field="mouseEvent"/></class>
       </field-filter>
     </reachable-objects>
   </set>

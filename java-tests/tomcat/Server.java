@@ -26,6 +26,7 @@ public final class Server {
         tomcat.setBaseDir(application.getParent());
         tomcat.setPort(0);
         tomcat.getConnector().setProperty("address", "127.0.0.1");
+        tomcat.getHost().setAutoDeploy(false);
         tomcat.start();
         deploy(tomcat, application, args[1]);
         for (int round = 0; round < REDEPLOYMENTS; round++) {

@@ -12,8 +12,6 @@ use crate::process::{Counters, Mappings, Process, Root, Status};
 
 /// How long a JVM that is starting may take.
 const START_UP: Duration = Duration::from_secs(10);
-/// HotSpot starts these late, the first to answer signals.
-const LATE_THREADS: [&str; 2] = ["Signal Dispatch", "Service Thread"];
 /// The variables from which a JVM takes flags before, and after, those of its command line.
 const FLAGS_BEFORE: [&str; 2] = ["JAVA_TOOL_OPTIONS=", "JDK_JAVA_OPTIONS="];
 const FLAGS_AFTER: [&str; 1] = ["_JAVA_OPTIONS="];
@@ -73,18 +71,17 @@ impl Jvm {
         let counters = Counters::of(&status, &mappings, &root);
         let flags = flags(&process, counters.as_ref());
         let allows_attach = counters.as_ref().and_then(Counters::allow_attach);
-        if !allows_attach.unwrap_or_else(|| !is_on(&flags, "DisableAttachMechanism")) {
+        if !allows_attach.unwrap_or_else(|| setting(&flags, "DisableAttachMechanism") != Some(true)) {
             return Err(format!(
                 "JVM {pid} runs with -XX:+DisableAttachMechanism; start it without that flag, or with `heapsets run`"
             ));
         }
-        let leaves_signals = is_on(&flags, "ReduceSignalUsage") || flags.iter().any(|flag| flag == "-Xrs");
-        let needed = &LATE_THREADS[usize::from(leaves_signals)..];
-        let has_late_threads = || {
-            let threads = process.thread_names();
-            needed.iter().all(|needed| threads.iter().any(|name| name == needed))
+        let leaves_signals =
+            setting(&flags, "ReduceSignalUsage") == Some(true) || flags.iter().any(|flag| flag == "-Xrs");
+        let has_started = match counters {
+            Some(counters) => counters.say_started(),
+            None => has_late_threads(&process.thread_names(), &flags, leaves_signals),
         };
-        let has_started = counters.map_or_else(has_late_threads, |counters| counters.say_started());
         // Read anew, now that its handlers are known to be in place.
         let status = process.status().map_err(|_| gone())?;
         let can_be_woken = !leaves_signals && status.catches(Signal::QUIT);
@@ -96,6 +93,17 @@ impl Jvm {
             can_be_woken,
         }))
     }
+}
+
+/// Whether HotSpot has started the threads that come last in its start-up. Until then it can load no agent.
+fn has_late_threads(threads: &[String], flags: &[String], leaves_signals: bool) -> bool {
+    let has = |name: &str| threads.iter().any(|thread| thread == name);
+    // From JDK 16 on, which the thread that deflates monitors tells.
+    let will_notify = has("Monitor Deflati") && setting(flags, "UseNotificationThread").unwrap_or(true);
+    (leaves_signals || has("Signal Dispatch"))
+        && has("Service Thread")
+        && has("VM Periodic Tas")
+        && (!will_notify || has("Notification Th"))
 }
 
 /// The words of its flags, the last word on any flag coming last.
@@ -110,6 +118,6 @@ fn flags(process: &Process, counters: Option<&Counters>) -> Vec<String> {
     all.iter().flat_map(|text| text.split_whitespace()).map(|word| word.replace(['"', '\''], "")).collect()
 }
 
-fn is_on(flags: &[String], name: &str) -> bool {
-    flags.iter().rev().find_map(|flag| flag.strip_prefix("-XX:")?.strip_suffix(name)) == Some("+")
+fn setting(flags: &[String], name: &str) -> Option<bool> {
+    flags.iter().rev().find_map(|flag| flag.strip_prefix("-XX:")?.strip_suffix(name)).map(|sign| sign == "+")
 }

@@ -43,7 +43,7 @@ impl Counters {
     }
 
     pub fn say_started(&self) -> bool {
-        self.0.get("sun.rt.vmInitDoneTime").is_some_and(|time| time.iter().any(|&byte| byte != 0))
+        self.0.get("sun.rt.createVmEndTime").is_some_and(|time| time.iter().any(|&byte| byte != 0))
     }
 
     /// Stops at the first entry that makes no sense; the rest of the file is zeros.

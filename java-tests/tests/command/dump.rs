@@ -82,8 +82,8 @@ fn generations_are_those_of_the_agent_that_the_jvm_has() {
     for (jdk, at_start) in jdks().iter().flat_map(|jdk| [(jdk, true), (jdk, false)]) {
         let terminal = Terminal::new();
         let mut jvm = match at_start {
-            true => jdk
-                .launch("Hoard 1")
+            true => plain(jdk, "Hoard 1")
+                .flags("-XX:+StartAttachListener")
                 .agent(&format!("sets={},on=signal", terminal.path("items.xml").display())),
             false => plain(jdk, "Hoard 1"),
         }
@@ -138,7 +138,7 @@ fn several_commands_at_once_wake_a_jvm_once() {
 
 #[test]
 fn long_work_shows_progress_keeps_its_files_private_and_can_be_interrupted() {
-    let jvm = newest_jdk().launch("Hoard 1").start();
+    let jvm = plain(newest_jdk(), "Hoard 1").flags("-XX:+StartAttachListener").start();
     let terminal = Terminal::new();
     std::fs::create_dir(terminal.path("a b,%")).unwrap();
     // The JVM serves one caller at a time, and this one says nothing.

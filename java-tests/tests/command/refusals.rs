@@ -66,9 +66,13 @@ fn a_jvm_that_leaves_signals_alone_is_reached_only_through_its_socket() {
 #[test]
 fn a_jvm_that_is_starting_is_waited_for() {
     let terminal = Terminal::new();
-    for jdk in jdks() {
-        let mut jvm =
-            plain(jdk, "Hoard 0").flags("-XX:+UnlockDiagnosticVMOptions -XX:+PauseAtStartup").spawn();
+    for (jdk, counters) in
+        jdks().iter().flat_map(|jdk| [(jdk, "-XX:+UsePerfData"), (jdk, "-XX:-UsePerfData")])
+    {
+        let mut jvm = plain(jdk, "Hoard 0")
+            .flags("-XX:+UnlockDiagnosticVMOptions -XX:+PauseAtStartup")
+            .flags(counters)
+            .spawn();
         let pause = jvm.path(&format!("vm.paused.{}", jvm.pid()));
         while !pause.exists() {
             std::thread::yield_now();
@@ -77,7 +81,7 @@ fn a_jvm_that_is_starting_is_waited_for() {
         let mut said = dump.stderr();
         assert!(said.next().unwrap().contains("to finish starting"));
         std::fs::remove_file(pause).unwrap();
-        assert_eq!((dump.status(), jvm.line()), (Some(0), "ready".to_owned()));
+        assert_eq!((dump.status(), &*jvm.line()), (Some(0), "ready"), "{:?}", said.last());
         jvm.finish();
     }
 }

@@ -131,7 +131,9 @@ pub fn send(signal: Signal, pid: u32) {
 
 /// A JVM as users start one: with no agent, and not yet listening.
 pub fn plain(jdk: &'static Jdk, main: &str) -> Launch {
-    jdk.launch(main).flags("-XX:-StartAttachListener")
+    // JDK 8's own launcher and management code do not pass -Xcheck:jni.
+    let unchecked = if jdk.version == 8 { "-XX:-CheckJNICalls" } else { "" };
+    jdk.launch(main).flags("-XX:-StartAttachListener").flags(unchecked)
 }
 
 /// For what does not depend on the JDK.

@@ -42,7 +42,9 @@ fn five_redeployments_leave_five_loaders_until_the_hook_is_removed() {
             let mut jvm =
                 plain(jdk, &main).flags(&format!("-XX:TieredStopAtLevel=1 -cp {class_path}")).start();
             let report = terminal.dump(jvm.pid(), "--sets leaks");
-            jvm.finish();
+            // Not `finish`, since JDK 11 warns of Tomcat's use of reflection.
+            let ended = jvm.wait();
+            assert!(ended.status == Some(0) && ended.stdout.is_empty(), "{ended:#?}");
             report
         };
         let report = leaks("Catalog");
