@@ -60,16 +60,16 @@ fn diff_pairs_sets_classes_and_paths() {
     let expected = r"live heap: objects 100 → 90 (-10), size 1000 B → 900 B (-100 B)
 
 carts: objects 8 → 13 (+5), size 80 B → 130 B (+50 B), retaining 800 B → 1.3 KB (+500 B); pass → fail
-  class         +7      +70 B  Cart (2 → 9)
-                +3      +30 B  Odd\n (0 → 3)
-                -5      -50 B  Line (5 → 0)
-  path          +7      +70 B  open Cart by Registry.open (2 → 9)
-                +3      +30 B  odd Odd\n by Registry.odd (0 → 3)
-                -5      -50 B  lines Line by Registry.lines (5 → 0)
+  class            +7      +70 B  Cart (2 → 9)
+                   +3      +30 B  Odd\n (0 → 3)
+                   -5      -50 B  Line (5 → 0)
+  path             +7      +70 B  open Cart by Registry.open (2 → 9)
+                   +3      +30 B  odd Odd\n by Registry.odd (0 → 3)
+                   -5      -50 B  lines Line by Registry.lines (5 → 0)
 
 cut: objects 1, size 10 B, retaining 100 B
-  path           ?          ?  b A by Registry.b (? → 1)
-                -1      -10 B  a A by Registry.a (1 → 0)
+  path              ?          ?  b A by Registry.b (? → 1, ? → 10 B)
+                   -1      -10 B  a A by Registry.a (1 → 0)
 
 abandoned: objects 1 → ?, size 10 B → ?, retaining 100 B → ?; fail → inconclusive
 

@@ -3,13 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use heapsets_formats::report::{Path, Report, SetReport, Tally, Verdict};
+use heapsets_formats::report::{Path, Report, Retainer, Retainers, SetReport, Tally, Verdict};
 use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct Difference<'a> {
     /// The whole heap.
     pub live: Pair<Tally>,
+    /// Its largest classes, if both reports show retainers.
+    pub classes: Vec<Change<'a>>,
+    /// The top of the tree of retainers, with retained sizes for bytes.
+    pub retainers: Vec<Change<'a>>,
     /// In the order of the later report, then those that only the earlier has.
     pub sets: Vec<SetChange<'a>>,
 }
@@ -55,7 +59,16 @@ impl<'a> Difference<'a> {
             SetChange::new(&set.name, Pair { before: find(before, &set.name), after: find(after, &set.name) })
         };
         let sets = after.sets.iter().chain(dropped).map(change).collect();
-        Self { live: Pair { before: before.live, after: after.live }, sets }
+        let overviews = before.retainers.as_ref().zip(after.retainers.as_ref());
+        let compare = |side: fn(&'a Retainers) -> Side<'a>| {
+            overviews.map(|(before, after)| changes(&side(before), &side(after))).unwrap_or_default()
+        };
+        Self {
+            live: Pair { before: before.live, after: after.live },
+            classes: compare(largest_classes),
+            retainers: compare(top_retainers),
+            sets,
+        }
     }
 }
 
@@ -87,6 +100,15 @@ impl<'a> SetChange<'a> {
             paths: counted.both().map(paths).unwrap_or_default(),
         }
     }
+}
+
+fn largest_classes(overview: &Retainers) -> Side<'_> {
+    Side::new(overview.classes.iter().map(|class| (&*class.name, class.tally)), false)
+}
+
+fn top_retainers(overview: &Retainers) -> Side<'_> {
+    let tally = |retainer: &Retainer| Tally { objects: retainer.objects, bytes: retainer.retained_bytes };
+    Side::new(overview.tree.iter().map(|retainer| (&*retainer.class, tally(retainer))), false)
 }
 
 fn classes<'a>((before, after): (&'a SetReport, &'a SetReport)) -> Vec<Change<'a>> {

@@ -12,9 +12,11 @@ const MAX_STEPS: usize = 4;
 
 pub fn render(difference: &Difference<'_>) -> String {
     let mut lines = vec![format!("live heap: {}", tally(difference.live))];
+    let class = |class: &Change<'_>| row(class.tally, class.name);
+    lines.extend(table("retainer", difference.retainers.iter().map(class).collect()));
+    lines.extend(table("class", difference.classes.iter().map(class).collect()));
     for set in &difference.sets {
         lines.extend([String::new(), headline(set)]);
-        let class = |class: &Change<'_>| row(class.tally, class.name);
         let path =
             |path: &PathChange<'_>| row(path.tally, &format!("{} {}", path.signature, holder(path.path)));
         lines.extend(table("class", set.classes.iter().map(class).collect()));
@@ -66,10 +68,12 @@ fn growth(figures: Pair<u64>, show: fn(u64) -> String) -> String {
     figures.both().map_or("?".to_owned(), signed)
 }
 
+/// Where only one report lists it, there is no growth to show, and the size is worth seeing.
 fn row(tally: Pair<Tally>, label: &str) -> String {
     let (objects, bytes) = (tally.map(|it| it.objects), tally.map(|it| it.bytes));
+    let sizes = if bytes.both().is_none() { format!(", {}", ends(bytes, size)) } else { String::new() };
     format!(
-        "{:>10} {:>10}  {label} ({})",
+        "{:>10} {:>10}  {label} ({}{sizes})",
         growth(objects, number),
         growth(bytes, size),
         ends(objects, number)
@@ -77,9 +81,9 @@ fn row(tally: Pair<Tally>, label: &str) -> String {
 }
 
 fn table(title: &str, rows: Vec<String>) -> Vec<String> {
-    let line = |(index, row): (usize, &String)| format!("  {:<5} {row}", if index == 0 { title } else { "" });
+    let line = |(index, row): (usize, &String)| format!("  {:<8} {row}", if index == 0 { title } else { "" });
     let more = rows.len().checked_sub(MAX_ROWS).filter(|&more| more > 0);
-    let more = more.map(|more| format!("{:31}… and {} more; --json has them all", "", number(more as u64)));
+    let more = more.map(|more| format!("{:34}… and {} more; --json has them all", "", number(more as u64)));
     rows.iter().take(MAX_ROWS).enumerate().map(line).chain(more).collect()
 }
 

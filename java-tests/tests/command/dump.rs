@@ -52,13 +52,18 @@ fn a_jvm_without_the_agent_reports_in_the_callers_terminal_and_folder() {
 }
 
 #[test]
-fn with_no_sets_it_shows_what_retains_the_most() {
+fn with_no_sets_it_shows_what_retains_the_most_and_diff_what_grew() {
     let mut jvm = plain(newest_jdk(), "Hoard 20").start();
-    let ran = Terminal::new().run(&format!("dump {}", jvm.pid()));
+    let terminal = Terminal::new();
+    let ran = terminal.run(&format!("dump {} --out before.json", jvm.pid()));
     assert!(
         ran.status == 0 && ran.stdout.contains("Hoard$Item") && ran.stdout.contains("20.0 MB"),
         "{ran:#?}"
     );
+    jvm.order("5");
+    terminal.dump(jvm.pid(), "--out after.json");
+    let difference = terminal.run("diff before.json after.json").stdout;
+    assert!(difference.lines().nth(1).unwrap().contains("+5.0 MB  Hoard "), "{difference}");
     jvm.finish();
 }
 

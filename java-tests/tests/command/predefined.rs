@@ -18,7 +18,10 @@ pub fn findings(report: &Report) -> Vec<(&str, u64)> {
 
 /// Whether some path leads through this field.
 pub fn is_held_by(set: &SetReport, field: &str) -> bool {
-    set.paths.iter().any(|path| holders(path).contains(field))
+    set.paths
+        .iter()
+        .flat_map(|path| path.other_holders.iter().chain([path]))
+        .any(|path| holders(path).contains(field))
 }
 
 #[test]
