@@ -23,6 +23,8 @@ pub enum Failure {
     Memory(u64),
     #[error("it needs more than {}, half of the memory that the process has left; max-memory=SIZE allows more", size(*.0))]
     FreeMemory(u64),
+    #[error("it needs more native memory than there is: the process has only {} left; raise the limit of its container or address space", size(*.0))]
+    AllMemory(u64),
     #[error("{0}")]
     Graph(#[from] GraphFull),
     #[error("the JVM refused a call: {0}")]
@@ -37,18 +39,20 @@ pub enum Failure {
 pub struct Limits {
     max_pause: Option<Duration>,
     max_memory: u64,
-    memory_is_given: bool,
+    /// Tells why that is the limit.
+    out_of_memory: fn(u64) -> Failure,
     paused_before: Duration,
 }
 
 impl Limits {
     pub fn new(settings: &Settings) -> Self {
-        Self {
-            max_pause: settings.max_pause,
-            max_memory: settings.max_memory.or_else(|| Some(free_memory::bytes()? / 2)).unwrap_or(u64::MAX),
-            memory_is_given: settings.max_memory.is_some(),
-            paused_before: time_paused(),
-        }
+        let free = free_memory::bytes().unwrap_or(u64::MAX);
+        let (max_memory, out_of_memory): (_, fn(u64) -> Failure) = match settings.max_memory {
+            Some(given) if given <= free => (given, Failure::Memory),
+            Some(_) => (free, Failure::AllMemory),
+            None => (free / 2, Failure::FreeMemory),
+        };
+        Self { max_pause: settings.max_pause, max_memory, out_of_memory, paused_before: time_paused() }
     }
 
     pub fn paused(&self) -> Duration {
@@ -56,11 +60,7 @@ impl Limits {
     }
 
     pub fn check_memory(&self, bytes: u64) -> Result<(), Failure> {
-        match self.max_memory {
-            limit if bytes <= limit => Ok(()),
-            limit if self.memory_is_given => Err(Failure::Memory(limit)),
-            limit => Err(Failure::FreeMemory(limit)),
-        }
+        if bytes <= self.max_memory { Ok(()) } else { Err((self.out_of_memory)(self.max_memory)) }
     }
 
     /// Runs a walk whose callbacks go through the [`Watch`], and returns whatever stopped it.

@@ -1,7 +1,6 @@
 //! A forked JVM.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::os::unix::net::UnixStream;
+use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -10,10 +9,10 @@ use std::time::Duration;
 use heapsets_formats::report::{Report, SetReport};
 use tempfile::TempDir;
 
-use crate::{Jdk, agent_library, classes};
+use crate::{Jdk, agent_library, attach, classes};
 
 /// Only turns a hang into a failure; no test waits this out.
-const PATIENCE: Duration = Duration::from_secs(240);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(240);
 
 /// A JVM about to start, in a folder of its own.
 pub struct Launch {
@@ -63,8 +62,27 @@ impl Launch {
         self
     }
 
-    /// Starts it.
+    /// Has it started by a program that ends by executing its further arguments.
+    pub fn through(mut self, starter: &[&str]) -> Self {
+        let mut command = Command::new(starter[0]);
+        command.args(&starter[1..]).arg(self.command.get_program()).args(self.command.get_args());
+        for (name, value) in self.command.get_envs() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command.current_dir(&self.folder);
+        self.command = command;
+        self
+    }
+
+    /// Starts it, with the flags in `HEAPSETS_FLAGS` too, but for a collector where the test has chosen one.
     pub fn spawn(mut self) -> Jvm {
+        let is_collector = |flag: &str| flag.starts_with("-XX:+Use") && flag.ends_with("GC");
+        let has_collector = self.command.get_args().any(|flag| is_collector(&flag.to_string_lossy()));
+        let flags = std::env::var("HEAPSETS_FLAGS").unwrap_or_default();
+        self.command.args(flags.split_whitespace().filter(|flag| !(has_collector && is_collector(flag))));
         self.command.args(self.main.split(' ')).stdin(Stdio::piped()).stdout(Stdio::piped());
         let stderr =
             std::fs::File::create(self.folder.path().join("stderr")).expect("the folder is writable");
@@ -166,25 +184,12 @@ impl Jvm {
 
     /// Sends what jcmd would, without the cost of its JVM, and also to JDK 8.
     pub fn attach(&self, operation: &str, arguments: [&str; 3]) -> String {
-        let mut socket =
-            UnixStream::connect(format!("/tmp/.java_pid{}", self.pid())).expect("the JVM listens");
-        socket.set_read_timeout(Some(PATIENCE)).expect("the time is not zero");
-        socket
-            .write_all(format!("1\0{operation}\0{}\0", arguments.join("\0")).as_bytes())
-            .expect("the JVM listens");
-        let mut answer = String::new();
-        socket.read_to_string(&mut answer).expect("the JVM answers");
-        answer
+        attach::send(self.pid(), operation, arguments)
     }
 
     /// Loads the agent with `options`, and returns its code.
     pub fn load(&self, options: &str) -> i32 {
-        let answer = self.attach("load", [&agent_library().to_string_lossy(), "true", options]);
-        answer
-            .split_whitespace()
-            .last()
-            .and_then(|code| code.parse().ok())
-            .unwrap_or_else(|| panic!("{answer}"))
+        attach::load_into(self.pid(), options)
     }
 
     /// Evaluates a set file now with the `jvmti` walker and with `auto`, checks that they find the same

@@ -3,6 +3,7 @@
 //! A program and its test take turns: the program prints a line and waits for one. Every JVM runs under
 //! `-Xcheck:jni`, whose warnings go to standard output, where any line that a test does not expect fails it.
 
+mod attach;
 mod build;
 mod display;
 mod jdk;
@@ -10,6 +11,7 @@ mod jvm;
 mod reports;
 mod traces;
 
+pub use attach::load_into;
 pub use build::{agent_library, classes, command, jacoco_agent, repository};
 pub use display::Display;
 pub use jdk::{Jdk, jdks, missing_tool};

@@ -75,6 +75,19 @@ impl Graph {
         self.classes.len()
     }
 
+    /// The number of edges.
+    pub fn edge_count(&self) -> usize {
+        self.edges.len()
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let objects = size_of_val(&self.classes[..])
+            + size_of_val(&self.sizes.small[..])
+            + size_of_val(&self.starts[..]);
+        objects + size_of_val(&self.edges[..])
+    }
+
     /// Each object's class.
     pub fn classes(&self) -> &[ClassId] {
         &self.classes

@@ -69,6 +69,15 @@ public final class Shop {
             case "exhaust":
                 exhaust();
                 break;
+            case "fill":
+                fill();
+                break;
+            case "release":
+                held = null;
+                break;
+            case "wait-at-exit":
+                Runtime.getRuntime().addShutdownHook(new Thread(Shop::awaitEndOfInput));
+                break;
             case "exit":
                 System.exit(count);
                 break;
@@ -149,13 +158,25 @@ public final class Shop {
         }
     }
 
+    private static void awaitEndOfInput() {
+        System.out.println("in a shutdown hook");
+        new java.util.Scanner(System.in, "UTF-8").hasNext();
+    }
+
     private static void exhaust() {
+        fill();
+        held = null;
+    }
+
+    /** Leaves only enough of the heap free to go on taking turns. */
+    private static void fill() {
+        sink = new byte[2 << 20];
         try {
             while (true) {
                 held = new Object[] {held, new long[1000]};
             }
         } catch (OutOfMemoryError expected) {
-            held = null;
+            sink = null;
         }
     }
 }

@@ -4,6 +4,7 @@ mod conditions;
 mod copies;
 mod elements;
 mod errors;
+mod faults;
 mod generations;
 mod leaks;
 mod limits;

@@ -57,7 +57,9 @@ fn the_whole_heap_and_each_fields_share_of_it_are_the_same() {
         let [jvmti, direct, _] = quiet.expect("the heap becomes quiet");
         for (position, (jvmti, direct)) in jvmti.sets.iter().zip(&direct.sets).enumerate() {
             let (mut fewer, mut more) = (by_class(jvmti), by_class(direct));
-            for class in ONLY_DIRECT {
+            // JDK 8 has strings of chars, and a loader's dependencies there include dead anonymous classes.
+            let on_jdk_8 = ["char[]", "java.lang.Class"].into_iter().filter(|_| jdk.version == 8);
+            for class in ONLY_DIRECT.into_iter().chain(on_jdk_8) {
                 // A further edge can only add to what is reached, but can also take from what is retained.
                 let is_no_less = fewer.remove(class) <= more.remove(class);
                 assert!(is_no_less || position >= FIRST_RETAINED, "{class} in set {}", direct.name);
