@@ -4,6 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Instant, SystemTime};
 
 use heapsets_bindings::{Env, Jni, process};
+use heapsets_engine::dominators;
+use heapsets_engine::heap::Graph;
 use heapsets_formats::options::{Format, Walker};
 use heapsets_formats::report::{self, Detail, Report, SetReport, Trigger};
 use heapsets_formats::text::milliseconds;
@@ -14,6 +16,9 @@ use crate::generations::Generations;
 use crate::limits::{Failure, Limits};
 use crate::lookup::JvmLookup;
 use crate::settings::Settings;
+
+/// What the searches keep for each object, besides the graph.
+const SEARCH_BYTES: usize = 7;
 
 /// Always gives a report. One that was cut short has every set inconclusive, and no `live` figures.
 /// With it come the caller's candidates that are members of the first set.
@@ -58,8 +63,7 @@ pub fn report(
         report.warnings.clone_from(&capture.warnings);
         report.unseen.clone_from(&capture.unseen);
         caller.apply(&mut capture.heap, &capture.known);
-        let in_html = settings.outputs.iter().any(|output| output.format == Format::Html);
-        let detail = Detail { paths: settings.paths, retainers: settings.retainers || in_html };
+        let detail = detail(settings, &capture.heap.graph, &limits, &mut report.warnings);
         let mut lookup = JvmLookup { env, jni, capture: &capture };
         let first = report::describe_sets(&mut report, &capture.heap, &settings.sets, detail, &mut lookup);
         members = first.map(|first| caller.candidates_in(&first, &capture.known)).unwrap_or_default();
@@ -80,4 +84,16 @@ pub fn report(
     report.pause_ms = milliseconds(limits.paused());
     report.total_ms = milliseconds(start.elapsed());
     (report, members)
+}
+
+/// The overview of retainers is left out where it alone would break the limit on memory.
+fn detail(settings: &Settings, graph: &Graph, limits: &Limits, warnings: &mut Vec<String>) -> Detail {
+    let (objects, edges) = (graph.object_count(), graph.edge_count());
+    let needed = graph.bytes()
+        + objects * (SEARCH_BYTES + dominators::BYTES_PER_OBJECT)
+        + 8 * edges.saturating_sub(objects);
+    let is_wanted = settings.retainers || settings.outputs.iter().any(|output| output.format == Format::Html);
+    let lack = limits.check_memory(needed as u64).err().filter(|_| is_wanted);
+    warnings.extend(lack.as_ref().map(|lack| format!("what retains the most memory is left out: {lack}")));
+    Detail { paths: settings.paths, retainers: is_wanted && lack.is_none() }
 }
