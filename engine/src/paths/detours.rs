@@ -22,23 +22,26 @@ const SETUP_PART: usize = 64;
 /// An object of the path whose holders are wanted.
 pub struct Goal {
     pub position: usize,
-    pub interest: Interest,
+    /// Whether only ways from other roots are, and of those only registrations.
+    pub is_remote: bool,
 }
 
-/// Which ways into an object are worth showing.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Interest {
-    /// It is the member, or lies between the last collection and the member, and so has leaked with it.
-    Any,
-    /// It may well be in use, with dozens of holders. It was registered in a collection or a static field, so
-    /// only other registrations, from other roots, are of interest.
-    Registrations,
+/// One way around a part of the path.
+pub struct Detour {
+    /// The position at which it leaves the path, which is zero also if it starts at another root.
+    pub fork: usize,
+    /// The position at which it joins the path.
+    pub joint: usize,
+    /// Whether it joins from a collection or a static field.
+    pub is_registration: bool,
+    /// From its root to the member.
+    pub trail: Trail,
 }
 
 /// What one search found.
 pub struct Detours {
-    /// One whole path to the member of each shape, with the position at which it joins the known one.
-    pub found: Vec<(usize, Trail)>,
+    /// One of each shape.
+    pub found: Vec<Detour>,
     pub is_cut: bool,
 }
 
@@ -78,8 +81,7 @@ impl Detours {
 
         let (mut shapes, mut places) = (Shapes::new(terrain), Places::new(objects));
         let (mut seen, mut ways) = (FxHashSet::default(), Vec::new());
-        let stages =
-            goals.iter().filter(|goal| goal.interest == Interest::Any).map(|goal| goal.position).max();
+        let stages = goals.iter().filter(|goal| !goal.is_remote).map(|goal| goal.position).max();
         for stage in 0..stages.unwrap_or(0).max(1) {
             if stage > 0 {
                 scout.opened = trail.object(stage);
@@ -92,16 +94,17 @@ impl Detours {
                 Some((holder, Edge { to: object, link: forest.link(searcher, holder, object) }))
             });
             for (holder, edge) in landings.chain(scout.joins.drain(..)) {
-                let is_wanted = |goal: &&Goal| match goal.interest {
-                    Interest::Any => stage == 0 || goal.position > stage,
-                    Interest::Registrations => stage == 0 && terrain.registers(edge),
+                let is_registration = terrain.registers(edge);
+                let is_wanted = |goal: &&Goal| match stage {
+                    0 => is_registration || !goal.is_remote,
+                    _ => goal.position > stage && !goal.is_remote,
                 };
                 let Some(&Goal { position, .. }) = goal(edge.to).filter(is_wanted) else { continue };
                 let before = places.of(&mut shapes, forest, holder).shape();
                 if seen.len() < MAX_WAYS && seen.insert((shapes.follow(before, (holder, edge)), position)) {
                     let mut way = forest.trail(searcher, holder);
                     way.edges.push(edge);
-                    ways.push((position, way));
+                    ways.push(Detour { fork: stage, joint: position, is_registration, trail: way });
                 }
             }
         }
@@ -110,16 +113,19 @@ impl Detours {
             .seeds
             .iter()
             .filter(|(_, root)| island.contains(root.object) && goal(root.object).is_some());
-        ways.extend(roots.map(|&(_, root)| (end, Trail { root, edges: Vec::new() })));
+        ways.extend(roots.map(|&(_, root)| Detour {
+            fork: 0,
+            joint: end,
+            is_registration: false,
+            trail: Trail { root, edges: Vec::new() },
+        }));
 
-        let finish = |(position, mut way): (usize, Trail)| {
-            let joint = way.object(way.edges.len());
-            way.edges.extend(if position == end {
-                island.way_in(joint)?
-            } else {
-                trail.edges[position..].to_vec()
-            });
-            Some((position, way))
+        let finish = |mut way: Detour| {
+            let last = way.trail.object(way.trail.edges.len());
+            let rest =
+                if way.joint == end { island.way_in(last)? } else { trail.edges[way.joint..].to_vec() };
+            way.trail.edges.extend(rest);
+            Some(way)
         };
         let is_cut = *scout.allowance == 0 || seen.len() == MAX_WAYS;
         Self { found: ways.into_iter().filter_map(finish).collect(), is_cut }

@@ -2,14 +2,17 @@
 //!
 //! One search finds all the ways into one path, and each new path is searched around in its turn. No search
 //! is made for a path none of whose objects has a second holder.
+//!
+//! A heap has countless paths to an object, and few of them name something to fix. The last collection on a
+//! path is taken for the border: what lies below it has leaked with the member, and what lies above is in use.
 
 use std::cmp::Reverse;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Terrain;
-use super::detours::{Detours, Goal, Interest};
+use super::detours::{Detour, Detours, Goal};
 use super::islands::Island;
 use super::shapes::{Shape, Shapes};
 use crate::forest::Trail;
@@ -17,6 +20,10 @@ use crate::heap::{Edge, LinkKind, ObjectId, RootKind};
 
 /// How far above the member another holder may join its path.
 const MAX_HEIGHT: usize = 64;
+/// An object above the member with more other holders than this is in use, and they are not to blame.
+const FEW_HOLDERS: usize = 2;
+/// How many ways are shown that fork below the last collection, and so go with the same entry of it.
+const MAX_INNER_WAYS: usize = 2;
 
 /// The search for the holders of one member.
 pub struct Holders<'a> {
@@ -55,19 +62,52 @@ impl<'a> Holders<'a> {
             examined: FxHashSet::default(),
         };
         holders.add(first);
-        let mut next = 0;
+        let (mut next, mut inner) = (0, Vec::new());
         while let Some(trail) = holders.trails.get(next).filter(|_| !holders.is_cut).cloned() {
             let goals = holders.goals(&trail, next == 0);
             if !goals.is_empty() {
-                let mut detours = Detours::find(terrain, &holders.island, members, &trail, &goals, allowance);
-                detours.found.sort_by_key(|&(position, _)| Reverse(position));
-                detours.found.into_iter().for_each(|(_, found)| holders.add(found));
-                holders.is_cut = detours.is_cut || holders.trails.len() > limit.saturating_add(1);
+                let detours = Detours::find(terrain, &holders.island, members, &trail, &goals, allowance);
+                inner.extend(holders.sift(&trail, detours.found));
+                holders.is_cut = detours.is_cut || holders.trails.len() - 1 > limit;
             }
             next += 1;
         }
-        holders.trails.truncate(limit.saturating_add(1));
+        let most = limit.min(holders.trails.len() - 1 + MAX_INNER_WAYS);
+        inner.sort_by_key(|trail| trail.edges.len());
+        inner.into_iter().for_each(|trail| holders.add(trail));
+        holders.is_cut |= holders.trails.len() - 1 > most;
+        holders.trails.truncate(most + 1);
         holders
+    }
+
+    /// Adds the detours that name something to fix, those that join nearest to the member first. Returns the
+    /// ways to the member that fork below the last collection.
+    fn sift(&mut self, trail: &Trail, mut detours: Vec<Detour>) -> Vec<Trail> {
+        let (end, border) = (self.island.landing(trail), self.border(trail));
+        let has_leaked = |position| border.is_some_and(|border| position >= border);
+        let is_doubtful = |way: &Detour| way.joint < end && !(has_leaked(way.joint) && way.is_registration);
+        let mut doubtful = FxHashMap::<_, usize>::default();
+        for way in detours.iter().filter(|way| is_doubtful(way)) {
+            let is_new =
+                !self.known.contains(&self.shapes.along(&way.trail, self.island.landing(&way.trail)));
+            *doubtful.entry(way.joint).or_default() += usize::from(is_new);
+        }
+        detours.sort_by_key(|way| Reverse(way.joint));
+        let mut inner = Vec::new();
+        for way in detours {
+            if has_leaked(way.fork) {
+                inner.extend((way.joint == end).then_some(way.trail));
+            } else if !is_doubtful(&way) || doubtful[&way.joint] <= FEW_HOLDERS {
+                self.add(way.trail);
+            }
+        }
+        inner
+    }
+
+    /// The position of the object that a trail's last collection holds.
+    fn border(&self, trail: &Trail) -> Option<usize> {
+        let edges = &trail.edges[..self.island.landing(trail)];
+        edges.iter().rposition(|&edge| self.terrain.leaves_collection(edge)).map(|index| index + 1)
     }
 
     fn add(&mut self, trail: Trail) {
@@ -88,27 +128,26 @@ impl<'a> Holders<'a> {
     /// The objects of a trail that are worth a search. The first trail's meets all ways into the island.
     fn goals(&mut self, trail: &Trail, is_first: bool) -> Vec<Goal> {
         let Terrain { searcher, survey, .. } = self.terrain;
+        if self.island.is_permanent() {
+            return Vec::new();
+        }
         let end = self.island.landing(trail);
         let is_shared = |object: ObjectId| survey.shared.contains(object as usize);
-        let last_collection =
-            trail.edges[..end].iter().rposition(|&edge| self.terrain.leaves_collection(edge));
+        let border = self.border(trail);
         let mut goals = Vec::new();
         for position in end.saturating_sub(MAX_HEIGHT).max(1)..end {
             let object = trail.object(position);
-            let interest = if last_collection.is_some_and(|index| position > index) {
-                Interest::Any
-            } else if self.terrain.registers(trail.edges[position - 1]) {
-                Interest::Registrations
-            } else {
+            let is_remote = border.is_none_or(|border| position < border);
+            if is_remote && !self.terrain.registers(trail.edges[position - 1]) {
                 continue;
-            };
+            }
             let is_container = searcher.collections.is_container(searcher.heap.graph.class(object));
             if is_shared(object) && !is_container && self.examined.insert(object) {
-                goals.push(Goal { position, interest });
+                goals.push(Goal { position, is_remote });
             }
         }
         if is_first && (is_shared(trail.object(end)) || self.island.is_loader()) {
-            goals.push(Goal { position: end, interest: Interest::Any });
+            goals.push(Goal { position: end, is_remote: false });
         }
         goals
     }

@@ -5,7 +5,7 @@ use fixedbitset::FixedBitSet;
 
 use super::Terrain;
 use crate::forest::Trail;
-use crate::heap::{Edge, LinkKind, ObjectId};
+use crate::heap::{ClassId, Edge, LinkKind, ObjectId};
 use crate::search::Searcher;
 
 /// From an array of many dimensions, through its class and those of its elements, to the loader.
@@ -35,6 +35,11 @@ impl<'a> Island<'a> {
 
     pub fn is_loader(&self) -> bool {
         !self.classes.is_empty()
+    }
+
+    /// Whether the member is one of the JDK's own loaders, which nothing that a program does can free.
+    pub fn is_permanent(&self) -> bool {
+        self.classes.ones().any(|class| self.searcher.heap.classes[class as ClassId].permanent)
     }
 
     #[inline]

@@ -40,6 +40,18 @@ fn the_many_holders_of_what_is_in_use_are_left_out() {
     let window =
         "@A a x:Object[] [] window:Window parts all:Object[] [] leak:Leak \n @B b y:Object[] [] window";
     assert_eq!(explain(window), ["1 a[element] parts[element] | b[element] parts[element]"]);
+    let in_use = format!("{window} \n @C focused window \n @C active window");
+    assert_eq!(explain(&in_use), ["1 active parts[element]"]);
+}
+
+#[test]
+fn of_the_ways_within_one_entry_only_the_shortest_are_shown() {
+    let entry = "@A all x:Object[] [] task:Task log leak:Leak \n task a a:P log leak";
+    assert_eq!(explain(entry), ["1 all[element] log | all[element] a log"]);
+    let tangled =
+        format!("{entry} \n a b b:Q log leak \n b c c:R log leak \n @B far p:P q q:Q r r:R s s:S log leak");
+    let expected = "1 all[element] log | far q r s log | all[element] a log | all[element] a b log | cut";
+    assert_eq!(explain(&tangled), [expected]);
 }
 
 #[test]

@@ -6,8 +6,6 @@ use crate::text::{count, number, printable, size};
 /// The JSON form has them all.
 const MAX_CLASSES: usize = 10;
 const MAX_GENERATIONS: usize = 30;
-/// Below the top of the tree, a retainer is shown from this percentage on.
-const LEAST_RETAINED: f64 = 1.0;
 /// Deeper steps are not indented further.
 const MAX_INDENT: usize = 12;
 /// A longer reference pushes its own target to the right, and not all of them.
@@ -89,8 +87,11 @@ fn group(set: &SetReport, path: &Path) -> Vec<String> {
     let rule = path.ignored_by.and_then(|index| set.ignored.get(index));
     lines.extend(rule.map(|rule| format!("    Ignored by {}", wording::ignored(rule))));
     for other in &path.other_holders {
-        let title =
-            if path.tally.objects > 1 { "    One of them is also held by" } else { "    It is also held by" };
+        let title = if path.tally.objects > 1 {
+            "    At least one of them is also held by"
+        } else {
+            "    It is also held by"
+        };
         let same =
             other.steps.iter().rev().zip(path.steps.iter().rev()).take_while(|(own, first)| own == first);
         let own = other.steps.len() - Some(same.count()).filter(|&same| same > 2).unwrap_or(0);
@@ -143,13 +144,13 @@ fn overview(retainers: &Retainers) -> Vec<String> {
     let mut lines = vec![String::new(), title, String::new()];
     for (depth, retainer) in retainers.rows() {
         let percent = wording::percent(retainer.retained_bytes, whole);
-        if depth > 0 && percent < LEAST_RETAINED {
+        if depth > 0 && percent < wording::NOTABLE {
             continue;
         }
         let (held, what) = wording::retainer(retainer);
         let label = if depth == 0 { what } else { branch(depth - 1, &format!("{held}  {what}")) };
         lines.push(format!("  {:>9} {percent:>5.1}%  {label}", size(retainer.retained_bytes)));
-        let path = retainer.path.as_ref().filter(|_| percent >= LEAST_RETAINED);
+        let path = retainer.path.as_ref().filter(|_| percent >= wording::NOTABLE);
         lines.extend(path.map(|path| format!("{:22}reached from {}", "", wording::way(path))));
     }
     lines.push(String::new());

@@ -7,8 +7,10 @@ use crate::text::{count, number, size};
 const MAX_CODE_SOURCES: usize = 3;
 const STRONG: &str = "strong-reachable";
 
+/// The percentage of the heap from which a retainer is worth a second line.
+pub const NOTABLE: f64 = 1.0;
 pub const STALE: &str = "the entry's key is dead, but its value stays until the map is next cleaned up";
-pub const CUT: &str = "the search for other holders was cut short, so there may be more";
+pub const CUT: &str = "the search for other holders was cut short; there may be more";
 
 pub fn occasion(report: &Report) -> &'static str {
     match report.trigger {

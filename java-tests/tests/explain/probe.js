@@ -11,7 +11,7 @@
   const picture = document.querySelector(".picture");
   const seen = {
     heading: texts("h1"),
-    sets: texts("h2 .title"),
+    sets: texts("#verdicts a"),
     verdicts: texts("#verdicts .badge"),
     roots: texts("#set-1 .tree > li > details > summary .name"),
     generations: texts("#set-1 .part:nth-child(2) td .name"),

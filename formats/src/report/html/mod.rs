@@ -28,6 +28,8 @@ struct Page<'a> {
 struct Set<'a> {
     report: &'a SetReport,
     badge: (&'static str, &'static str),
+    /// Whether there is more to say than the table of verdicts does.
+    has_section: bool,
     holders: Vec<Row>,
     tables: Vec<Table>,
 }
@@ -69,7 +71,7 @@ pub fn render(report: &Report) -> String {
         report,
         outcome: outcome(report),
         origin: printable(&origin),
-        sets: report.sets.iter().map(|set| Set::new(set, report.generations.len() > 1)).collect(),
+        sets: report.sets.iter().map(|set| Set::new(set, report)).collect(),
         overview: report.retainers.as_ref().map(Overview::new),
     };
     page.render().expect("writing to a string cannot fail") + "\n"
@@ -88,7 +90,9 @@ fn outcome(report: &Report) -> (&'static str, String) {
 }
 
 impl<'a> Set<'a> {
-    fn new(report: &'a SetReport, with_generations: bool) -> Self {
+    fn new(report: &'a SetReport, whole: &Report) -> Self {
+        let with_generations = whole.generations.len() > 1;
+        let has_section = report.tally.objects > 0 || report.reason.is_some() || whole.sets.len() == 1;
         let badge = match report.verdict {
             Verdict::Pass => ("pass", "within budget"),
             Verdict::Fail => ("fail", "over budget"),
@@ -109,7 +113,7 @@ impl<'a> Set<'a> {
             Table::new("Reachability", "scope", if only_strong { &[] } else { &report.scopes }),
         ];
         tables.retain(|table| !table.lines.is_empty());
-        Self { report, badge, holders: trees::holders(report), tables }
+        Self { report, badge, has_section, holders: trees::holders(report), tables }
     }
 }
 

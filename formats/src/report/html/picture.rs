@@ -42,7 +42,7 @@ impl Picture {
                 continue;
             }
             let (held, what) = wording::retainer(retainer);
-            let held = if level == 0 { String::new() } else { held + " " };
+            let held = if level == 0 { String::new() } else { held + ": " };
             let package = retainer.class.rfind('.').map_or("", |dot| &retainer.class[..=dot]);
             let size = size(retainer.retained_bytes);
             boxes.push(Block {

@@ -2,7 +2,7 @@
 
 use super::Name;
 use crate::report::{Path, Retainer, Retainers, SetReport, wording};
-use crate::text::{count, number, printable, size};
+use crate::text::{count, printable, size};
 
 /// A retainer starts unfolded from this percentage on.
 const UNFOLDED: f64 = 5.0;
@@ -43,12 +43,7 @@ pub fn holders(set: &SetReport) -> Vec<Row> {
         row.notes.extend(group.loaders.iter().map(wording::loader).chain(wording::more_loaders(group)));
         row.notes.extend(group.holders_cut.then(|| wording::CUT.to_owned()));
         for other in &group.other_holders {
-            let which = if group.tally.objects > 1 {
-                format!("one of the {}", number(group.tally.objects))
-            } else {
-                "the one".to_owned()
-            };
-            tree.add(other, format!("also holds {which} of {}", group.signature));
+            tree.add(other, format!("another holder of {}", group.signature));
         }
     }
     let mut rows = Vec::new();
@@ -71,7 +66,11 @@ pub fn retainers(retainers: &Retainers) -> Vec<Row> {
             figure: size(retainer.retained_bytes),
             percent: Some(percent),
             notes: Vec::from_iter(
-                retainer.path.iter().map(|path| format!("reached from {}", wording::way(path))),
+                retainer
+                    .path
+                    .iter()
+                    .filter(|_| percent >= wording::NOTABLE)
+                    .map(|path| format!("reached from {}", wording::way(path))),
             ),
             is_folded: percent < UNFOLDED,
             ..Row::default()
