@@ -16,7 +16,11 @@
       <reachable-objects>
         <from><ref set="filled-entries"/></from>
         <object-filter>
-          <and><objects class="java.lang.ThreadLocal"/><weak-soft-reachable/></and>
+          <and>
+            <objects class="java.lang.ThreadLocal"/>
+            <weak-soft-reachable/>
+            <not><ref set="softly-held"/></not>
+          </and>
         </object-filter>
         <field-filter>
           <class name="java.lang.Object"><allowed field="referent"/></class>
@@ -30,5 +34,16 @@
       <objects class="java.lang.ThreadLocal$ThreadLocalMap$Entry"><where field="value" not-equals="null"/></objects>
       <strong-reachable/>
     </and>
+  </set>
+
+  <!-- A ThreadLocal in a soft cache can still be used. -->
+  <set name="softly-held" report="false">
+    <reachable-objects>
+      <from><and><objects class="java.lang.ref.SoftReference"/><strong-reachable/></and></from>
+      <object-filter><weak-soft-reachable/></object-filter>
+      <field-filter>
+        <class name="java.lang.ref.WeakReference"><forbidden field="referent"/></class>
+      </field-filter>
+    </reachable-objects>
   </set>
 </sets>

@@ -1,6 +1,7 @@
 import java.io.FileInputStream;
 import java.io.StringReader;
 import java.lang.ref.ReferenceQueue;
+import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import javax.xml.transform.TransformerFactory;
 import javax.xml.transform.stream.StreamSource;
 
-/** Does, the right way, all that the predefined sets look for. Each order then does one thing the wrong way. */
+/** Does, the right way, all that the predefined sets look for. Orders add to that, mostly leaks. */
 public final class Habits {
     static final List<Object> KEPT = new ArrayList<>();
     static final ThreadLocal<Object> IN_USE = new ThreadLocal<>();
@@ -128,6 +129,11 @@ public final class Habits {
                 break;
             case "thread-local":
                 WORKER.submit(() -> new ThreadLocal<>().set(new byte[1 << 20])).get();
+                break;
+            case "cache-thread-local":
+                ThreadLocal<Object> cached = new ThreadLocal<>();
+                cached.set(new Object());
+                KEPT.add(new SoftReference<>(cached));
                 break;
             case "finalizers":
                 for (int i = 0; i < 500; i++) {

@@ -38,6 +38,14 @@ fn a_healthy_program_is_quiet_while_it_runs_and_when_it_exits() {
 }
 
 #[test]
+fn a_thread_local_in_a_soft_cache_is_not_stale() {
+    let mut jvm = plain(newest_jdk(), "Habits").flags("-XX:SoftRefLRUPolicyMSPerMB=100000").start();
+    jvm.order("cache-thread-local");
+    assert_eq!(findings(&Terminal::new().dump(jvm.pid(), "--sets stale-thread-locals")), []);
+    jvm.finish();
+}
+
+#[test]
 fn each_leak_is_found_by_its_set_alone() {
     let terminal = Terminal::new();
     for jdk in jdks() {
