@@ -9,10 +9,11 @@ use std::collections::TryReserveError;
 
 use fixedbitset::FixedBitSet;
 
-use crate::Evaluator;
+use crate::evaluation::ids;
 use crate::forest::NOBODY;
 use crate::heap::ObjectId;
 use crate::search::{Rank, Searcher};
+use crate::{Evaluator, Scope};
 
 /// The memory that it needs at most, besides eight bytes for each second reference to an object.
 pub const BYTES_PER_OBJECT: usize = 20;
@@ -39,7 +40,17 @@ impl Dominators {
         for (&object, dominator) in order.iter().zip(by_vertex).skip(1) {
             dominators[object as usize] = order[dominator as usize];
         }
-        order.remove(TOP as usize);
+        // The order of the search leaps about the heap, and the order of the ids reads it forwards.
+        order.clear();
+        let mut is_listed = FixedBitSet::with_capacity(graph.object_count());
+        for mut object in ids(evaluator.scope(Scope::Strong)) {
+            let start = order.len();
+            while object != NOBODY && !is_listed.put(object as usize) {
+                order.push(object);
+                object = dominators[object as usize];
+            }
+            order[start..].reverse();
+        }
         let mut retained = filled(graph.object_count(), 0)?;
         for &object in order.iter().rev() {
             retained[object as usize] += graph.size(object);

@@ -16,6 +16,7 @@ pub mod spelling;
 pub mod summary;
 
 mod collections;
+mod cores;
 mod evaluation;
 mod field_gates;
 mod forest;

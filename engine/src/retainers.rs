@@ -115,7 +115,8 @@ struct Tree<'a> {
     node_of: Vec<u32>,
 }
 
-/// A [`Hold`], with a field's name in place of its link, which differs from loader to loader.
+/// A [`Hold`], with a field's name in place of its link, which differs from loader to loader. Contents that also
+/// refer to each other are held jointly, and share a node with the rest.
 type HoldName<'a> = Result<&'a str, Hold>;
 
 impl<'a> Tree<'a> {
@@ -150,7 +151,7 @@ impl<'a> Tree<'a> {
         }
         let name = match hold {
             Hold::Link(link) => heap.links[link as usize].name.as_deref().ok_or(hold),
-            _ => Err(hold),
+            Hold::Contents | Hold::Jointly => Err(Hold::Contents),
         };
         let depth = node.depth + 1;
         let index = match self.by_label.get(&(above, label, name)) {
@@ -164,6 +165,9 @@ impl<'a> Tree<'a> {
         };
         self.node_of[object as usize] = index;
         let retainer = &mut self.nodes[index as usize].retainer;
+        if hold == Hold::Contents {
+            retainer.hold = hold;
+        }
         retainer.objects += 1;
         retainer.retained_bytes += retained;
         if retained > self.dominators.retained_bytes(retainer.largest) {

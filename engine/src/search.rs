@@ -45,6 +45,7 @@ pub struct Searcher<'a> {
     ranks: Vec<Rank>,
     mirrors: Vec<ObjectId>,
     mirrored: FxHashMap<ObjectId, ClassId>,
+    class_class: Option<ClassId>,
 }
 
 /// The shortest paths to all live objects, and what the search learnt on its way.
@@ -75,6 +76,7 @@ impl<'a> Searcher<'a> {
             ignored: IgnoredFields::default(),
             ranks: (0..).zip(&heap.links).map(|(id, link)| rank(heap, &collections, id, link)).collect(),
             mirrors: heap.classes.iter().map(|(_, class)| class.mirror.unwrap_or(NOBODY)).collect(),
+            class_class: mirrored.keys().next().map(|&mirror| heap.graph.class(mirror)),
             mirrored,
             collections,
         }
@@ -88,8 +90,10 @@ impl<'a> Searcher<'a> {
     }
 
     /// The class that an object stands for, if it is a `java.lang.Class`.
+    #[inline]
     pub fn mirrored(&self, object: ObjectId) -> Option<ClassId> {
-        self.mirrored.get(&object).copied()
+        let is_class = Some(self.heap.graph.class(object)) == self.class_class;
+        is_class.then(|| self.mirrored.get(&object).copied()).flatten()
     }
 
     /// Sorts the objects into the four scopes.
@@ -151,13 +155,15 @@ impl<'a> Searcher<'a> {
     /// The first of the best links from one object to another.
     #[inline]
     pub fn link_between(&self, holder: ObjectId, to: ObjectId) -> Option<LinkId> {
-        let edges = self.heap.graph.edges(holder).iter().filter(|edge| edge.to == to);
-        let best = edges.map(|edge| (self.rank(holder, edge.link), edge.link)).min_by_key(|&(rank, _)| rank);
-        match best {
-            Some((Rank::Free | Rank::Plain, link)) => Some(link),
-            _ if self.class_edge(holder).is_some_and(|edge| edge.to == to) => Some(Heap::CLASS_LINK),
-            _ => best.filter(|&(rank, _)| rank != Rank::Never).map(|(_, link)| link),
+        let mut best = (Rank::Never, None);
+        for edge in self.heap.graph.edges(holder).iter().filter(|edge| edge.to == to) {
+            match self.rank(holder, edge.link) {
+                Rank::Free | Rank::Plain => return Some(edge.link),
+                rank if rank < best.0 => best = (rank, Some(edge.link)),
+                _ => {}
+            }
         }
+        self.class_edge(holder).filter(|edge| edge.to == to).map(|edge| edge.link).or(best.1)
     }
 }
 

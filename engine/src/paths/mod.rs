@@ -31,7 +31,7 @@ pub use route::{Route, Step};
 const SEARCHES: usize = 6;
 /// or this many, which take a few hundredths of a second.
 const FREE_VISITS: usize = 2_000_000;
-/// One member says little of a set with more members than this, so such a set gets only the free visits.
+/// A set with more members is grouped on two cores. One member says little of it, so it gets only the free visits.
 const BIG_SET: u64 = 100_000;
 /// So many other holders are shown for each group, unless more groups than that are asked for.
 const OTHER_HOLDERS: usize = 8;

@@ -13,6 +13,7 @@ use crate::heap::{Edge, ObjectId, RootKind};
 const LONGEST_CYCLE: usize = 6;
 /// Bounds memory on a heap without any regularity. Past it, a new path joins its holder's shape.
 const MAX_SHAPES: usize = 1 << 18;
+const RECENT: usize = 16;
 /// The rest of a [`Place`] is for the length of the path.
 const SHAPE_BITS: u32 = 20;
 
@@ -47,6 +48,8 @@ pub struct Shapes<'a> {
     terrain: &'a Terrain<'a>,
     nodes: Vec<Node>,
     extensions: FxHashMap<(Shape, StepName), Shape>,
+    /// The last extension of a few shapes. Neighbours in the heap are mostly held alike.
+    recent: [(Option<(Shape, StepName)>, Shape); RECENT],
 }
 
 struct Node {
@@ -57,7 +60,12 @@ struct Node {
 
 impl<'a> Shapes<'a> {
     pub fn new(terrain: &'a Terrain<'a>) -> Self {
-        Self { terrain, nodes: Vec::new(), extensions: FxHashMap::default() }
+        Self {
+            terrain,
+            nodes: Vec::new(),
+            extensions: FxHashMap::default(),
+            recent: [(None, Shape::EMPTY); RECENT],
+        }
     }
 
     pub fn root(&mut self, kind: RootKind) -> Shape {
@@ -78,7 +86,12 @@ impl<'a> Shapes<'a> {
 
     /// The checksum of a shape that ends at an instance of the class with that name.
     pub fn signature(&self, shape: Shape, class: u32) -> u32 {
-        chain(self.node(shape).map_or(0, |node| node.checksum), class)
+        chain(self.checksum(shape), class)
+    }
+
+    #[inline]
+    pub fn checksum(&self, shape: Shape) -> u32 {
+        self.node(shape).map_or(0, |node| node.checksum)
     }
 
     fn node(&self, shape: Shape) -> Option<&Node> {
@@ -87,7 +100,13 @@ impl<'a> Shapes<'a> {
 
     #[inline]
     fn extend(&mut self, before: Shape, step: StepName) -> Shape {
-        self.extensions.get(&(before, step)).copied().unwrap_or_else(|| self.add(before, step))
+        let slot = before.0 as usize % RECENT;
+        if self.recent[slot].0 != Some((before, step)) {
+            let shape =
+                self.extensions.get(&(before, step)).copied().unwrap_or_else(|| self.add(before, step));
+            self.recent[slot] = (Some((before, step)), shape);
+        }
+        self.recent[slot].1
     }
 
     #[cold]

@@ -41,7 +41,7 @@ fn the_many_holders_of_what_is_in_use_are_left_out() {
         "@A a x:Object[] [] window:Window parts all:Object[] [] leak:Leak \n @B b y:Object[] [] window";
     assert_eq!(explain(window), ["1 a[element] parts[element] | b[element] parts[element]"]);
     let in_use = format!("{window} \n @C focused window \n @C active window");
-    assert_eq!(explain(&in_use), ["1 active parts[element]"]);
+    assert_eq!(explain(&in_use), ["1 focused parts[element]"]);
 }
 
 #[test]

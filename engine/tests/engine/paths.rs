@@ -94,6 +94,13 @@ fn a_long_list_is_one_repeated_step_whatever_its_length() {
 }
 
 #[test]
+fn a_big_set_is_counted_whole() {
+    let found = groups(&chain(250_001, &[(BASE, NEXT)]).heap(), "<objects class='a.Base'/>");
+    let found: Vec<_> = found.iter().map(|group| (group.tally.objects, group.member)).collect();
+    assert_eq!(found, [(250_000, 1), (1, 0)]);
+}
+
+#[test]
 fn a_long_cycle_of_classes_is_few_groups_and_a_shortened_path() {
     let model = chain(10_000, &[(BASE, DATA), (LEAF, EXTRA)]);
     let found = groups(&model.heap(), "<objects class='a.Base' subclasses='false'/>");
