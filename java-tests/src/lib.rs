@@ -6,6 +6,7 @@
 mod attach;
 mod build;
 mod display;
+mod dist;
 mod jdk;
 mod jvm;
 mod reports;
@@ -14,6 +15,7 @@ mod traces;
 pub use attach::load_into;
 pub use build::{agent_library, classes, command, jacoco_agent, repository};
 pub use display::Display;
+pub use dist::{compile, dist};
 pub use jdk::{Jdk, jdks, missing_tool};
 pub use jvm::{Ended, Jvm, Launch};
 pub use reports::{Lookup, holders, objects, sets, within};

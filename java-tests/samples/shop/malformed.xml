@@ -1,0 +1,1 @@
+<objcts class="shop.Session"/>

@@ -1,0 +1,26 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>shop</groupId>
+    <artifactId>shop</artifactId>
+    <version>1</version>
+  </parent>
+  <artifactId>manual</artifactId>
+  <description>The Java snippets of the README and the manual, which the test puts here. It has no agent, and an older JUnit</description>
+  <properties>
+    <heapsets.skip>true</heapsets.skip>
+    <test>snippet*/*</test>
+    <junit.version>5.10.2</junit.version>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>dev.heapsets</groupId>
+      <artifactId>heapsets</artifactId>
+      <version>0.1.0</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+  <build>
+    <testSourceDirectory>src/test/java</testSourceDirectory>
+  </build>
+</project>

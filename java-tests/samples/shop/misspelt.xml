@@ -1,0 +1,1 @@
+<set name="typo" max-objects="0"><objects class="shop.Sesion"/></set>

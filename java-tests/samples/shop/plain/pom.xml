@@ -1,0 +1,26 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>shop</groupId>
+    <artifactId>shop</artifactId>
+    <version>1</version>
+  </parent>
+  <artifactId>plain</artifactId>
+  <description>Four forks with the agent alone</description>
+  <properties>
+    <heapsets.skip>true</heapsets.skip>
+    <forkCount>2</forkCount>
+    <reuseForks>false</reuseForks>
+    <test>*Test</test>
+  </properties>
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-agentpath:${heapsets.library}=sets=../leaks.xml,out=target/heapsets-%p.json,fail</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

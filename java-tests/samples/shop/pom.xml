@@ -1,0 +1,92 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>shop</groupId>
+  <artifactId>shop</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <description>Each module builds the same sources in its own way, so that one run of Maven shows all</description>
+
+  <modules>
+    <module>fixed</module>
+    <module>fixed-jacoco</module>
+    <module>leaking</module>
+    <module>leaking-jacoco</module>
+    <module>misspelt</module>
+    <module>malformed</module>
+    <module>halted</module>
+    <module>overridden</module>
+    <module>untested</module>
+    <module>integration</module>
+    <module>plain</module>
+    <module>plain-leaking</module>
+    <module>manual</module>
+  </modules>
+
+  <properties>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <maven.compiler.release>8</maven.compiler.release>
+    <heapsets.repository>${maven.multiModuleProjectDirectory}/../../../dist/repository</heapsets.repository>
+    <junit.version>5.14.5</junit.version>
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
+    <test>CartTest</test>
+  </properties>
+
+  <repositories>
+    <repository>
+      <id>heapsets</id>
+      <url>file://${heapsets.repository}</url>
+    </repository>
+  </repositories>
+  <pluginRepositories>
+    <pluginRepository>
+      <id>heapsets</id>
+      <url>file://${heapsets.repository}</url>
+    </pluginRepository>
+  </pluginRepositories>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <version>${junit.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <sourceDirectory>../src/main/java</sourceDirectory>
+    <testSourceDirectory>../src/test/java</testSourceDirectory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.3.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.14.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.4</version>
+      </plugin>
+      <plugin>
+        <groupId>dev.heapsets</groupId>
+        <artifactId>heapsets-maven-plugin</artifactId>
+        <version>0.1.0</version>
+        <configuration>
+          <sets>
+            <set>${maven.multiModuleProjectDirectory}/leaks.xml</set>
+          </sets>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>prepare-agent</goal>
+              <goal>check</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

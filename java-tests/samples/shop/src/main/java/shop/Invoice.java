@@ -1,0 +1,4 @@
+package shop;
+
+/** No test loads it. */
+public final class Invoice {}

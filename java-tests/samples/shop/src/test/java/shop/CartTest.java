@@ -1,0 +1,3 @@
+package shop;
+
+class CartTest extends Visit {}

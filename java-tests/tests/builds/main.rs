@@ -1,0 +1,7 @@
+//! The jar and the plugins as users get them: from dist/, in real runs of Java, Maven and Gradle.
+
+mod api;
+mod gradle;
+mod manual;
+mod maven;
+mod sample;

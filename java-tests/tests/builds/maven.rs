@@ -1,0 +1,104 @@
+//! The Maven plugin and the `argLine` recipe. Each module of the sample is one case.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use heapsets_formats::report::Report;
+use heapsets_java_tests::*;
+
+use crate::api::newest;
+use crate::manual;
+use crate::sample::{Log, QUICK_JVM, Sample, assert_says, cache};
+
+const LEAK: &[&str] =
+    &["The heapsets check has failed", "class shop.Shop", "static LISTENERS", "shop.Session"];
+
+#[test]
+fn maven_builds() {
+    let Some(dist) = dist() else { return };
+    let sample = Sample::new();
+    let snippets = manual::write_snippets(&sample.path("manual/src/test/java"));
+    // Maven never fetches a release twice.
+    let _ = std::fs::remove_dir_all(cache("maven").join("dev/heapsets"));
+    let maven = |arguments: &str| {
+        Log::of(
+            Command::new("mvn")
+                .args(["--batch-mode", "--no-transfer-progress", "--fail-at-end"])
+                .args(arguments.split(' '))
+                .arg(format!("-Dmaven.repo.local={}", cache("maven").display()))
+                .arg(format!("-Dheapsets.repository={}", dist.join("repository").display()))
+                .arg(format!("-Dheapsets.library={}", agent_library().display()))
+                .env("MAVEN_OPTS", QUICK_JVM)
+                .current_dir(sample.path("")),
+        )
+    };
+
+    let log = maven("test --projects !integration");
+    assert!(!log.passed && !log.text.contains("Corrupted"));
+    verdicts(&log);
+    reports(&sample);
+    assert!(!snippets.is_empty());
+    for snippet in snippets {
+        assert_says(passed(&log, "manual"), &[&format!(" -- in {snippet}\n")]);
+    }
+
+    // Two phases run the first goal twice, and these forks are of another JDK than the build.
+    let log = maven(&format!("test verify --projects integration -Djvm={}", newest().tool("java").display()));
+    assert_says(&log.text, &["No memory budget is broken in 1 test JVM"]);
+    assert_says(failure(&log, "integration"), &[&[":check-integration", "fork-2"], LEAK].concat());
+    assert!(!log.text.contains("WARNING: A restricted method"));
+
+    let unsupported = "initialize --projects fixed -Dos.arch=vax";
+    assert_says(
+        failure(&maven(unsupported), "fixed"),
+        &["no library for linux-vax", "heapsets.unsupported=skip"],
+    );
+    let log = maven(&format!("{unsupported} heapsets:check -Dheapsets.unsupported=skip"));
+    assert_says(passed(&log, "fixed"), &["Its checks are skipped"]);
+}
+
+fn verdicts(log: &Log) {
+    assert_says(passed(log, "fixed"), &["No memory budget is broken in 4 test JVMs"]);
+    assert_says(passed(log, "fixed-jacoco"), &["No memory budget is broken in 1 test JVM"]);
+    assert_says(passed(log, "untested"), &["No tests ran"]);
+    assert_says(passed(log, "plain"), &["Tests run: 4,"]);
+    assert_says(failure(log, "leaking"), LEAK);
+    assert_says(failure(log, "leaking-jacoco"), LEAK);
+    assert_says(failure(log, "misspelt"), &["did you mean \"shop.Session\"", "test class path"]);
+    assert_says(
+        failure(log, "malformed"),
+        &[":prepare-agent", "malformed.xml:1:2", "did you mean `objects`"],
+    );
+    assert_says(failure(log, "halted"), &["fork-2 left no report"]);
+    assert_says(failure(log, "overridden"), &["no test JVM left a report", "@{argLine}"]);
+    assert_says(failure(log, "plain-leaking"), &["maven-surefire-plugin"]);
+    assert_says(&log.text, &["exiting with status 4"]);
+}
+
+fn reports(sample: &Sample) {
+    let pids = |reports: Vec<Report>| reports.iter().map(|report| report.pid).collect::<BTreeSet<_>>().len();
+    assert_eq!(pids(sample.reports("fixed/target/heapsets")), 4);
+    assert_eq!(pids(sample.reports("plain/target")), 4);
+    assert_eq!(sample.reports("leaking/target/it's \"a\", b=%c/heapsets")[0].counts(), [1]);
+    for (module, sessions) in [("fixed-jacoco", 0), ("leaking-jacoco", 1)] {
+        assert_eq!(sample.reports(&format!("{module}/target/heapsets"))[0].counts(), [sessions, 0]);
+        // JaCoCo writes this from a shutdown hook.
+        let coverage = std::fs::read(sample.path(&format!("{module}/target/jacoco.exec"))).unwrap();
+        assert!(String::from_utf8_lossy(&coverage).contains("shop/Shop"));
+    }
+}
+
+/// What Maven said while it built a module that passed.
+#[track_caller]
+fn passed<'a>(log: &'a Log, module: &str) -> &'a str {
+    assert!(!log.text.contains(&format!("on project {module}:")), "{module} failed");
+    let (_, rest) = log.text.split_once(&format!("< shop:{module} >")).expect(module);
+    rest.split("< shop:").next().unwrap()
+}
+
+/// What Maven said at the end, of a module that failed.
+#[track_caller]
+fn failure<'a>(log: &'a Log, module: &str) -> &'a str {
+    let mut failures = log.text.split("Failed to execute goal").skip(1);
+    failures.find(|failure| failure.contains(&format!("on project {module}:"))).expect(module)
+}

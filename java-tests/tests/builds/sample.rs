@@ -1,0 +1,65 @@
+//! A copy of the sample project, and what a tool says of it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use heapsets_formats::report::Report;
+use heapsets_java_tests::repository;
+use tempfile::TempDir;
+
+/// These JVMs end before the optimising compiler would pay off.
+pub const QUICK_JVM: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
+pub struct Sample(TempDir);
+
+/// Both output streams of a run.
+pub struct Log {
+    pub passed: bool,
+    pub text: String,
+}
+
+impl Sample {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let copy = Log::of(Command::new("cp").arg("-R").arg(shop().join(".")).arg(folder.path()));
+        assert!(copy.passed, "{}", copy.text);
+        Self(folder)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The JSON reports in a folder.
+    pub fn reports(&self, folder: &str) -> Vec<Report> {
+        let files = std::fs::read_dir(self.path(folder)).unwrap().map(|entry| entry.unwrap().path());
+        let reports = files.filter(|file| file.extension().is_some_and(|extension| extension == "json"));
+        reports.map(|file| serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()).collect()
+    }
+}
+
+impl Log {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.env_remove("JAVA_TOOL_OPTIONS").env("LC_ALL", "C.UTF-8").output().unwrap();
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        // The test runner shows this only for a test that fails.
+        eprintln!("{command:?}\n{text}");
+        Self { passed: output.status.success(), text }
+    }
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no `{part}` in:\n{text}");
+    }
+}
+
+pub fn shop() -> PathBuf {
+    repository().join("java-tests/samples/shop")
+}
+
+/// A folder for a tool's downloads, apart from the user's, and kept between runs.
+pub fn cache(tool: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(tool)
+}

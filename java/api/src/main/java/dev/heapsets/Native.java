@@ -1,0 +1,72 @@
+package dev.heapsets;
+
+import dev.heapsets.internal.Library;
+import java.io.IOException;
+import java.lang.ref.Reference;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The one entry into the library. The JVM binds it to an agent that it already has, or else to the jar's copy. */
+final class Native {
+    private static final int VERSION = 1;
+    private static final Reference<?>[] NONE = {};
+
+    private static boolean linked;
+    private static String problem;
+
+    private Native() {}
+
+    /** Ends the test unless the library can be called. */
+    static synchronized void require() {
+        if (!linked && problem == null) {
+            problem = link();
+            linked = problem == null;
+        }
+        if (!linked) {
+            throw Unsupported.end(problem);
+        }
+    }
+
+    /** Returns the response in UTF-8, and the members if they were asked for. */
+    static Object[] send(byte[] request, Reference<?>[] subjects, Reference<?>[] released) {
+        return call(VERSION, request, subjects, released);
+    }
+
+    private static String link() {
+        try {
+            ping();
+            return null;
+        } catch (UnsatisfiedLinkError noAgent) {
+            return loadOwnCopy();
+        }
+    }
+
+    private static String loadOwnCopy() {
+        if (!Library.isBundled()) {
+            return Library.missing() + " Start the JVM with -agentpath and a library built for this platform.";
+        }
+        try {
+            Path folder = Files.createTempDirectory("heapsets").toAbsolutePath();
+            try {
+                System.load(Library.extract(folder).toString());
+            } finally {
+                Files.deleteIfExists(folder.resolve(Library.FILE_NAME));
+                Files.delete(folder);
+            }
+            ping();
+            return null;
+        } catch (IOException | UnsatisfiedLinkError e) {
+            return "heapsets cannot load its library: " + e + ". Set -Djava.io.tmpdir to a writable folder that is "
+                    + "not mounted noexec, or start the JVM with -agentpath and the library.";
+        } catch (RuntimeException denied) {
+            return "heapsets may not load its library: " + denied + ". Start the JVM with "
+                    + "--enable-native-access=ALL-UNNAMED, or with -agentpath and the library.";
+        }
+    }
+
+    private static void ping() {
+        send(new byte[] {'{', '}'}, NONE, NONE);
+    }
+
+    static native Object[] call(int version, byte[] request, Reference<?>[] subjects, Reference<?>[] released);
+}

@@ -1,0 +1,101 @@
+package dev.heapsets;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Tells the objects made since it started from those that were there before. It leaves the JVM's generations and other
+ * watches alone. The JUnit extension is built on it, and so can a rule or a listener for another framework be.
+ *
+ * <p>A watch is for one thread at a time, and sees the objects that all threads make.
+ */
+public final class Watch implements AutoCloseable {
+    private static final HeapSet MADE_SINCE = HeapSet.generation("#2: *");
+
+    private final long timeline = Request.newTimeline();
+    private final Set<String> sets = new LinkedHashSet<>();
+    private final List<WeakReference<Object>> released = new ArrayList<>();
+    private final Set<String> holders = new LinkedHashSet<>();
+    private boolean closed;
+
+    private Watch() {}
+
+    /**
+     * Starts to watch a set.
+     *
+     * @param set the set
+     * @return a watch, which must be closed
+     */
+    public static Watch start(HeapSet set) {
+        return start(set.named());
+    }
+
+    /**
+     * Starts to watch some sets.
+     *
+     * @param sets each is XML, or the name of a file or a predefined set; at least one
+     * @return a watch, which must be closed
+     */
+    public static Watch start(String... sets) {
+        if (sets.length == 0) {
+            throw new IllegalArgumentException("there is no set to watch");
+        }
+        Watch watch = new Watch();
+        watch.sets.addAll(Arrays.asList(sets));
+        watch.narrowed(new Request().option("generation", "since the start of the watch")).send();
+        return watch;
+    }
+
+    /**
+     * Discounts a framework's hold on an object, such as a runner's on a test instance. Any other hold still counts.
+     *
+     * @param object the object
+     * @param classPatterns the classes whose instances and stack frames do not count as holding it
+     */
+    public void release(Object object, String... classPatterns) {
+        released.add(new WeakReference<>(object));
+        holders.addAll(Arrays.asList(classPatterns));
+    }
+
+    /**
+     * Stops watching all but some sets.
+     *
+     * @param kept some of the sets that the watch started with; at least one
+     */
+    public void retain(String... kept) {
+        List<String> wanted = Arrays.asList(kept);
+        if (wanted.isEmpty() || !sets.containsAll(wanted)) {
+            throw new IllegalArgumentException("name one or more of the watched sets: " + sets);
+        }
+        sets.retainAll(wanted);
+    }
+
+    /** Asserts that no member made since the start is still strongly reachable, whatever budgets the sets declare. */
+    public void assertNoSurvivors() {
+        if (closed) {
+            throw new IllegalStateException("the watch is closed");
+        }
+        Judge.enforce("Objects made during the test outlive it.",
+                narrowed(Request.dump()).released(released, holders).budget("max_objects", 0));
+    }
+
+    /** Frees the memory that the watch takes. */
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            new Request().command("generation-reset").timeline(timeline).send();
+        }
+    }
+
+    private Request narrowed(Request request) {
+        for (String set : sets) {
+            request.sets(set);
+        }
+        return request.within(MADE_SINCE).timeline(timeline);
+    }
+}

@@ -1,0 +1,135 @@
+package dev.heapsets.internal;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.FileSystems;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+
+/** Says whether a class pattern matches a class file in some folders and jars, or in the JDK. It loads no class. */
+public final class ClassPath {
+    private static final List<String> PRIMITIVES =
+            Arrays.asList("boolean", "byte", "char", "short", "int", "long", "float", "double");
+
+    private final List<File> entries;
+    private ClassLoader loader;
+
+    /** Takes folders and jars. */
+    public ClassPath(Collection<File> entries) {
+        this.entries = new ArrayList<>(entries);
+        addAll("sun.boot.class.path");
+    }
+
+    /** What the running test can load. */
+    public static ClassPath ofThisThread() {
+        ClassPath path = new ClassPath(new ArrayList<>());
+        path.addAll("java.class.path");
+        path.addAll("jdk.module.path");
+        path.loader = Thread.currentThread().getContextClassLoader();
+        for (ClassLoader loader = path.loader; loader != null; loader = loader.getParent()) {
+            if (loader instanceof URLClassLoader) {
+                Arrays.stream(((URLClassLoader) loader).getURLs()).forEach(path::add);
+            }
+        }
+        return path;
+    }
+
+    /** Extends the agent's warning about a pattern into a failure. */
+    public static String absent(String warning) {
+        return warning + (warning.endsWith("?") ? "" : ".") + " Nor is such a class on the test class path, so the "
+                + "budget could never be broken. Correct the name or, if the class comes from elsewhere, write "
+                + "<set warnings=\"false\" ...>.";
+    }
+
+    /** Takes a pattern of the set language. */
+    public boolean has(String pattern) {
+        // An array exists if its element does, and a generated class such as Host$$Lambda if its host does.
+        String name = pattern.replace("[]", "").replaceFirst("(?<=.)\\$\\$.*", "");
+        String resource = name.replace('.', '/') + ".class";
+        if (PRIMITIVES.contains(name) || loader != null && loader.getResource(resource) != null) {
+            return true;
+        }
+        Pattern file = classFiles(name);
+        Predicate<String> matches = path -> file.matcher(path).matches();
+        try {
+            for (File entry : entries) {
+                if (entry.isDirectory() ? inFolder(entry.toPath(), matches) : entry.isFile() && inJar(entry, matches)) {
+                    return true;
+                }
+            }
+            return inRuntimeImage(matches);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot search the class path for " + pattern, e);
+        }
+    }
+
+    /** A dot may also stand for the dollar sign of a nested class. */
+    private static Pattern classFiles(String pattern) {
+        StringBuilder regex = new StringBuilder();
+        String[] parts = (pattern + "\0").split("\\*+", -1);
+        for (int index = 0; index < parts.length; index++) {
+            String literal = Pattern.quote(parts[index]).replace(".", "\\E[/$]\\Q").replace("\0", ".class");
+            // Each inner part is taken at its first place and never again, so that many stars cost no more than one.
+            regex.append(index == 0 ? literal : index < parts.length - 1 ? "(?>.*?" + literal + ")" : ".*" + literal);
+        }
+        return Pattern.compile(regex.toString());
+    }
+
+    private static boolean inFolder(Path folder, Predicate<String> matches) throws IOException {
+        try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
+            return files.map(file -> folder.relativize(file).toString()).anyMatch(matches);
+        }
+    }
+
+    private static boolean inJar(File jar, Predicate<String> matches) throws IOException {
+        try (ZipFile zip = new ZipFile(jar)) {
+            return zip.stream().map(ZipEntry::getName).anyMatch(matches);
+        } catch (ZipException notAJar) {
+            return false;
+        }
+    }
+
+    private static boolean inRuntimeImage(Predicate<String> matches) throws IOException {
+        if (System.getProperty("java.specification.version").startsWith("1.")) {
+            return false;
+        }
+        try (Stream<Path> files = Files.walk(FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules"))) {
+            return files.filter(file -> file.getNameCount() > 2)
+                    .anyMatch(file -> matches.test(file.subpath(2, file.getNameCount()).toString()));
+        }
+    }
+
+    private void addAll(String property) {
+        for (String entry : System.getProperty(property, "").split(File.pathSeparator)) {
+            if (!entry.isEmpty()) {
+                entries.add(new File(entry));
+            }
+        }
+    }
+
+    private void add(URL url) {
+        if (url.getProtocol().equals("file")) {
+            try {
+                entries.add(new File(url.toURI()));
+            } catch (URISyntaxException | IllegalArgumentException notEscaped) {
+                entries.add(new File(url.getPath()));
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.heapsets.junit;
+
+import dev.heapsets.HeapSet;
+import dev.heapsets.internal.Syntax;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.HierarchyTraversalMode;
+import org.junit.platform.commons.support.ReflectionSupport;
+
+/** The sets that some {@link NoLeaks} annotations name, each once. */
+final class Declarations {
+    private final Set<String> sets = new LinkedHashSet<>();
+
+    private Declarations() {}
+
+    /** Those that apply to one test. */
+    static Declarations of(ExtensionContext test) {
+        Declarations found = around(test);
+        found.add(test.getRequiredTestMethod());
+        return found;
+    }
+
+    /** Those that apply to any test that a new instance may serve, since JUnit does not say which is next. */
+    static Declarations ofAnyTestIn(ExtensionContext testClass) {
+        Declarations found = around(testClass);
+        found.addMembers(testClass.getRequiredTestClass(), new LinkedHashSet<>());
+        return found;
+    }
+
+    String[] sets() {
+        return sets.toArray(new String[0]);
+    }
+
+    boolean covers(Declarations other) {
+        return sets.containsAll(other.sets);
+    }
+
+    private static Declarations around(ExtensionContext innermost) {
+        Declarations found = new Declarations();
+        for (ExtensionContext context = innermost; context != null; context = context.getParent().orElse(null)) {
+            found.addHierarchy(context.getTestClass().orElse(null));
+        }
+        return found;
+    }
+
+    private void addHierarchy(Class<?> type) {
+        if (type != null && type != Object.class) {
+            add(type);
+            addHierarchy(type.getSuperclass());
+            for (Class<?> implemented : type.getInterfaces()) {
+                addHierarchy(implemented);
+            }
+        }
+    }
+
+    private void addMembers(Class<?> type, Set<Class<?>> seen) {
+        if (!seen.add(type)) {
+            return;
+        }
+        addHierarchy(type);
+        for (Method method : AnnotationSupport.findAnnotatedMethods(type, NoLeaks.class,
+                HierarchyTraversalMode.TOP_DOWN)) {
+            add(method);
+        }
+        for (Class<?> inner : ReflectionSupport.findNestedClasses(type, it -> !Modifier.isStatic(it.getModifiers()))) {
+            addMembers(inner, seen);
+        }
+    }
+
+    private void add(AnnotatedElement element) {
+        Optional<NoLeaks> found = AnnotationSupport.findAnnotation(element, NoLeaks.class);
+        if (!found.isPresent()) {
+            return;
+        }
+        NoLeaks annotation = found.get();
+        if (annotation.value().length + annotation.classes().length + annotation.sets().length == 0) {
+            throw new ExtensionConfigurationException("@NoLeaks on " + element + " names nothing to look for; write, "
+                    + "for example, @NoLeaks(Session.class) or @NoLeaks(classes = \"com.example.*\")");
+        }
+        for (Class<?> type : annotation.value()) {
+            sets.add(Syntax.set(type.getTypeName(), HeapSet.objects(type).toString()));
+        }
+        for (String pattern : annotation.classes()) {
+            sets.add(Syntax.set(pattern, HeapSet.objects(pattern).toString()));
+        }
+        sets.addAll(Arrays.asList(annotation.sets()));
+    }
+}

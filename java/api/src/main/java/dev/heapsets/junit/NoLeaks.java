@@ -1,0 +1,49 @@
+package dev.heapsets.junit;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.Resources;
+
+/**
+ * Says that no object of these classes or sets that is made during a test may outlive it.
+ *
+ * <p>A test lasts from the construction of its instance to the end of its {@code @AfterEach} methods, and is checked
+ * only if it has passed. What only JUnit's hold on the test instance keeps does not count. The annotations of a method,
+ * its class, their supertypes and the enclosing classes add up.
+ *
+ * <p>The heap is shared by all threads, so under parallel execution a class with such tests runs alone.
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.TYPE, ElementType.METHOD})
+@ExtendWith(LeakCheck.class)
+@ResourceLock(Resources.GLOBAL)
+public @interface NoLeaks {
+    /**
+     * Names classes.
+     *
+     * @return classes and interfaces, whose subtypes count too
+     */
+    Class<?>[] value() default {};
+
+    /**
+     * Names classes by pattern.
+     *
+     * @return names such as {@code shop.*}; subtypes count too
+     */
+    String[] classes() default {};
+
+    /**
+     * Names sets.
+     *
+     * @return XML, or the names of set files or predefined sets; their own budgets do not apply
+     */
+    String[] sets() default {};
+}

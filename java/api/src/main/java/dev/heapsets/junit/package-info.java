@@ -1,0 +1,2 @@
+/** The JUnit Jupiter extension. */
+package dev.heapsets.junit;

@@ -1,0 +1,54 @@
+package dev.heapsets.gradle;
+
+import org.gradle.api.Action;
+import org.gradle.api.Plugin;
+import org.gradle.api.Project;
+import org.gradle.api.Task;
+import org.gradle.api.tasks.testing.Test;
+
+/**
+ * Gives every test JVM the agent. The check is the last action of the test task itself, so that a run that broke a
+ * budget is neither up to date nor cached.
+ */
+public final class HeapSetsPlugin implements Plugin<Project> {
+    private static final String NAME = "heapsets";
+
+    @Override
+    public void apply(Project project) {
+        HeapSetsExtension shared = project.getExtensions().create(NAME, HeapSetsExtension.class);
+        shared.getEnabled().convention(true);
+        project.getTasks().withType(Test.class).configureEach(test -> {
+            HeapSetsExtension own = test.getExtensions().create(NAME, HeapSetsExtension.class);
+            own.getEnabled().convention(shared.getEnabled());
+
+            TestAgent agent = project.getObjects().newInstance(TestAgent.class);
+            for (HeapSetsExtension extension : new HeapSetsExtension[] {shared, own}) {
+                agent.getSets().from(extension.getSets());
+                agent.getPredefined().addAll(extension.getPredefined());
+                agent.getOptions().addAll(extension.getOptions());
+            }
+            agent.getEnabled().set(own.getEnabled());
+            agent.getUnsupported().set(project.getProviders().systemProperty(TestAgent.UNSUPPORTED));
+            agent.getReports().set(project.getLayout().getBuildDirectory().dir("reports/heapsets/" + test.getName()));
+
+            test.getJvmArgumentProviders().add(agent);
+            test.doFirst("prepare heapsets", new Prepare());
+            test.doLast("check heapsets", new Check());
+        });
+    }
+
+    /** Not a lambda, which older versions of Gradle cannot fingerprint. */
+    private static final class Prepare implements Action<Task> {
+        @Override
+        public void execute(Task test) {
+            TestAgent.of((Test) test).prepare((Test) test);
+        }
+    }
+
+    private static final class Check implements Action<Task> {
+        @Override
+        public void execute(Task test) {
+            TestAgent.of((Test) test).check((Test) test);
+        }
+    }
+}

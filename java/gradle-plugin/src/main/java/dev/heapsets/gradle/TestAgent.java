@@ -1,0 +1,128 @@
+package dev.heapsets.gradle;
+
+import dev.heapsets.internal.BuildFailure;
+import dev.heapsets.internal.ClassPath;
+import dev.heapsets.internal.Fork;
+import dev.heapsets.internal.ForkArguments;
+import dev.heapsets.internal.Library;
+import dev.heapsets.internal.RunCheck;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.gradle.api.GradleException;
+import org.gradle.api.file.ConfigurableFileCollection;
+import org.gradle.api.file.DirectoryProperty;
+import org.gradle.api.provider.ListProperty;
+import org.gradle.api.provider.Property;
+import org.gradle.api.tasks.Input;
+import org.gradle.api.tasks.InputFiles;
+import org.gradle.api.tasks.Optional;
+import org.gradle.api.tasks.OutputDirectory;
+import org.gradle.api.tasks.PathSensitive;
+import org.gradle.api.tasks.PathSensitivity;
+import org.gradle.api.tasks.testing.Test;
+import org.gradle.process.CommandLineArgumentProvider;
+
+/** The agent of one test task, with the inputs and outputs that it adds. It is public for Gradle's sake. */
+public abstract class TestAgent implements CommandLineArgumentProvider {
+    static final String UNSUPPORTED = "heapsets.unsupported";
+
+    /** Known once the task runs, and empty if it runs without the agent. */
+    private final List<String> arguments = new ArrayList<>();
+
+    /** The set files. A bare expression is named after its file. */
+    @InputFiles
+    @PathSensitive(PathSensitivity.NAME_ONLY)
+    public abstract ConfigurableFileCollection getSets();
+
+    /** The names of predefined sets. */
+    @Input
+    public abstract ListProperty<String> getPredefined();
+
+    /** More agent options. */
+    @Input
+    public abstract ListProperty<String> getOptions();
+
+    /** Whether the user wants the agent. */
+    @Input
+    public abstract Property<Boolean> getEnabled();
+
+    /** The build's own {@code -Dheapsets.unsupported}. */
+    @Input
+    @Optional
+    public abstract Property<String> getUnsupported();
+
+    /** Where each test JVM writes its report. */
+    @OutputDirectory
+    public abstract DirectoryProperty getReports();
+
+    @Override
+    public Iterable<String> asArguments() {
+        List<String> all = new ArrayList<>(arguments);
+        if (getUnsupported().isPresent()) {
+            all.add("-D" + UNSUPPORTED + "=" + getUnsupported().get());
+        }
+        return all;
+    }
+
+    static TestAgent of(Test test) {
+        for (CommandLineArgumentProvider provider : test.getJvmArgumentProviders()) {
+            if (provider instanceof TestAgent) {
+                return (TestAgent) provider;
+            }
+        }
+        throw new GradleException("The build has removed the heapsets agent from the jvmArgumentProviders of "
+                + test.getPath() + ". To run without it, write heapsets { enabled = false }.");
+    }
+
+    void prepare(Test test) {
+        List<String> sets = new ArrayList<>();
+        getSets().forEach(file -> sets.add(file.getAbsolutePath()));
+        sets.addAll(getPredefined().get());
+        if (!getEnabled().get()) {
+            return;
+        }
+        if (sets.isEmpty()) {
+            warn(test, test.getPath() + " has no sets to check; write heapsets { sets.from(\"leaks.xml\") }");
+        } else if (!Library.isBundled() && "skip".equals(getUnsupported().getOrNull())) {
+            test.getLogger().warn(Library.missing() + " Its checks are skipped.");
+        } else {
+            Path work = test.getTemporaryDir().toPath().resolve("heapsets");
+            attempt(() -> arguments.addAll(ForkArguments.prepare(
+                    TestAgent.class.getResource("heapsets.jar"), work, reports(), sets, getOptions().get())));
+        }
+    }
+
+    /** Gradle starts no JVM if it finds no test class. */
+    void check(Test test) {
+        List<Fork> forks = Fork.in(reports());
+        if (!arguments.isEmpty() && !forks.isEmpty()) {
+            ClassPath classPath = new ClassPath(test.getClasspath().getFiles());
+            attempt(() -> test.getLogger().lifecycle(RunCheck.check(forks, classPath, warning -> warn(test, warning))));
+        }
+    }
+
+    private Path reports() {
+        return getReports().get().getAsFile().toPath();
+    }
+
+    private static void warn(Test test, String warning) {
+        test.getLogger().warn("heapsets: warning: " + warning);
+    }
+
+    private static void attempt(Step step) {
+        try {
+            step.run();
+        } catch (BuildFailure e) {
+            throw new GradleException(e.getMessage());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private interface Step {
+        void run() throws IOException, BuildFailure;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.heapsets.maven;
+
+import dev.heapsets.internal.BuildFailure;
+import dev.heapsets.internal.Library;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.maven.plugin.AbstractMojo;
+import org.apache.maven.plugin.MojoExecutionException;
+import org.apache.maven.plugin.MojoFailureException;
+import org.apache.maven.plugins.annotations.Parameter;
+import org.apache.maven.project.MavenProject;
+
+/** What all goals share. */
+abstract class HeapSetsMojo extends AbstractMojo {
+    /** The key, in the plugin's context, of the time at which this build set up the agent. */
+    static final String PREPARED = "prepared";
+
+    @Parameter(defaultValue = "${project}", readonly = true, required = true)
+    MavenProject project;
+
+    /** Where each test JVM writes its report. */
+    @Parameter(defaultValue = "${project.build.directory}/heapsets")
+    File reportsDirectory;
+
+    /** Runs the tests without the agent, and checks nothing. */
+    @Parameter(property = "heapsets.skip")
+    private boolean skip;
+
+    /** With {@code skip}, a platform that has no library builds without the checks. */
+    @Parameter(property = "heapsets.unsupported")
+    private String unsupported;
+
+    @Override
+    public final void execute() throws MojoExecutionException, MojoFailureException {
+        try {
+            if (skip) {
+                getLog().info("Skipped.");
+                skipped();
+            } else if ("skip".equals(unsupported) && !Library.isBundled()) {
+                getLog().warn(Library.missing() + " Its checks are skipped.");
+                skipped();
+            } else {
+                run();
+            }
+        } catch (BuildFailure e) {
+            throw new MojoFailureException(e.getMessage());
+        } catch (IOException | UncheckedIOException e) {
+            throw new MojoExecutionException(e.toString(), e);
+        }
+    }
+
+    abstract void run() throws IOException, BuildFailure, MojoFailureException;
+
+    void skipped() {}
+
+    @SuppressWarnings("unchecked")
+    void remember(String key, long value) {
+        getPluginContext().put(key, value);
+    }
+
+    long recall(String key, long otherwise) {
+        Object value = getPluginContext().get(key);
+        return value == null ? otherwise : (Long) value;
+    }
+}

@@ -1,0 +1,91 @@
+package dev.heapsets.maven;
+
+import dev.heapsets.internal.BuildFailure;
+import dev.heapsets.internal.ForkArguments;
+import java.io.File;
+import java.io.IOException;
+import java.net.URL;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Properties;
+import org.apache.maven.plugin.MojoFailureException;
+import org.apache.maven.plugins.annotations.LifecyclePhase;
+import org.apache.maven.plugins.annotations.Mojo;
+import org.apache.maven.plugins.annotations.Parameter;
+
+/** Adds the agent to the property that Surefire and Failsafe take their JVM arguments from. */
+@Mojo(name = "prepare-agent", defaultPhase = LifecyclePhase.INITIALIZE, threadSafe = true)
+public final class PrepareAgentMojo extends HeapSetsMojo {
+    /** Set files, relative to the project's folder, and names of predefined sets. */
+    @Parameter(property = "heapsets.sets")
+    private List<String> sets = new ArrayList<>();
+
+    /** More agent options, one in each element, such as {@code paths=10}. */
+    @Parameter
+    private List<String> options = new ArrayList<>();
+
+    /** The property to add to. */
+    @Parameter(defaultValue = "argLine")
+    private String propertyName;
+
+    @Override
+    void run() throws IOException, BuildFailure, MojoFailureException {
+        remember(PREPARED, System.currentTimeMillis());
+        remember(CheckMojo.JUDGED, 0);
+        if (isOnlyAParent()) {
+            return;
+        }
+        if (sets.isEmpty() || sets.contains(null) || options.contains(null)) {
+            throw new MojoFailureException("The plugin needs sets, and no element may be empty. Write, for example, "
+                    + "<configuration><sets><set>leaks.xml</set></sets></configuration>.");
+        }
+        List<String> sources = new ArrayList<>();
+        sets.forEach(set -> sources.add(locate(set)));
+        URL jar = ForkArguments.class.getProtectionDomain().getCodeSource().getLocation();
+        Path work = Paths.get(project.getBuild().getDirectory(), "heapsets-agent");
+        List<String> arguments = ForkArguments.prepare(jar, work, reportsDirectory.toPath(), sources, options);
+
+        Properties properties = project.getProperties();
+        // With two phases on the command line, as in "mvn test verify", this goal runs twice.
+        Object earlier = project.getContextValue(getClass().getName());
+        String before = properties.getProperty(propertyName, "").replace(earlier == null ? "\0" : (String) earlier, "");
+        StringBuilder added = new StringBuilder();
+        arguments.forEach(argument -> added.append(' ').append(quote(argument)));
+        project.setContextValue(getClass().getName(), added.toString());
+        properties.setProperty(propertyName, before + added);
+        getLog().info(propertyName + " set to " + (before + added).trim());
+
+        for (TestPlugin plugin : TestPlugin.values()) {
+            if (plugin.ignores(propertyName, project)) {
+                getLog().warn(plugin + " has an <argLine> of its own, so its JVMs get no agent. Put @{" + propertyName
+                        + "} in it.");
+            }
+        }
+    }
+
+    /** A POM that says {@code @{argLine}} needs the property even so. */
+    @Override
+    void skipped() {
+        project.getProperties().putIfAbsent(propertyName, "");
+    }
+
+    /** It hands the plugin down to its modules, and need not have their set files. */
+    private boolean isOnlyAParent() {
+        return project.getPackaging().equals("pom")
+                && Arrays.stream(TestPlugin.values()).noneMatch(plugin -> plugin.runsIn(project));
+    }
+
+    /** What is neither a file nor a plain word is still passed as a file, for the agent to say where it looked. */
+    private String locate(String set) {
+        File file = project.getBasedir().toPath().resolve(set).normalize().toFile();
+        return !file.isFile() && set.matches("[\\w-]+") ? set : file.getAbsolutePath();
+    }
+
+    /** Surefire splits at spaces outside quotes, and joins quoted parts that touch. */
+    private static String quote(String argument) {
+        return argument.matches("[^\\s\"']*") ? argument : '"' + argument.replace("\"", "\"'\"'\"") + '"';
+    }
+}
