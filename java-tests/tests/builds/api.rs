@@ -33,7 +33,7 @@ fn a_verdict_is_the_same_a_hundred_times_on_each_collector() {
     let oldest = jdks().iter().min_by_key(|jdk| jdk.version).unwrap();
     let classes = compile(oldest, "java-tests/samples/api/Verdicts.java", &jar);
     let verdicts = |jdk: &'static Jdk, flags: &str, rounds: u32| {
-        let flags = format!("-Xmx64m -cp {jar}:{} {flags}", classes.path().display());
+        let flags = format!("-Xmx64m -cp {}:{jar} {flags}", classes.path().display());
         let mut jvm = jdk.launch(&format!("Verdicts {rounds}")).flags(&flags).spawn();
         assert_eq!(jvm.line(), format!("{rounds} 0"));
         let ended = jvm.wait();
@@ -41,7 +41,7 @@ fn a_verdict_is_the_same_a_hundred_times_on_each_collector() {
         ended.stderr
     };
     for collector in newest().collectors() {
-        verdicts(newest(), &format!("{collector} -XX:+DisableExplicitGC"), 100);
+        verdicts(newest(), &format!("{collector} -XX:+DisableExplicitGC -XX:-CheckJNICalls"), 100);
     }
     for jdk in jdks() {
         assert_eq!(verdicts(jdk, "", 3).contains("restricted method"), jdk.version >= 24);

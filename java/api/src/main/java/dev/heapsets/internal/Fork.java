@@ -39,9 +39,8 @@ public final class Fork {
         return forks;
     }
 
-    /** Makes the folder, and deletes what the forks of an earlier run left there. */
-    static void clear(Path folder) throws IOException {
-        Files.createDirectories(folder);
+    /** Deletes what the forks of an earlier run left there. */
+    public static void clear(Path folder) throws IOException {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "{fork,.fork}-[0-9]*")) {
             for (Path file : files) {
                 Files.delete(file);

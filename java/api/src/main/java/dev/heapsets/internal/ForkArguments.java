@@ -20,7 +20,7 @@ public final class ForkArguments {
     private ForkArguments() {}
 
     /**
-     * Unpacks the agent, checks the sets, and clears the reports of the last run.
+     * Unpacks the agent, checks the sets, and makes the folders.
      *
      * @param jar the API's jar
      * @param work a folder for the agent
@@ -49,7 +49,7 @@ public final class ForkArguments {
             String[] parts = option.split("=", 2);
             agent.append(',').append(parts.length == 2 ? Syntax.option(parts[0], parts[1]) : option);
         }
-        Fork.clear(reports);
+        Files.createDirectories(reports);
         return Arrays.asList(agent.toString(), "-javaagent:" + folder.resolve(JAR) + "=" + reports.toAbsolutePath());
     }
 

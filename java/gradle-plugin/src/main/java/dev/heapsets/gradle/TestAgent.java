@@ -8,6 +8,7 @@ import dev.heapsets.internal.Library;
 import dev.heapsets.internal.RunCheck;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -90,8 +91,11 @@ public abstract class TestAgent implements CommandLineArgumentProvider {
             test.getLogger().warn(Library.missing() + " Its checks are skipped.");
         } else {
             Path work = test.getTemporaryDir().toPath().resolve("heapsets");
-            attempt(() -> arguments.addAll(ForkArguments.prepare(
-                    TestAgent.class.getResource("heapsets.jar"), work, reports(), sets, getOptions().get())));
+            URL jar = TestAgent.class.getResource("heapsets.jar");
+            attempt(() -> {
+                arguments.addAll(ForkArguments.prepare(jar, work, reports(), sets, getOptions().get()));
+                Fork.clear(reports());
+            });
         }
     }
 

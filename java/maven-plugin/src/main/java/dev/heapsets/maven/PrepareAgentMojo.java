@@ -1,6 +1,7 @@
 package dev.heapsets.maven;
 
 import dev.heapsets.internal.BuildFailure;
+import dev.heapsets.internal.Fork;
 import dev.heapsets.internal.ForkArguments;
 import java.io.File;
 import java.io.IOException;
@@ -10,7 +11,8 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Properties;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
 import org.apache.maven.plugins.annotations.Mojo;
@@ -33,8 +35,9 @@ public final class PrepareAgentMojo extends HeapSetsMojo {
 
     @Override
     void run() throws IOException, BuildFailure, MojoFailureException {
+        // With two phases on the command line, as in "mvn test verify", this goal runs twice.
+        boolean first = recall(PREPARED, -1) < 0;
         remember(PREPARED, System.currentTimeMillis());
-        remember(CheckMojo.JUDGED, 0);
         if (isOnlyAParent()) {
             return;
         }
@@ -46,18 +49,12 @@ public final class PrepareAgentMojo extends HeapSetsMojo {
         sets.forEach(set -> sources.add(locate(set)));
         URL jar = ForkArguments.class.getProtectionDomain().getCodeSource().getLocation();
         Path work = Paths.get(project.getBuild().getDirectory(), "heapsets-agent");
-        List<String> arguments = ForkArguments.prepare(jar, work, reportsDirectory.toPath(), sources, options);
-
-        Properties properties = project.getProperties();
-        // With two phases on the command line, as in "mvn test verify", this goal runs twice.
-        Object earlier = project.getContextValue(getClass().getName());
-        String before = properties.getProperty(propertyName, "").replace(earlier == null ? "\0" : (String) earlier, "");
-        StringBuilder added = new StringBuilder();
-        arguments.forEach(argument -> added.append(' ').append(quote(argument)));
-        project.setContextValue(getClass().getName(), added.toString());
-        properties.setProperty(propertyName, before + added);
-        getLog().info(propertyName + " set to " + (before + added).trim());
-
+        Path reports = reportsDirectory.toPath();
+        addToProperty(ForkArguments.prepare(jar, work, reports, sources, options));
+        if (first) {
+            Fork.clear(reports);
+        }
+        remember(CheckMojo.JUDGED, Math.min(recall(CheckMojo.JUDGED, 0), Fork.in(reports).size()));
         for (TestPlugin plugin : TestPlugin.values()) {
             if (plugin.ignores(propertyName, project)) {
                 getLog().warn(plugin + " has an <argLine> of its own, so its JVMs get no agent. Put @{" + propertyName
@@ -70,6 +67,17 @@ public final class PrepareAgentMojo extends HeapSetsMojo {
     @Override
     void skipped() {
         project.getProperties().putIfAbsent(propertyName, "");
+    }
+
+    /** Replaces what an earlier run of this goal has added. */
+    private void addToProperty(List<String> arguments) {
+        String key = getClass().getName() + "." + propertyName;
+        String earlier = Objects.toString(project.getContextValue(key), "");
+        String added = arguments.stream().map(argument -> " " + quote(argument)).collect(Collectors.joining());
+        String line = project.getProperties().getProperty(propertyName, "").replace(earlier, "") + added;
+        project.setContextValue(key, added);
+        project.getProperties().setProperty(propertyName, line);
+        getLog().info(propertyName + " set to " + line.trim());
     }
 
     /** It hands the plugin down to its modules, and need not have their set files. */
