@@ -1,4 +1,4 @@
-//! What `scripts/package` writes.
+//! What `scripts/package --quick` writes.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,7 +15,7 @@ pub fn dist() -> Option<&'static Path> {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let has = |tool| std::env::split_paths(&path).any(|folder| folder.join(tool).is_file());
         (has("mvn") && has("gradle")).then(|| {
-            run(&mut Command::new(repository().join("scripts/package")));
+            run(Command::new(repository().join("scripts/package")).arg("--quick"));
             repository().join("dist")
         })
     });
