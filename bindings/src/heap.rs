@@ -10,6 +10,8 @@ use jvmti_sys::{
     jvmtiHeapCallbacks, jvmtiHeapReferenceInfo, jvmtiHeapReferenceInfoJniLocal, jvmtiHeapReferenceKind,
 };
 
+use crate::hotspot::HotSpot;
+use crate::hotspot::direct::HalfBuiltThreads;
 use crate::pauses::pausing;
 use crate::{Env, Method, Result, Tag};
 
@@ -62,6 +64,8 @@ pub struct Reference<'a> {
     pub size: u64,
     /// Only in a walk that asks for them, and only if the JVM's callback has the expected form.
     pub addresses: Option<Addresses>,
+    /// Whether the JVM would crash on visiting the object. Its references, its class too, are never reported.
+    pub is_half_built: bool,
 }
 
 /// Where the two ends of a reference are. An address means nothing once its walk is over.
@@ -91,8 +95,9 @@ impl Env {
             heap_reference_callback: Some(on_reference::<F, ADDRESSES>),
             ..Default::default()
         };
-        // SAFETY: the callback expects this `Walk<F>`, which outlives the call.
-        Walk::run(visit, |walk| unsafe {
+        let half_built = HotSpot::of(self).and_then(HalfBuiltThreads::of);
+        // SAFETY: the callback expects a `Walk` of this pair, which outlives the call.
+        Walk::run((visit, half_built), |walk| unsafe {
             jvmti!(self, FollowReferences, 0, null_mut(), null_mut(), &callbacks, walk)
         })
     }
@@ -151,7 +156,8 @@ unsafe extern "C" fn on_reference<F: FnMut(Reference<'_>) -> Flow, const ADDRESS
     // SAFETY: `walk` is what `follow_references` passed, and its thread waits. The other pointers are JVMTI's,
     // valid for this call. The holder's tag is copied first, since for a self-reference both are one.
     unsafe {
-        let addresses = if ADDRESSES { addresses(tag, holder, size, class_tag) } else { None };
+        let locate = || addresses(tag, holder, size, class_tag);
+        let addresses = if ADDRESSES { locate() } else { None };
         let (source, holder) = (source(kind as u32, info), holder.as_ref().copied());
         let is_frame = matches!(source, Source::Frame { .. });
         let method = if is_frame {
@@ -160,8 +166,14 @@ unsafe extern "C" fn on_reference<F: FnMut(Reference<'_>) -> Flow, const ADDRESS
             0
         };
         let addresses = addresses.map(|addresses| Addresses { method, ..addresses });
-        (*walk.cast::<Walk<F>>()).step(|visit| {
-            visit(Reference { source, holder, tag: &mut *tag, class_tag, size: size as u64, addresses })
+        (*walk.cast::<Walk<(F, Option<HalfBuiltThreads>)>>()).step(|(visit, half_built)| {
+            let size = size as u64;
+            let is_half_built = HalfBuiltThreads::may_have(size)
+                && half_built.as_mut().is_some_and(|all| locate().is_some_and(|at| all.include(at.object, size)));
+            match visit(Reference { source, holder, tag: &mut *tag, class_tag, size, addresses, is_half_built }) {
+                Flow::Follow if is_half_built => Flow::Skip,
+                flow => flow,
+            }
         })
     }
 }

@@ -9,7 +9,7 @@ mod tables;
 use std::sync::OnceLock;
 
 use crate::{Class, Env, Flow, Jni, Reference, Vm};
-use direct::Direct;
+use direct::{Direct, Layout};
 use library::Library;
 use tables::Tables;
 
@@ -24,6 +24,7 @@ pub struct HotSpot {
     tables: Tables,
     version: u32,
     direct: OnceLock<Result<Direct, String>>,
+    layout_of_threads: OnceLock<Option<Layout>>,
 }
 
 impl HotSpot {
@@ -35,6 +36,7 @@ impl HotSpot {
                 tables: Tables::read(&Library::of(env.vm())?)?,
                 version: env.java_version(),
                 direct: OnceLock::new(),
+ layout_of_threads: OnceLock::new(),
             })
         };
         HOTSPOT.get_or_init(find).as_ref()

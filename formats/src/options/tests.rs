@@ -49,7 +49,7 @@ fn every_mistake_is_reported_with_its_fix() {
         ("out=a.log", ".txt, .json or .html"),
         ("out=%x.txt", "%p"),
         ("paths=1,paths=2", "twice"),
-        ("classload-level=info", "`debug`"),
+        ("classload-level=info", "trace, debug"),
         ("decorate=uptime+tdi", "`tid`"),
     ];
     let (_, problems) = Options::parse(&cases.map(|(text, _)| text).join(","));

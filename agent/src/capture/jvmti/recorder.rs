@@ -89,7 +89,7 @@ impl Recorder {
 
     #[inline]
     pub fn record(&mut self, reference: Reference<'_>) -> Result<Flow, GraphFull> {
-        let Reference { source, holder, tag, class_tag, size, addresses } = reference;
+        let Reference { source, holder, tag, class_tag, size, addresses, is_half_built } = reference;
         let mark = Mark(*tag);
         self.lacked_addresses |= addresses.is_none();
         let holder = match holder {
@@ -127,6 +127,9 @@ impl Recorder {
             return Ok(Flow::Skip);
         }
         self.graph.set_size(object, size);
+        if is_half_built && let Some(class) = Mark(class_tag).id() {
+            self.graph.set_class(object, class);
+        }
         Ok(Flow::Follow)
     }
 

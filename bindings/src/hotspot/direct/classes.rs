@@ -63,6 +63,7 @@ pub struct Landmarks {
     pub discovered: Option<Place>,
     pub class_loader: usize,
     pub thread_name: usize,
+    pub continuation: usize,
     pub string_value: usize,
     /// JDK 8 has none: its strings are arrays of chars.
     pub string_coder: Option<usize>,
@@ -304,6 +305,7 @@ impl Landmarks {
             ("java/lang/ref/Reference", "referent") => self.referent = offset,
             ("java/lang/Class", "classLoader") => self.class_loader = offset,
             ("java/lang/Thread", "name") => self.thread_name = offset,
+            ("java/lang/VirtualThread", "cont") => self.continuation = offset,
             ("java/lang/String", "value") => self.string_value = offset,
             ("java/lang/String", "coder") => self.string_coder = Some(offset),
             _ => {}

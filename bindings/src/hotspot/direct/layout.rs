@@ -119,7 +119,7 @@ impl Layout {
         }
     }
 
-    fn from_tables(hotspot: &HotSpot) -> Option<Self> {
+    pub(super) fn from_tables(hotspot: &HotSpot) -> Option<Self> {
         let tables = &hotspot.tables;
         let at = |owner, name, types: &[&str]| tables.offset(owner, name, types);
         let instance = |name, types: &[&str]| at("InstanceKlass", name, types);

@@ -49,8 +49,8 @@ pub struct Raw(());
 
 impl Raw {
     /// # Safety
-    /// It is used only while the JVM is at a safepoint, by code that starts from the JVM's roots and
-    /// follows a layout that a trial through [`Guarded`] has borne out.
+    /// It is used only while the JVM is at a safepoint, by code that stays within an object that the JVM
+    /// has reported, or goes on from there by a layout that a trial through [`Guarded`] has borne out.
     pub unsafe fn new() -> Self {
         Self(())
     }

@@ -10,6 +10,7 @@
 
 mod classes;
 mod fields;
+mod half_built;
 mod layout;
 mod loaders;
 mod marks;
@@ -24,9 +25,10 @@ use std::sync::OnceLock;
 
 use super::HotSpot;
 use crate::{Env, Flow, Result};
-use layout::Layout;
 use walk::Walk;
 
+pub(crate) use half_built::HalfBuiltThreads;
+pub(super) use layout::Layout;
 pub use snapshot::{ClassInfo, Frame, Holding, Primitive, Root, Slot, Snapshot};
 
 /// Why a direct walk did not finish.

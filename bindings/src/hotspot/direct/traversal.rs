@@ -195,6 +195,8 @@ impl<'a, M: Memory> Traversal<'a, M> {
     #[inline(never)]
     fn expand_special(&mut self, number: usize, object: usize, kind: Kind) -> Result<(), Stop> {
         let field = |offset: usize| self.layout.objects.reference(&self.memory, object + offset);
+        // The JVM must not be led to a thread that has no continuation yet.
+        let has_stack = kind == Kind::VirtualThread && field(self.classes.landmarks.continuation) != 0;
         match (kind, self.classes.landmarks.discovered) {
             // `discovered` holds only on the list of pending references, whose referents are cleared or about
             // to be finalized. Elsewhere it strings together whatever a marking cycle has met.
@@ -212,7 +214,7 @@ impl<'a, M: Memory> Traversal<'a, M> {
             }
             _ => {}
         }
-        if matches!(kind, Kind::VirtualThread | Kind::StackChunk) {
+        if has_stack || kind == Kind::StackChunk {
             self.opaque.push(number);
         }
         Ok(())

@@ -1,0 +1,67 @@
+//! Virtual threads whose constructor has not yet given them a continuation.
+//!
+//! From JDK 21 on, FollowReferences asks each virtual thread that it visits whether its continuation is done,
+//! and crashes where there is none. So no walk, of either walker, lets it visit such a thread. All that the
+//! thread refers to by then is new, or its creator's too.
+
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashMap;
+
+use super::fields;
+use super::layout::Layout;
+use super::memory::{Guarded, Memory, Raw};
+use crate::hotspot::HotSpot;
+
+const CLASS: &str = "java/lang/VirtualThread";
+/// With room to spare, for any width of headers and references.
+const SIZES: RangeInclusive<u64> = 96..=512;
+
+/// Recognises them during one walk, on any collector.
+pub struct HalfBuiltThreads {
+    layout: &'static Layout,
+    /// No trial vouches for the layout here, so classes are read in the way that cannot crash.
+    classes: Guarded,
+    /// By class, the offset of the continuation if it is the one.
+    continuations: FxHashMap<usize, Option<usize>>,
+}
+
+impl HalfBuiltThreads {
+    /// Gives nothing for a JVM that needs no such care, or cannot be read.
+    pub fn of(hotspot: &'static HotSpot) -> Option<Self> {
+        let read = || (hotspot.is_known() && hotspot.version >= 21).then(|| Layout::from_tables(hotspot))?;
+        let layout = hotspot.layout_of_threads.get_or_init(read).as_ref()?;
+        Some(Self { layout, classes: Guarded::new()?, continuations: FxHashMap::default() })
+    }
+
+    /// Whether an object is worth a closer look.
+    #[inline(always)]
+    pub fn may_have(size: u64) -> bool {
+        SIZES.contains(&size)
+    }
+
+    /// # Safety
+    /// The JVM is reporting this object, whose size `may_have` accepts, to a callback.
+    #[inline(never)]
+    pub unsafe fn include(&mut self, object: usize, size: u64) -> bool {
+        // SAFETY: the JVM stands still, and every read is within the object.
+        let memory = unsafe { Raw::new() };
+        let Self { layout, classes, continuations } = self;
+        let klass = layout.objects.klass(&memory, object);
+        let offset = *continuations.entry(klass).or_insert_with(|| continuation(classes, layout, klass));
+        let offset = offset.filter(|offset| offset + layout.objects.width() <= size as usize);
+        offset.is_some_and(|offset| match layout.objects.width() {
+            4 => memory.u32(object + offset) == 0,
+            // Generational ZGC keeps colours in the low bits, of null too.
+            _ => memory.word(object + offset) >> 16 == 0,
+        })
+    }
+}
+
+fn continuation(memory: &Guarded, layout: &Layout, klass: usize) -> Option<usize> {
+    let is = |symbol: usize, text: &str| {
+        memory.u16(symbol + layout.klass.symbol_length) == text.len() && layout.symbol(memory, symbol) == text
+    };
+    let fields = is(memory.word(klass + layout.klass.name), CLASS).then(|| fields::declared(memory, layout, klass))?;
+    fields.iter().find(|field| !field.is_static && is(field.name, "cont")).map(|field| field.offset)
+}

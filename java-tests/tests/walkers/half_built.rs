@@ -1,0 +1,20 @@
+//! HotSpot's own walk crashes on a virtual thread that is still being constructed.
+
+use heapsets_java_tests::*;
+
+#[test]
+fn a_virtual_thread_without_a_continuation_is_counted_and_harms_nothing() {
+    let recent: Vec<_> = jdks().iter().filter(|jdk| jdk.version >= 21).collect();
+    if recent.is_empty() && std::env::var_os("HEAPSETS_JDKS").is_none() {
+        return missing_tool("JDK 21 or later");
+    }
+    for jdk in recent {
+        let layout = if jdk.version >= 25 { "-XX:+UseCompactObjectHeaders" } else { "-XX:+UseZGC -XX:+ZGenerational" };
+        for flags in jdk.collectors().into_iter().chain(["-XX:-UseCompressedOops", layout]) {
+            let mut jvm = jdk.launch("HalfBuilt").flags(flags).start();
+            assert_eq!(jvm.load("generation=next"), 0);
+            assert_eq!(jvm.dump(&objects("java.lang.VirtualThread")).scopes(), [2, 0, 0, 0], "{flags}");
+            jvm.finish();
+        }
+    }
+}
