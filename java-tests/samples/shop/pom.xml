@@ -15,6 +15,7 @@
     <module>malformed</module>
     <module>halted</module>
     <module>overridden</module>
+    <module>unforked</module>
     <module>untested</module>
     <module>integration</module>
     <module>plain</module>

@@ -71,6 +71,7 @@ fn verdicts(log: &Log) {
     );
     assert_says(failure(log, "halted"), &["fork-2 left no report"]);
     assert_says(failure(log, "overridden"), &["no test JVM left a report", "@{argLine}"]);
+    assert_says(failure(log, "unforked"), &["The execution again of maven-surefire-plugin has no agent"]);
     assert_says(failure(log, "plain-leaking"), &["maven-surefire-plugin"]);
     assert_says(&log.text, &["exiting with status 4"]);
 }

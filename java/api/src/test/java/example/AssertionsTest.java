@@ -17,6 +17,7 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.heapsets.FieldRule;
 import dev.heapsets.HeapSet;
 import dev.heapsets.Watch;
 import java.lang.ref.SoftReference;
@@ -111,11 +112,15 @@ class AssertionsTest {
     }
 
     @Test
-    void aMisspeltClassNeverPasses() {
+    void aMisspeltNameNeverPasses() {
         assertNull(new Session().payload);
         fails(() -> assertEmpty(objects("example.Sesion")), "did you mean \"example.Session\"", "class path");
         fails(() -> assertEmpty(objects("exmple.*")), "did you mean");
         fails(() -> assertEmpty(objects("example.Xyzzy")), "class path");
+        fails(() -> assertEmpty(objects("example/Session")), "class path");
+        fails(() -> assertEmpty(SESSIONS.and(HeapSet.generation("vist"))), "no generation matches");
+        fails(() -> assertEmpty(SESSIONS.reachable(FieldRule.in(Session.class).allow("paylod"))), "\"payload\"");
+        refuses(() -> assertEmpty("leaks.xml"), "cannot read the set file");
         assertEmpty(objects("example.AssertionsTest.NeverLoaded"));
         assertEmpty(objects("javax.swing.plaf.metal.*"));
         assertEmpty(objects("from.a.child.loader.that.Has$Gone"));

@@ -6,16 +6,21 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.heapsets.HeapSet;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.WeakHashMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class GrowthTest {
+    private static final HeapSet EXAMPLES = HeapSet.objects("example.*");
+
     private int runs;
     private Object latest;
     private String journal = "";
@@ -58,7 +63,7 @@ class GrowthTest {
             }
         };
         fails(() -> assertNoGrowth(scenario), "example.Session");
-        assertNoGrowth(HeapSet.objects("example.*"), 50, scenario);
+        assertNoGrowth(EXAMPLES, 50, scenario);
     }
 
     @Test
@@ -89,6 +94,55 @@ class GrowthTest {
                 stock.subList(0, 400).clear();
             }
         }), "static REGISTRY");
+    }
+
+    @Test
+    void aBatchOfChangingSizeHidesNoLeak() {
+        for (int seed = 0; seed < 5; seed++) {
+            Random random = new Random(seed);
+            fails(() -> assertNoGrowth(EXAMPLES, 3, () -> {
+                Session.leak(0);
+                latest = batch(random.nextInt(50));
+            }), "static REGISTRY");
+        }
+    }
+
+    @Test
+    void aFullCacheOfEntriesOfChangingSizePasses() {
+        for (int seed = 0; seed < 5; seed++) {
+            assertNoGrowth(EXAMPLES, 30, cache(new Random(seed), 10));
+        }
+    }
+
+    @Test
+    void aFullCacheHidesNoLeakOfItsClass() {
+        Runnable cache = cache(new Random(), 1);
+        fails(() -> assertNoGrowth(EXAMPLES, 30, () -> {
+            cache.run();
+            Session.leak(0);
+        }), "static REGISTRY");
+    }
+
+    @Test
+    void aBufferThatKeepsDoublingIsGrowth() {
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        fails(() -> assertNoGrowth(() -> log.write(new byte[10_000], 0, 10_000)), "buf");
+        Random random = new Random(1);
+        assertNoGrowth(() -> latest = new byte[random.nextInt(100_000)]);
+    }
+
+    private static Runnable cache(Random random, int largestEntry) {
+        Deque<Object> entries = new ArrayDeque<>();
+        return () -> {
+            entries.add(batch(1 + random.nextInt(largestEntry)));
+            if (entries.size() > 20) {
+                entries.remove();
+            }
+        };
+    }
+
+    private static Object batch(int size) {
+        return Stream.generate(Session::new).limit(size).toArray();
     }
 
     private static Runnable hoarder() {

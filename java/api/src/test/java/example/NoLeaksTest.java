@@ -64,6 +64,16 @@ class NoLeaksTest {
     }
 
     @Test
+    void eachAnnotationOfOneElementCounts() {
+        check("leaksBuilder! leaksSession!", Composed.class);
+    }
+
+    @Test
+    void aPackageHasNoLeakInWhatTheJvmMakesOnce() {
+        check("keepsAListener! usesAnEnum usesLambdas", Packaged.class);
+    }
+
+    @Test
     void otherExtensionsCleanUpFirst() {
         check("isClean", Extended.class);
     }
@@ -172,6 +182,40 @@ class NoLeaksTest {
     @Retention(RetentionPolicy.RUNTIME)
     @NoLeaks(Session.class)
     @interface NoSessions {}
+
+    @NoLeaks(StringBuilder.class)
+    @NoSessions
+    static class Composed {
+        @Test
+        void leaksBuilder() {
+            Session.leak(new StringBuilder());
+        }
+
+        @Test
+        void leaksSession() {
+            Session.leak(0);
+        }
+    }
+
+    @NoLeaks(classes = "example.NoLeaksTest$Packaged*")
+    static class Packaged {
+        enum Currency { EURO }
+
+        @Test
+        void keepsAListener() {
+            Session.leak((Runnable) () -> {});
+        }
+
+        @Test
+        void usesAnEnum() {
+            assertNotNull(Currency.EURO);
+        }
+
+        @Test
+        void usesLambdas() {
+            Stream.of("one").forEach(text -> assertNotNull(text));
+        }
+    }
 
     @NoSessions
     abstract static class Base {

@@ -254,7 +254,7 @@ public final class HeapSets {
 
     /**
      * Asserts that repeating a scenario does not make the heap grow on every round. What it allocates only once, or
-     * replaces each time, passes. It runs 7 times, and 13 if anything looks like growth.
+     * replaces each time, passes. It runs 7 times, 13 if anything changes, and at most 216 to settle a doubt.
      *
      * @param scenario should end in the state that it began in
      */

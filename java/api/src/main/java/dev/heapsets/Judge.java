@@ -66,6 +66,11 @@ final class Judge {
      * name is taken for a mistake only if a loaded class has nearly that name, or if its package is on the class path.
      */
     private static void requireRealNames(Response response) {
+        String warning = response.unmatchedFieldOrGeneration();
+        if (warning != null) {
+            throw new AssertionError(warning + (warning.endsWith("?") ? "" : ".") + " So the set may miss a leak. "
+                    + "Correct it, or write <set warnings=\"false\" ...>.");
+        }
         for (Map.Entry<String, String> unmatched : response.unmatchedClasses().entrySet()) {
             String pattern = unmatched.getKey();
             String neighbours = pattern.substring(0, pattern.lastIndexOf('.') + 1) + "*";

@@ -19,8 +19,13 @@ final class Native {
     /** Ends the test unless the library can be called. */
     static synchronized void require() {
         if (!linked && problem == null) {
+            // On JDK 8, a thread that is interrupted cannot read files.
+            boolean interrupted = Thread.interrupted();
             problem = link();
             linked = problem == null;
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
         if (!linked) {
             throw Unsupported.end(problem);

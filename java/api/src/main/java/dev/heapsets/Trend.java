@@ -3,51 +3,53 @@ package dev.heapsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
 
-/** Counts, for each class, the rounds in which it grew. */
+/** A series of counts by class. A step is the change from one count to the next. */
 final class Trend {
     private static final Tally NOTHING = new Tally(0, 0);
 
-    private final Map<String, Integer> moreObjects = new TreeMap<>();
-    private final Map<String, Integer> moreBytes = new TreeMap<>();
-    private Map<String, Tally> latest;
+    private final List<Map<String, Tally>> counts = new ArrayList<>();
 
-    /** Takes the census after a round, or the one before the first. */
-    void add(Map<String, Tally> census) {
-        if (latest != null) {
-            for (Map.Entry<String, Tally> now : census.entrySet()) {
-                Tally before = latest.getOrDefault(now.getKey(), NOTHING);
-                count(moreObjects, now.getKey(), now.getValue().objects() > before.objects());
-                count(moreBytes, now.getKey(), now.getValue().bytes() > before.bytes());
+    void add(Map<String, Tally> count) {
+        counts.add(count);
+    }
+
+    int steps() {
+        return counts.size() - 1;
+    }
+
+    Tally at(int position, String className) {
+        return counts.get(position).getOrDefault(className, NOTHING);
+    }
+
+    /** The classes whose tallies before and after a step pass the test, in at least so many steps. */
+    Set<String> classes(int steps, BiPredicate<Tally, Tally> test) {
+        Set<String> classes = new TreeSet<>();
+        counts.forEach(count -> classes.addAll(count.keySet()));
+        classes.removeIf(name -> {
+            int passed = 0;
+            for (int step = 1; step <= steps(); step++) {
+                passed += test.test(at(step - 1, name), at(step, name)) ? 1 : 0;
             }
-        }
-        latest = census;
-    }
-
-    /** The classes that gained instances in at least so many rounds. */
-    List<String> grewInObjects(int rounds) {
-        return atLeast(moreObjects, rounds);
-    }
-
-    /** The classes that gained bytes in at least so many rounds. */
-    List<String> grewInBytes(int rounds) {
-        return atLeast(moreBytes, rounds);
-    }
-
-    private static void count(Map<String, Integer> rises, String className, boolean rose) {
-        if (rose) {
-            rises.put(className, rises.getOrDefault(className, 0) + 1);
-        }
-    }
-
-    private static List<String> atLeast(Map<String, Integer> rises, int rounds) {
-        List<String> classes = new ArrayList<>();
-        for (Map.Entry<String, Integer> entry : rises.entrySet()) {
-            if (entry.getValue() >= rounds) {
-                classes.add(entry.getKey());
-            }
-        }
+            return passed < steps;
+        });
         return classes;
+    }
+
+    /** How many bytes a class has gained since a position. */
+    long gainSince(int position, String className) {
+        return at(steps(), className).bytes() - at(position, className).bytes();
+    }
+
+    /** How many bytes it has lost, in all the steps in which it fell. */
+    long losses(String className) {
+        long lost = 0;
+        for (int step = 1; step <= steps(); step++) {
+            lost += Math.max(0, at(step - 1, className).bytes() - at(step, className).bytes());
+        }
+        return lost;
     }
 }

@@ -61,6 +61,9 @@ public final class ClassPath {
     public boolean has(String pattern) {
         // An array exists if its element does, and a generated class such as Host$$Lambda if its host does.
         String name = pattern.replace("[]", "").replaceFirst("(?<=.)\\$\\$.*", "");
+        if (name.contains("/")) {
+            return false;
+        }
         String resource = name.replace('.', '/') + ".class";
         if (PRIMITIVES.contains(name) || loader != null && loader.getResource(resource) != null) {
             return true;

@@ -16,6 +16,8 @@ import java.util.List;
 /** Readies a run of tests, and gives the arguments for each of its JVMs. */
 public final class ForkArguments {
     private static final String JAR = "heapsets.jar";
+    /** The trial leaves these options out, since it runs in another folder than the tests. */
+    private static final String ABOUT_FILES = "(sets|out|log|classload|decorate).*";
 
     private ForkArguments() {}
 
@@ -44,11 +46,14 @@ public final class ForkArguments {
         for (String set : sets) {
             agent.append(',').append(Syntax.option("sets", set));
         }
-        tryOut(agent.toString(), folder);
+        StringBuilder trial = new StringBuilder(agent);
         for (String option : options) {
             String[] parts = option.split("=", 2);
-            agent.append(',').append(parts.length == 2 ? Syntax.option(parts[0], parts[1]) : option);
+            String escaped = "," + (parts.length == 2 ? Syntax.option(parts[0], parts[1]) : option);
+            agent.append(escaped);
+            trial.append(option.matches(ABOUT_FILES) ? "" : escaped);
         }
+        tryOut(trial.toString(), folder);
         Files.createDirectories(reports);
         return Arrays.asList(agent.toString(), "-javaagent:" + folder.resolve(JAR) + "=" + reports.toAbsolutePath());
     }

@@ -6,10 +6,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** The agent's answer to one request. */
 public final class Response {
     private static final String UNMATCHED = ": no loaded class matches \"";
+    private static final Pattern UNMATCHED_OTHER =
+            Pattern.compile("(no generation matches|has no (reference |instance )field|has no constant) \"");
     private static final String SUGGESTION = "\"; did you mean \"";
 
     private final byte[] encoded;
@@ -114,6 +117,11 @@ public final class Response {
         }
         unmatched.remove(null);
         return unmatched;
+    }
+
+    /** The first warning of a field, constant or generation that a set names in vain, or null. */
+    public String unmatchedFieldOrGeneration() {
+        return warnings().stream().filter(warning -> UNMATCHED_OTHER.matcher(warning).find()).findFirst().orElse(null);
     }
 
     byte[] encoded() {

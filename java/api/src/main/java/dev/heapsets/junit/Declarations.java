@@ -2,12 +2,14 @@ package dev.heapsets.junit;
 
 import dev.heapsets.HeapSet;
 import dev.heapsets.internal.Syntax;
+import java.lang.annotation.Annotation;
+import java.lang.invoke.MethodHandle;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
-import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -17,6 +19,10 @@ import org.junit.platform.commons.support.ReflectionSupport;
 
 /** The sets that some {@link NoLeaks} annotations name, each once. */
 final class Declarations {
+    /** A pattern matches these too, and the JVM makes each for whichever test needs it first. */
+    private static final HeapSet MADE_ONCE = HeapSet.objects(Enum.class).or(HeapSet.objects(Enum[].class))
+            .or(HeapSet.objects("*$$Lambda*").and(HeapSet.objects(MethodHandle.class).retained()));
+
     private final Set<String> sets = new LinkedHashSet<>();
 
     private Declarations() {}
@@ -76,11 +82,21 @@ final class Declarations {
     }
 
     private void add(AnnotatedElement element) {
-        Optional<NoLeaks> found = AnnotationSupport.findAnnotation(element, NoLeaks.class);
-        if (!found.isPresent()) {
-            return;
+        addFrom(element, element, new HashSet<>());
+    }
+
+    /** JUnit's own search stops at the first, and each of several annotations may carry one. */
+    private void addFrom(AnnotatedElement carrier, AnnotatedElement element, Set<Class<?>> seen) {
+        for (Annotation annotation : carrier.getDeclaredAnnotations()) {
+            if (annotation instanceof NoLeaks) {
+                add((NoLeaks) annotation, element);
+            } else if (seen.add(annotation.annotationType())) {
+                addFrom(annotation.annotationType(), element, seen);
+            }
         }
-        NoLeaks annotation = found.get();
+    }
+
+    private void add(NoLeaks annotation, AnnotatedElement element) {
         if (annotation.value().length + annotation.classes().length + annotation.sets().length == 0) {
             throw new ExtensionConfigurationException("@NoLeaks on " + element + " names nothing to look for; write, "
                     + "for example, @NoLeaks(Session.class) or @NoLeaks(classes = \"com.example.*\")");
@@ -89,7 +105,7 @@ final class Declarations {
             sets.add(Syntax.set(type.getTypeName(), HeapSet.objects(type).toString()));
         }
         for (String pattern : annotation.classes()) {
-            sets.add(Syntax.set(pattern, HeapSet.objects(pattern).toString()));
+            sets.add(Syntax.set(pattern, HeapSet.objects(pattern).minus(MADE_ONCE).toString()));
         }
         sets.addAll(Arrays.asList(annotation.sets()));
     }

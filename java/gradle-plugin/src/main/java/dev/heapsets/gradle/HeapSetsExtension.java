@@ -2,7 +2,7 @@ package dev.heapsets.gradle;
 
 import org.gradle.api.file.ConfigurableFileCollection;
 import org.gradle.api.provider.ListProperty;
-import org.gradle.api.provider.Property;
+import org.gradle.api.provider.SetProperty;
 
 /** The {@code heapsets} block of a project or a test task. A task's sets and options add to the project's. */
 public interface HeapSetsExtension {
@@ -28,9 +28,10 @@ public interface HeapSetsExtension {
     ListProperty<String> getOptions();
 
     /**
-     * Turns the agent and the check on or off.
+     * Names test tasks that run without the agent and the check. It is no switch in a task's block, since Kotlin would
+     * take that for the project's, and turn off every check.
      *
-     * @return true by default
+     * @return the tasks' names
      */
-    Property<Boolean> getEnabled();
+    SetProperty<String> getExcludedTasks();
 }

@@ -16,10 +16,8 @@ public final class HeapSetsPlugin implements Plugin<Project> {
     @Override
     public void apply(Project project) {
         HeapSetsExtension shared = project.getExtensions().create(NAME, HeapSetsExtension.class);
-        shared.getEnabled().convention(true);
         project.getTasks().withType(Test.class).configureEach(test -> {
             HeapSetsExtension own = test.getExtensions().create(NAME, HeapSetsExtension.class);
-            own.getEnabled().convention(shared.getEnabled());
 
             TestAgent agent = project.getObjects().newInstance(TestAgent.class);
             for (HeapSetsExtension extension : new HeapSetsExtension[] {shared, own}) {
@@ -27,9 +25,11 @@ public final class HeapSetsPlugin implements Plugin<Project> {
                 agent.getPredefined().addAll(extension.getPredefined());
                 agent.getOptions().addAll(extension.getOptions());
             }
-            agent.getEnabled().set(own.getEnabled());
+            String name = test.getName();
+            agent.getEnabled().set(shared.getExcludedTasks().zip(own.getExcludedTasks(),
+                    (ofProject, ofTask) -> !ofProject.contains(name) && !ofTask.contains(name)));
             agent.getUnsupported().set(project.getProviders().systemProperty(TestAgent.UNSUPPORTED));
-            agent.getReports().set(project.getLayout().getBuildDirectory().dir("reports/heapsets/" + test.getName()));
+            agent.getReports().set(project.getLayout().getBuildDirectory().dir("reports/heapsets/" + name));
 
             test.getJvmArgumentProviders().add(agent);
             test.doFirst("prepare heapsets", new Prepare());

@@ -75,7 +75,7 @@ public abstract class TestAgent implements CommandLineArgumentProvider {
             }
         }
         throw new GradleException("The build has removed the heapsets agent from the jvmArgumentProviders of "
-                + test.getPath() + ". To run without it, write heapsets { enabled = false }.");
+                + test.getPath() + ". To run without it, add its name to heapsets.excludedTasks.");
     }
 
     void prepare(Test test) {
@@ -83,9 +83,8 @@ public abstract class TestAgent implements CommandLineArgumentProvider {
         getSets().forEach(file -> sets.add(file.getAbsolutePath()));
         sets.addAll(getPredefined().get());
         if (!getEnabled().get()) {
-            return;
-        }
-        if (sets.isEmpty()) {
+            test.getLogger().lifecycle("heapsets: " + test.getPath() + " is excluded from the check");
+        } else if (sets.isEmpty()) {
             warn(test, test.getPath() + " has no sets to check; write heapsets { sets.from(\"leaks.xml\") }");
         } else if (!Library.isBundled() && "skip".equals(getUnsupported().getOrNull())) {
             test.getLogger().warn(Library.missing() + " Its checks are skipped.");

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.MojoFailureException;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
 import org.apache.maven.plugins.annotations.Mojo;
@@ -27,6 +28,13 @@ public class CheckMojo extends HeapSetsMojo {
     @Parameter(defaultValue = "${session}", readonly = true, required = true)
     private MavenSession session;
 
+    @Parameter(defaultValue = "${mojoExecution}", readonly = true, required = true)
+    private MojoExecution execution;
+
+    /** The ids of executions of Surefire or Failsafe that are meant to go unchecked. */
+    @Parameter
+    private List<String> excludedExecutions = new ArrayList<>();
+
     @Override
     final void run() throws IOException, BuildFailure, MojoFailureException {
         List<Fork> all = Fork.in(reportsDirectory.toPath());
@@ -38,6 +46,7 @@ public class CheckMojo extends HeapSetsMojo {
         if (!forks.isEmpty()) {
             remember(JUDGED, all.size());
             getLog().info(RunCheck.check(forks, classPath(), getLog()::warn));
+            requireNoGaps();
         } else if (ranTestsSince(Math.max(prepared, recall(CHECKED, 0)))) {
             throw new MojoFailureException("Tests ran, but no test JVM left a report, since none had the agent. If the "
                     + "test plugin has an <argLine>, put @{argLine} in it. Do not set -DargLine or forkCount=0.");
@@ -45,6 +54,28 @@ public class CheckMojo extends HeapSetsMojo {
             getLog().info("No tests ran.");
         }
         remember(CHECKED, System.currentTimeMillis());
+    }
+
+    /** The plugin whose JVMs this goal is for. */
+    TestPlugin testPlugin() {
+        return TestPlugin.SUREFIRE;
+    }
+
+    /** That some JVMs have reported says nothing of an execution that has no agent, or is yet to run. */
+    private void requireNoGaps() throws MojoFailureException {
+        TestPlugin plugin = testPlugin();
+        refuse(plugin.withoutAgent(propertyName, project),
+                "has no agent. Put @{" + propertyName + "} in its <argLine>, and do not set forkCount=0");
+        refuse(plugin.after(execution.getPlugin(), execution.getLifecyclePhase(), project),
+                "runs after the check. Declare heapsets-maven-plugin below " + plugin);
+    }
+
+    private void refuse(List<String> executions, String problem) throws MojoFailureException {
+        executions.removeAll(excludedExecutions);
+        if (!executions.isEmpty()) {
+            throw new MojoFailureException("The execution " + executions.get(0) + " of " + testPlugin() + " " + problem
+                    + "; or name it in <excludedExecutions>.");
+        }
     }
 
     private boolean ranTestsSince(long millis) {

@@ -23,6 +23,10 @@ abstract class HeapSetsMojo extends AbstractMojo {
     @Parameter(defaultValue = "${project.build.directory}/heapsets")
     File reportsDirectory;
 
+    /** The property that the agent's arguments are added to. */
+    @Parameter(defaultValue = "argLine")
+    String propertyName;
+
     /** Runs the tests without the agent, and checks nothing. */
     @Parameter(property = "heapsets.skip")
     private boolean skip;

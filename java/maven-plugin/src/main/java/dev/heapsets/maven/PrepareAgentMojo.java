@@ -29,10 +29,6 @@ public final class PrepareAgentMojo extends HeapSetsMojo {
     @Parameter
     private List<String> options = new ArrayList<>();
 
-    /** The property to add to. */
-    @Parameter(defaultValue = "argLine")
-    private String propertyName;
-
     @Override
     void run() throws IOException, BuildFailure, MojoFailureException {
         // With two phases on the command line, as in "mvn test verify", this goal runs twice.
@@ -55,12 +51,6 @@ public final class PrepareAgentMojo extends HeapSetsMojo {
             Fork.clear(reports);
         }
         remember(CheckMojo.JUDGED, Math.min(recall(CheckMojo.JUDGED, 0), Fork.in(reports).size()));
-        for (TestPlugin plugin : TestPlugin.values()) {
-            if (plugin.ignores(propertyName, project)) {
-                getLog().warn(plugin + " has an <argLine> of its own, so its JVMs get no agent. Put @{" + propertyName
-                        + "} in it.");
-            }
-        }
     }
 
     /** A POM that says {@code @{argLine}} needs the property even so. */

@@ -6,6 +6,9 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
 import org.apache.maven.project.MavenProject;
@@ -21,18 +24,28 @@ enum TestPlugin {
         return !executions(project).isEmpty();
     }
 
-    /** Whether the POM gives it JVM arguments that leave out a property. */
-    boolean ignores(String property, MavenProject project) {
-        return settings("argLine", project).stream().anyMatch(line -> !line.contains("{" + property + "}"));
+    /** The ids of its executions that start no JVM, or whose JVM arguments leave out a property. */
+    List<String> withoutAgent(String property, MavenProject project) {
+        String reference = "{" + property + "}";
+        return ids(project, execution -> "0".equals(setting("forkCount", execution))
+                || !Objects.toString(setting("argLine", execution), reference).contains(reference));
+    }
+
+    /** The ids of its executions that come after another plugin's in a phase. Maven's default ones come first. */
+    List<String> after(Plugin other, String phase, MavenProject project) {
+        List<Plugin> order = project.getBuildPlugins();
+        boolean isLater = order.indexOf(project.getPlugin(key())) > order.indexOf(other);
+        String usualPhase = this == SUREFIRE ? "test" : "integration-test";
+        return ids(project, execution -> isLater && !execution.getId().startsWith("default-")
+                && Objects.toString(execution.getPhase(), usualPhase).equals(phase));
     }
 
     /** Whether it has written the result of any test since a time. */
     boolean ranTestsSince(long millis, MavenProject project) {
         List<Path> folders = new ArrayList<>();
         folders.add(Paths.get(project.getBuild().getDirectory(), shortName() + "-reports"));
-        for (String folder : settings("reportsDirectory", project)) {
-            folders.add(project.getBasedir().toPath().resolve(folder));
-        }
+        executions(project).stream().map(execution -> setting("reportsDirectory", execution)).filter(Objects::nonNull)
+                .forEach(folder -> folders.add(project.getBasedir().toPath().resolve(folder)));
         for (Path folder : folders) {
             File[] fresh = folder.toFile().listFiles(file -> file.lastModified() >= millis && isResult(file.getName()));
             if (fresh != null && fresh.length > 0) {
@@ -55,21 +68,27 @@ enum TestPlugin {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** The values of a parameter, in all executions. Maven has merged the plugin's own into each. */
-    private List<String> settings(String parameter, MavenProject project) {
-        List<String> values = new ArrayList<>();
-        for (PluginExecution execution : executions(project)) {
-            Xpp3Dom configuration = (Xpp3Dom) execution.getConfiguration();
-            Xpp3Dom setting = configuration == null ? null : configuration.getChild(parameter);
-            if (setting != null && setting.getValue() != null) {
-                values.add(setting.getValue());
-            }
-        }
-        return values;
+    /** Of the executions that are not turned off. */
+    private List<String> ids(MavenProject project, Predicate<PluginExecution> test) {
+        return executions(project).stream().filter(execution -> !"none".equals(execution.getPhase()))
+                .filter(execution -> !"true".equals(setting("skip", execution)))
+                .filter(execution -> !"true".equals(setting("skipTests", execution)))
+                .filter(test).map(PluginExecution::getId).collect(Collectors.toList());
+    }
+
+    /** Null if it is not set. Maven has merged the plugin's own parameters into each execution. */
+    private static String setting(String parameter, PluginExecution execution) {
+        Xpp3Dom configuration = (Xpp3Dom) execution.getConfiguration();
+        Xpp3Dom setting = configuration == null ? null : configuration.getChild(parameter);
+        return setting == null ? null : setting.getValue();
     }
 
     private List<PluginExecution> executions(MavenProject project) {
-        Plugin plugin = project.getPlugin("org.apache.maven.plugins:" + this);
+        Plugin plugin = project.getPlugin(key());
         return plugin == null ? new ArrayList<>() : plugin.getExecutions();
+    }
+
+    private String key() {
+        return "org.apache.maven.plugins:" + this;
     }
 }
