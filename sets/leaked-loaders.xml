@@ -50,6 +50,20 @@
       <objects class="sun.security.jca.ProviderConfig"/>
       <objects class="com.sun.jmx.mbeanserver.NamedObject"/>
       <objects class="java.util.logging.Logger"/>
+      <objects class="java.util.Properties"/>
+      <objects class="sun.management.NotificationEmitterSupport$ListenerInfo"/>
+      <objects class="javax.management.NotificationBroadcasterSupport$ListenerInfo"/>
+      <!-- What is made to be left with the JDK, unless it is the application's, which may hold its plugins. -->
+      <and>
+        <or>
+          <objects class="java.lang.Thread$UncaughtExceptionHandler"/>
+          <objects class="java.net.Authenticator"/>
+          <objects class="java.net.CookieHandler"/>
+          <objects class="java.net.ProxySelector"/>
+          <objects class="java.util.TimerTask"/>
+        </or>
+        <not><or><objects class="*" loader="bootstrap"/><objects class="*" loader="*$AppClassLoader"/></or></not>
+      </and>
     </or>
   </set>
 

@@ -15,6 +15,8 @@
       <strong-reachable/>
       <not><ref set="in-use"/></not>
     </and>
+    <ignore class="javax.swing.BufferStrategyPaintManager" field="rootJ" reason="Swing remembers what it painted last"/>
+    <ignore class="java.awt.KeyboardFocusManager" field="newFocusOwner" reason="AWT remembers what had the focus last"/>
   </set>
 
   <set name="in-use" report="false">
@@ -23,6 +25,7 @@
         <or>
           <objects class="java.awt.Window"/>
           <ref set="shared-by-swing"/>
+          <ref set="context-menus"/>
         </or>
       </from>
       <object-filter>
@@ -93,6 +96,20 @@
       <objects class="javax.swing.JToolTip"/>
       <objects class="javax.swing.PopupFactory$*"/>
     </or>
+  </set>
+
+  <!-- A popup that a component, or its mouse listener, keeps to show on a click. If it is lost, so is the component. -->
+  <set name="context-menus" report="false">
+    <and>
+      <objects class="javax.swing.JPopupMenu"/>
+      <reachable-objects>
+        <from><and><objects class="java.awt.Component"/><not><objects class="javax.swing.MenuElement"/></not></and></from>
+        <object-filter>
+          <or><objects class="java.awt.event.MouseListener"/><objects class="javax.swing.JPopupMenu"/></or>
+        </object-filter>
+        <field-filter><class name="java.awt.Component"><forbidden field="parent"/></class></field-filter>
+      </reachable-objects>
+    </and>
   </set>
 
   <set name="collections" report="false">

@@ -2,8 +2,8 @@
 <!--
   Executors that were shut down and have finished, and that the program still keeps.
 
-  A static field or a local variable holds one executor and cannot pile them up, so an executor that one of them
-  holds does not count.
+  Executors pile up in collections and arrays. One does not count if a static field or a local variable holds it,
+  by itself or through nothing but fields of the program's own classes.
 -->
 <sets>
   <set name="shut-down-executors" description="Executors that are kept after they were shut down."
@@ -32,7 +32,12 @@
   <set name="executors-in-variables" report="false">
     <reachable-objects>
       <from><or><objects class="java.lang.Class"/><roots/></or></from>
-      <object-filter><objects class="java.util.concurrent.ExecutorService"/></object-filter>
+      <object-filter>
+        <or>
+          <objects class="java.util.concurrent.ExecutorService"/>
+          <not><or><objects class="*" loader="bootstrap"/><objects class="*[]"/></or></not>
+        </or>
+      </object-filter>
       <field-filter>
         <!-- The field in which the wrappers that Executors makes hold the real one. -->
         <class name="java.util.concurrent.ExecutorService"><allowed field="e"/></class>

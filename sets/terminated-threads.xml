@@ -2,8 +2,8 @@
 <!--
   Threads that have ended, and that the program still keeps.
 
-  A static field or a local variable holds one thread and cannot pile them up, so a thread that one of them
-  holds, by itself or in a Timer, does not count.
+  Threads pile up in collections and arrays. One does not count if a static field or a local variable holds it,
+  by itself, in a Timer, or through nothing but fields of the program's own classes.
 -->
 <sets>
   <set name="terminated-threads" description="Threads that are kept after they have ended."
@@ -27,7 +27,13 @@
   <set name="threads-in-variables" report="false">
     <reachable-objects>
       <from><or><objects class="java.lang.Class"/><roots/></or></from>
-      <object-filter><or><ref set="ended-threads"/><objects class="java.util.Timer"/></or></object-filter>
+      <object-filter>
+        <or>
+          <ref set="ended-threads"/>
+          <objects class="java.util.Timer"/>
+          <not><or><objects class="*" loader="bootstrap"/><objects class="*[]"/></or></not>
+        </or>
+      </object-filter>
       <field-filter>
         <!-- Allowing one field closes the others. -->
         <class name="java.lang.Thread"><allowed field="name"/></class>

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use heapsets_bindings::{Capability, Env, Event, Jni, Listener, Vm, process};
 use heapsets_formats::options::Command;
 use heapsets_formats::report::Trigger;
+use heapsets_formats::text::printable;
 use parking_lot::ReentrantMutex;
 
 use crate::commands::{Job, State};
@@ -71,6 +72,11 @@ impl Agent {
             }
             let mut settings = state.settings.clone();
             problems.extend(settings.apply(&options));
+            problems.extend(settings.keep(&state.settings).iter().map(|name| {
+                printable(&format!(
+                    "the agent is given twice, each time with another set called `{name}`; rename one"
+                ))
+            }));
             problems.extend(settings.contradictions());
             if problems.is_empty() {
                 problems.extend(trace::start_with_jvm(self.vm(), &options.trace, &settings.log).err());
@@ -96,6 +102,9 @@ impl Agent {
                 || options.fail;
             let mut settings = state.settings.clone();
             problems.extend(settings.apply(&options));
+            if standing && state.settings.fail {
+                settings.keep(&state.settings);
+            }
             if problems.is_empty() && standing {
                 problems.extend(settings.contradictions());
             }

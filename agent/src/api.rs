@@ -144,6 +144,10 @@ fn run(
     job.caller.releasers = request.releasers.into_iter().map(Pattern::new).collect();
     note_objects(agent.env(), jni, &arguments, &mut job.caller)
         .map_err(|failure| vec![failure.to_string()])?;
+    // Not under the lock: once ZGC has stopped for the JVM's exit this never returns, and the exit needs the lock.
+    if request.collect {
+        agent.env().collect_garbage().map_err(|error| vec![Failure::from(error).to_string()])?;
+    }
     let outcome = agent.with_state(|state| {
         let mut settings = settings(&state.settings, &options, sets, job, log, problems)?;
         for set in settings.sets.iter_mut().filter(|set| *set.expression != Expression::Subjects) {
@@ -154,9 +158,6 @@ fn run(
                 let operands = [&set.expression, &within.expression].map(Arc::clone);
                 set.expression = Arc::new(Expression::And(operands.into()));
             }
-        }
-        if request.collect {
-            agent.env().collect_garbage().map_err(|error| vec![Failure::from(error).to_string()])?;
         }
         Ok(state.execute(agent.env(), jni, &options.commands, &settings, job))
     });

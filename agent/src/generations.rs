@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use heapsets_bindings::hotspot::HotSpot;
 use heapsets_bindings::{Capability, Env, Flow, Global, Jni, Object, Source, Tag, Vm};
 use heapsets_engine::heap::{self, ClassId, Classes};
 use heapsets_engine::language::Expression;
@@ -89,8 +90,7 @@ impl Generations {
             }),
         };
         if !settings.generations.is_empty() && Tracked::of(settings) != tracker.tracked {
-            let reason =
-                "other classes are being tracked than generations= names; use generation-reset first";
+            let reason = "other classes are being tracked already; reset the generations first (generation-reset, or --reset)";
             return Err(Failure::Refused(reason.to_owned()));
         }
         if number == NUMBER {
@@ -227,7 +227,9 @@ impl Tracker {
             })
         })?;
         if live <= UNASKED_LIMIT {
-            return Ok(self.env.collect_garbage()?);
+            // The others list no garbage, and never answer once they have stopped for the JVM's exit.
+            let lists_garbage = HotSpot::of(&self.env).is_none_or(HotSpot::shows_garbage);
+            return if lists_garbage { Ok(self.env.collect_garbage()?) } else { Ok(()) };
         }
         Err(Failure::Refused(format!(
             "the heap has more than {} live objects. Tagging them all costs about a second's pause and {} for each \

@@ -19,6 +19,8 @@ use crate::settings::Settings;
 
 /// What the searches keep for each object, besides the graph.
 const SEARCH_BYTES: usize = 7;
+/// What grouping the paths takes at most for each object, as it does along a list.
+const PATH_BYTES: usize = 12;
 
 /// Always gives a report. One that was cut short has every set inconclusive, and no `live` figures.
 /// With it come the caller's candidates that are members of the first set.
@@ -86,7 +88,7 @@ pub fn report(
     (report, members)
 }
 
-/// The overview of retainers is left out where it alone would break the limit on memory.
+/// The paths, or the overview of retainers, are left out where they alone would break the limit on memory.
 fn detail(settings: &Settings, graph: &Graph, limits: &Limits, warnings: &mut Vec<String>) -> Detail {
     let (objects, edges) = (graph.object_count(), graph.edge_count());
     let needed = graph.bytes()
@@ -95,5 +97,9 @@ fn detail(settings: &Settings, graph: &Graph, limits: &Limits, warnings: &mut Ve
     let is_wanted = settings.retainers || settings.outputs.iter().any(|output| output.format == Format::Html);
     let lack = limits.check_memory(needed as u64).err().filter(|_| is_wanted);
     warnings.extend(lack.as_ref().map(|lack| format!("what retains the most memory is left out: {lack}")));
-    Detail { paths: settings.paths, retainers: is_wanted && lack.is_none() }
+    let retainers = is_wanted && lack.is_none();
+    let needed = graph.bytes() + objects * (SEARCH_BYTES + PATH_BYTES);
+    let lack = limits.check_memory(needed as u64).err().filter(|_| settings.paths > 0);
+    warnings.extend(lack.as_ref().map(|lack| format!("the paths are left out: {lack}")));
+    Detail { paths: if lack.is_none() { settings.paths } else { 0 }, retainers }
 }

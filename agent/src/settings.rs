@@ -81,6 +81,24 @@ impl Settings {
         problems
     }
 
+    /// Takes back the sets, outputs and triggers of `earlier` that have been replaced, so that no budget is lost.
+    /// Returns the names of the sets that were replaced by others of the same name.
+    pub fn keep(&mut self, earlier: &Self) -> Vec<String> {
+        let is_renewed = |set: &&SetDefinition| self.sets.iter().any(|own| own.name == set.name);
+        let (renewed, lost): (Vec<_>, Vec<_>) = earlier.sets.iter().partition(is_renewed);
+        let changed = renewed.into_iter().filter(|set| !self.sets.contains(set)).map(|set| set.name.clone());
+        let changed = changed.collect();
+        self.sets.splice(..0, lost.into_iter().cloned());
+        let lost: Vec<_> = earlier.outputs.iter().filter(|output| !self.outputs.contains(output)).collect();
+        self.outputs.extend(lost.into_iter().cloned());
+        if earlier.has_questions() {
+            self.triggers.exit |= earlier.triggers.exit;
+            self.triggers.signal |= earlier.triggers.signal;
+            self.triggers.oom |= earlier.triggers.oom;
+        }
+        changed
+    }
+
     /// Whether a report would have anything to say. If not, nothing walks the heap.
     pub fn has_questions(&self) -> bool {
         !self.sets.is_empty() || self.retainers

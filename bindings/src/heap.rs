@@ -169,8 +169,18 @@ unsafe extern "C" fn on_reference<F: FnMut(Reference<'_>) -> Flow, const ADDRESS
         (*walk.cast::<Walk<(F, Option<HalfBuiltThreads>)>>()).step(|(visit, half_built)| {
             let size = size as u64;
             let is_half_built = HalfBuiltThreads::may_have(size)
-                && half_built.as_mut().is_some_and(|all| locate().is_some_and(|at| all.include(at.object, size)));
-            match visit(Reference { source, holder, tag: &mut *tag, class_tag, size, addresses, is_half_built }) {
+                && half_built
+                    .as_mut()
+                    .is_some_and(|all| locate().is_some_and(|at| all.include(at.object, size)));
+            match visit(Reference {
+                source,
+                holder,
+                tag: &mut *tag,
+                class_tag,
+                size,
+                addresses,
+                is_half_built,
+            }) {
                 Flow::Follow if is_half_built => Flow::Skip,
                 flow => flow,
             }

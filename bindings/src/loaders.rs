@@ -8,6 +8,8 @@ use jni_sys::{JNIEnv, jobject};
 
 use crate::{BootField, Class, Env, Jni, Method, Object, Result};
 
+const SYNCHRONIZED: i32 = 0x20;
+
 /// A reference that keeps nothing alive, and that any thread may use. Unless it is given to
 /// [`Jni::redeem`], its slot in the JVM is never freed.
 #[derive(Debug)]
@@ -79,15 +81,21 @@ impl Env {
         }
     }
 
-    /// The names of the methods that a linked class declares.
-    pub fn method_names(&self, class: Class<'_>) -> Result<Vec<String>> {
+    /// The names of the methods that a linked class declares, each with whether it is synchronized.
+    pub fn methods(&self, class: Class<'_>) -> Result<Vec<(String, bool)>> {
         let (mut count, mut ids) = (0, null_mut());
         // SAFETY: the reference is to a class; on success the result is an array of `count` that JVMTI allocated.
         let ids = unsafe {
             jvmti!(self, GetClassMethods, class.raw(), &mut count, &mut ids)?;
             self.take_array(ids, count)
         };
-        Ok(ids.into_iter().filter_map(|id| self.method_name(Method::from_raw(id)?)).collect())
+        let describe = |id| {
+            let mut modifiers = 0;
+            // SAFETY: JVMTI checks the id, and the call writes one number.
+            unsafe { jvmti!(self, GetMethodModifiers, id, &mut modifiers) }.ok()?;
+            Some((self.method_name(Method::from_raw(id)?)?, modifiers & SYNCHRONIZED != 0))
+        };
+        Ok(ids.into_iter().filter_map(describe).collect())
     }
 
     /// The method that is `depth` calls below the one that the current thread is in.

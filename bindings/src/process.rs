@@ -1,8 +1,12 @@
 //! The process that the JVM runs in.
 
-use std::sync::Once;
 use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::{Once, mpsc};
+use std::thread;
+use std::time::Duration;
 
+/// How long the exit waits for the buffers of native code to be written.
+const FLUSHING: Duration = Duration::from_secs(2);
 /// Zero leaves the program's own status.
 static STATUS: AtomicI32 = AtomicI32::new(0);
 
@@ -14,11 +18,15 @@ pub fn override_exit_status(status: Option<u8>) {
     extern "C" fn at_exit() {
         let status = STATUS.load(Ordering::SeqCst);
         if status != 0 {
-            // SAFETY: null flushes all streams, as `exit` would, and `_exit` may be called at any time.
-            unsafe {
-                libc::fflush(std::ptr::null_mut());
-                libc::_exit(status);
+            // `fflush` waits for the lock of every stream, which a thread that is reading one may never give up.
+            let (flushed, done) = mpsc::channel();
+            // SAFETY: null flushes all streams, as `exit` would.
+            let flush = move || flushed.send(unsafe { libc::fflush(std::ptr::null_mut()) });
+            if thread::Builder::new().spawn(flush).is_ok() {
+                let _ = done.recv_timeout(FLUSHING);
             }
+            // SAFETY: it may be called at any time.
+            unsafe { libc::_exit(status) }
         }
     }
     static HANDLER: Once = Once::new();

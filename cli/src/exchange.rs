@@ -18,7 +18,7 @@ const PREFIX: &str = "heapsets-";
 /// which can write here, need not be trusted.
 pub struct Exchange {
     // Declared first, so that it is removed while `_parent` is still open.
-    _removal: TempDir,
+    removal: TempDir,
     _parent: OwnedFd,
     folder: OwnedFd,
     /// As the JVM sees it.
@@ -39,7 +39,13 @@ impl Exchange {
         let folder = rustix::fs::open(removal.path(), FOLDER | OFlags::NOFOLLOW, Mode::empty())?;
         let path = parent_path.join(removal.path().file_name().unwrap_or_default()).into_os_string();
         let path = path.into_string().map_err(|_| io::Error::other("its name is not valid UTF-8"))?;
-        Ok(Self { _removal: removal, _parent: parent, folder, path })
+        Ok(Self { removal, _parent: parent, folder, path })
+    }
+
+    /// Leaves the folder in place, and returns its path.
+    pub fn keep(mut self) -> String {
+        self.removal.disable_cleanup(true);
+        self.path
     }
 
     /// The folder as the start of a file name that takes placeholders.

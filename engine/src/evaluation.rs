@@ -142,7 +142,9 @@ impl<'a> Evaluator<'a> {
             Expression::Subjects => &self.collect(heap.subjects.iter().copied()) & universe,
             Expression::Roots => self.collect(heap.roots.iter().map(|root| root.object)),
             Expression::And(operands) => {
-                operands.iter().fold(universe.clone(), |all, next| &all & &operand(next))
+                let narrow =
+                    |all: FixedBitSet, next: &_| if all.is_clear() { all } else { &all & &operand(next) };
+                operands.iter().map(|operand| &**operand).fold(universe.clone(), narrow)
             }
             Expression::Or(operands) => {
                 operands.iter().fold(self.nothing(), |any, next| &any | &operand(next))

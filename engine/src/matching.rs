@@ -41,6 +41,7 @@ pub fn meeting(
     let Condition { path, comparison, value } = condition;
     let mut fields = Fields::new(heap, class, path);
     let constants = constants(heap, value);
+    let could_hold = comparable_with(heap, &constants);
     let mut members = FixedBitSet::with_capacity(heap.graph.object_count());
     let mut primitive = members.clone();
     let (mut was_tried, mut trouble) = (false, None);
@@ -49,14 +50,19 @@ pub fn meeting(
             (End::Reference(held), Value::Null | Value::Constant(_)) => {
                 let is_same = held.map_or(is_null(value), |held| constants.contains(&held));
                 members.set(object as usize, comparison.accepts(is_same.then_some(Ordering::Equal)));
-                was_tried |= is_null(value) || !constants.is_empty();
-                trouble.get_or_insert(End::Reference(held));
+                if is_null(value)
+                    || held.is_some_and(|held| could_hold.contains(heap.graph.class(held) as usize))
+                {
+                    was_tried = true;
+                } else if held.is_some() || constants.is_empty() {
+                    trouble.get_or_insert(End::Reference(held));
+                }
             }
             (End::Primitive, _) if number(value).is_some() => {
                 primitive.insert(object as usize);
                 was_tried = true;
             }
-            (End::Broken, _) => was_tried = true,
+            (End::Broken, _) => {}
             (end, _) => drop(trouble.get_or_insert(end)),
         }
     }
@@ -101,6 +107,23 @@ fn constants(heap: &Heap, value: &Value) -> BTreeSet<ObjectId> {
     statics.map(|edge| edge.to).filter(|&held| enums.contains(heap.graph.class(held) as usize)).collect()
 }
 
+/// The classes of the values that tell a field to be right for those constants: all but other enums.
+fn comparable_with(heap: &Heap, constants: &BTreeSet<ObjectId>) -> FixedBitSet {
+    if constants.is_empty() {
+        return FixedBitSet::new();
+    }
+    let own: Vec<_> = constants.iter().map(|&constant| enum_of(heap, heap.graph.class(constant))).collect();
+    heap.classes.select(|class, _| enum_of(heap, class).is_none_or(|it| own.contains(&Some(it))))
+}
+
+/// A constant with a body has a class of its own, below its enum.
+fn enum_of(heap: &Heap, class: ClassId) -> Option<ClassId> {
+    let is_enum = |&class: &ClassId| {
+        heap.classes[class].supertypes.iter().any(|&above| heap.classes[above].name == "java.lang.Enum")
+    };
+    heap.classes.lineage(class).iter().copied().find(is_enum)
+}
+
 fn explain(heap: &Heap, Condition { path, value, .. }: &Condition, end: &End) -> String {
     let field = path.join(".");
     match (end, value) {
@@ -115,6 +138,10 @@ fn explain(heap: &Heap, Condition { path, value, .. }: &Condition, end: &End) ->
             format!("{} has no instance field \"{}\"{meant}", heap.classes[class].name, path[position])
         }
         (End::Primitive, _) => format!("\"{field}\" is a primitive; compare it with a number, true or false"),
+        (&End::Reference(Some(held)), Value::Constant(name)) if !constants(heap, value).is_empty() => {
+            let class = heap.graph.class(held);
+            format!("{} has no constant \"{name}\"", heap.classes[enum_of(heap, class).unwrap_or(class)].name)
+        }
         (_, Value::Constant(name)) => format!("no loaded enum has a constant \"{name}\""),
         _ => format!("\"{field}\" holds a reference; for a boxed or atomic value write \"{field}.value\""),
     }

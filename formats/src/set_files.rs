@@ -55,7 +55,9 @@ fn load_one(source: &str) -> Result<Vec<SetDefinition>, String> {
 /// The XML of a file or else of a predefined set, unchecked.
 pub fn text(source: &str) -> Result<String, String> {
     let path = Path::new(source);
-    let predefined = predefined(source.strip_suffix(".xml").unwrap_or(source)).filter(|_| !path.is_file());
+    // `leaks.xml` is what people call their own budgets. If that is missing, other sets must not pass in its place.
+    let name = source.strip_suffix(".xml").filter(|&name| name != ALL).unwrap_or(source);
+    let predefined = predefined(name).filter(|_| !path.is_file());
     predefined.map_or_else(|| read(path).map_err(|error| unreadable(path, &error)), Ok)
 }
 
@@ -153,7 +155,9 @@ fn show(problems: &[Problem], path: &str, text: &str) -> String {
         let place = Snippet::source(text).path(path).annotation(caret);
         Renderer::plain().render(&[Level::ERROR.primary_title(printable(&problem.message)).element(place)])
     });
-    format!("the set file {path} has mistakes:\n{}", shown.collect::<Vec<_>>().join("\n"))
+    // The renderer quotes the file, and leaves some control characters in it.
+    let lines: Vec<_> = shown.collect::<Vec<_>>().join("\n").split('\n').map(printable).collect();
+    format!("the set file {path} has mistakes:\n{}", lines.join("\n"))
 }
 
 #[cfg(test)]
@@ -204,6 +208,7 @@ error: `<objcts>` is not an element here
     #[test]
     fn predefined_sets_load_by_either_name() {
         assert_eq!(load(&["lostui".to_owned(), "lostui.xml".to_owned()]).unwrap().len(), 1);
+        assert!(load(&["leaks.xml".to_owned()]).unwrap_err()[0].starts_with("cannot read the set file"));
         assert!(load(&["lost-ui".to_owned()]).unwrap_err()[0].ends_with("the predefined set `lostui`?"));
     }
 

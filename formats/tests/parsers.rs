@@ -8,7 +8,8 @@ use proptest::test_runner::RngSeed;
 
 const OPTION: &str = "(sets|out|on|every|paths|max-pause|max-memory|decorate|log|dump|.{0,4})[=:]?\
                       ([0-9]{1,22}|\\.|ms|h|G|%.|\\+|exit|tid|\\.json|\\\\|\\n|\\x1b|.){0,4}";
-const DAMAGE: &str = "[<>/='\"& \\n\\x1b]{0,3}|.|</?(and|not|set|ref|where|generation)/?>|<!--|&#x?[0-9]{0,9};";
+const DAMAGE: &str =
+    "[<>/='\"& \\n\\x1b]{0,3}|.|</?(and|not|set|ref|where|generation)/?>|<!--|&#x?[0-9]{0,9};";
 
 fn set_file() -> impl Strategy<Value = String> {
     select(predefined_names().filter_map(predefined).filter(|text| text.len() < 4000).collect::<Vec<_>>())
@@ -57,8 +58,8 @@ proptest! {
             ("<?xml", "\n \n<?xml"),
             ("<sets>", "<sets xmlns='urn:example'><!-- é -->"),
             ("class=\"", "class = \" "),
-            ("\"true\"", "\"TRUE\""),
-            ("\"false\"", "\" False\""),
+            ("warnings=\"false", "warnings=\"FALSE"),
+            ("subclasses=\"false", "subclasses=\" False"),
             ("\n", "\r\n"),
         ];
         let changes = changes.into_iter().zip(habits).filter(|&(_, has)| has);

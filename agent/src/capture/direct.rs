@@ -1,13 +1,15 @@
 //! The walker that reads HotSpot's memory. The reading is the bindings'; this prepares for it, and puts the
 //! result in the engine's terms.
 
+use std::collections::hash_map::Entry;
+
 use heapsets_bindings::hotspot::direct::{ClassInfo, Direct, Holding, Primitive, Slot, Snapshot, Stop};
 use heapsets_bindings::{Capability, Env, Global, Jni, Method, Object, Source, Tag, Vm};
 use heapsets_engine::heap::{
     Class, Classes, Edge, Graph, GraphFull, Heap, Link, LinkKind, Number, ObjectId, Root, RootKind, Sizes,
     Strength,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::{self, Links};
 use super::{Capture, Request, Setback, Traces, garbage, readings};
@@ -98,15 +100,19 @@ impl Pins<'_> {
     /// The walk hears only of the frames that refer to something, but any frame keeps its method's class.
     fn add_running_classes(&mut self, jni: &mut Jni<'_>) -> Result<Vec<Running>, Failure> {
         let mut running = Vec::new();
-        let mut seen = FxHashSet::default();
+        let mut classes = FxHashMap::default();
         for (thread, methods) in self.env.stacks(jni)? {
-            for method in methods.into_iter().filter(|&method| seen.insert(method)) {
-                jni.frame(|jni| {
-                    if let Some((class, _)) = self.env.describe_method(jni, method) {
-                        running.push(Running(self.add(jni, thread)?, self.add(jni, *class)?, method));
-                    }
-                    Ok::<_, Failure>(())
-                })?;
+            for method in methods.into_iter().collect::<FxHashSet<_>>() {
+                let class = match classes.entry(method) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(unknown) => *unknown.insert(jni.frame(|jni| {
+                        let class = self.env.describe_method(jni, method);
+                        class.map(|(class, _)| self.add(jni, *class)).transpose()
+                    })?),
+                };
+                if let Some(class) = class {
+                    running.push(Running(self.add(jni, thread)?, class, method));
+                }
             }
         }
         Ok(running)

@@ -3,12 +3,12 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 use heapsets_formats::text::printable;
 use heapsets_formats::trace::Line;
-use rustix::fs::{FlockOperation, flock};
+use rustix::fs::{FlockOperation, OFlags, fcntl_setfl, flock};
 use rustix::io::Errno;
 
 /// The smallest unit in which Linux carries out a write.
@@ -24,13 +24,22 @@ pub struct TraceFile {
 
 impl TraceFile {
     /// Empties the file, unless another JVM is tracing to it or the program's output goes there.
-    pub fn create(path: &Path) -> Result<Self, String> {
+    /// Only a JVM that is starting waits for a pipe's reader.
+    pub fn create(path: &Path, may_wait: bool) -> Result<Self, String> {
         let name = printable(&std::path::absolute(path).unwrap_or(path.to_owned()).display().to_string());
         let open = || {
             if let Some(stream) = standard_stream(path) {
                 return Ok((stream, false));
             }
-            let file = File::options().append(true).create(true).open(path)?;
+            let flags = if may_wait { OFlags::empty() } else { OFlags::NONBLOCK };
+            let file = File::options().append(true).create(true).custom_flags(flags.bits() as i32).open(path);
+            let file = file.map_err(|error| match Errno::from_io_error(&error) {
+                Some(Errno::NXIO) => {
+                    io::Error::other(format!("{error}; if it is a pipe, start its reader first"))
+                }
+                _ => error,
+            })?;
+            fcntl_setfl(&file, OFlags::APPEND)?;
             let is_ours = file.metadata()?.is_file();
             if is_ours {
                 if flock(&file, FlockOperation::NonBlockingLockExclusive) == Err(Errno::WOULDBLOCK) {
@@ -87,10 +96,10 @@ impl TraceFile {
     }
 }
 
-/// The program's standard error or output, if that goes to the regular file at `path`, as it does for
-/// `/dev/stderr` after `2>FILE`. Opened anew, the file would have two writers that overwrite each other.
+/// The program's standard error or output, if that goes to `path`, as it does for `/dev/stderr`. Opened anew, a
+/// file would have two writers that overwrite each other, and a socket, such as systemd's, cannot be opened.
 fn standard_stream(path: &Path) -> Option<File> {
-    let wanted = path.metadata().ok().filter(|wanted| wanted.is_file())?;
+    let wanted = path.metadata().ok().filter(|wanted| wanted.is_file() || wanted.file_type().is_socket())?;
     let is_it =
         |it: &File| it.metadata().is_ok_and(|it| (it.dev(), it.ino()) == (wanted.dev(), wanted.ino()));
     let streams = [io::stderr().as_fd().try_clone_to_owned(), io::stdout().as_fd().try_clone_to_owned()];

@@ -38,17 +38,24 @@ impl Describer {
         Self { env, channel, work: Mutex::default() }
     }
 
-    /// The text of a loader that inherits `Object`'s, which takes no Java code to work out.
-    pub fn plain_text(&self, jni: &Jni<'_>, loader: Object<'_>, type_name: &str) -> Result<Option<String>> {
+    /// The answer that takes no Java code: the text of a loader that inherits `Object`'s, or a refusal to take the
+    /// loader's lock. Holding that while waiting for a class to be initialised can deadlock the program.
+    pub fn plain_text(&self, jni: &Jni<'_>, loader: Object<'_>, type_name: &str) -> Result<Option<Text>> {
+        let mut has_own = false;
         for class in successors(Some(jni.class_of(loader)), |&class| jni.superclass(class)) {
             if self.env.class_name(class)? == "java.lang.ClassLoader" {
                 break;
             }
-            if self.env.method_names(class)?.iter().any(|name| name == "toString" || name == "hashCode") {
-                return Ok(None);
+            for (name, is_synchronized) in self.env.methods(class)? {
+                let matters = name == "toString" || name == "hashCode";
+                if matters && is_synchronized {
+                    return Ok(Some(Err(format!("its {name}() is synchronized, and is not called"))));
+                }
+                has_own |= matters;
             }
         }
-        Ok(Some(format!("{type_name}@{:x}", self.env.identity_hash(loader)?)))
+        let hash = (!has_own).then(|| self.env.identity_hash(loader)).transpose()?;
+        Ok(hash.map(|hash| Ok(format!("{type_name}@{hash:x}"))))
     }
 
     /// Has the text sent to the writer later, without keeping the loader alive until then.

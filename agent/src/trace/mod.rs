@@ -41,7 +41,7 @@ static TRACER: OnceLock<&Tracer> = OnceLock::new();
 
 /// Opens the trace that `options` ask for, if any, and has it begin as soon as the JVM is live.
 pub fn start_with_jvm(vm: Vm, options: &TraceOptions, log: &Log) -> Result<(), String> {
-    let Some(plan) = Plan::new(options, Clock::starting_now, log)? else { return Ok(()) };
+    let Some(plan) = Plan::new(options, false, log)? else { return Ok(()) };
     let arm = || {
         let starter = &*Box::leak(Box::new(Starter { env: vm.new_env(&[])?, plan: Mutex::new(Some(plan)) }));
         starter.env.listen_to_classes(starter)?;
@@ -53,7 +53,7 @@ pub fn start_with_jvm(vm: Vm, options: &TraceOptions, log: &Log) -> Result<(), S
 
 /// Begins the trace that `options` ask for, if any, in a running JVM.
 pub fn start_now(vm: Vm, jni: &mut Jni<'_>, options: &TraceOptions, log: &Log) -> Result<(), String> {
-    Plan::new(options, Clock::of_process, log)?.map_or(Ok(()), |plan| Tracer::begin(vm, jni, plan))
+    Plan::new(options, true, log)?.map_or(Ok(()), |plan| Tracer::begin(vm, jni, plan))
 }
 
 /// The id that the trace gives to a loader, if there is a trace and it has seen the loader.
@@ -66,18 +66,20 @@ struct Plan {
     options: TraceOptions,
     file: TraceFile,
     clock: Clock,
+    is_attached: bool,
     log: Log,
 }
 
 impl Plan {
-    fn new(options: &TraceOptions, clock: fn() -> Clock, log: &Log) -> Result<Option<Self>, String> {
+    fn new(options: &TraceOptions, is_attached: bool, log: &Log) -> Result<Option<Self>, String> {
         let Some(pattern) = &options.file else { return Ok(None) };
         if let Some(name) = CLAIMED.get() {
             return Err(format!("this JVM already has a class trace, {name}; leave out `classload`"));
         }
-        let file = TraceFile::create(&pattern.path(1))?;
+        let file = TraceFile::create(&pattern.path(1), !is_attached)?;
         CLAIMED.get_or_init(|| file.name().to_owned());
-        Ok(Some(Self { options: options.clone(), file, clock: clock(), log: log.clone() }))
+        let clock = if is_attached { Clock::of_process() } else { Clock::starting_now() };
+        Ok(Some(Self { options: options.clone(), file, clock, is_attached, log: log.clone() }))
     }
 }
 

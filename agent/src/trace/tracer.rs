@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use heapsets_bindings::hotspot::HotSpot;
 use heapsets_bindings::{
     BootField, Capability, Class, ClassEvent, ClassListener, Env, Error, Event, Jni, Listener, Object,
     Result, Tag, Vm,
@@ -52,26 +53,34 @@ enum Occasion<'a> {
     /// It is among these.
     Listing {
         loaded: &'a Loaded<'a>,
-        is_last: bool,
+        round: Round,
     },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Round {
+    First,
+    /// The heap may be full, and a failed allocation would end the JVM or have it dump its heap.
+    FirstAtRisk,
+    Last,
 }
 
 impl Occasion<'_> {
     fn is_last(self) -> bool {
-        matches!(self, Self::Listing { is_last: true, .. })
+        matches!(self, Self::Listing { round: Round::Last, .. })
     }
 
     /// Once the JVM is ending, an allocation could wait for a collector that has stopped. And after one has
     /// failed, each further one would cost a full collection.
     fn may_allocate(self) -> bool {
-        !matches!(self, Self::Listing { loaded, is_last } if is_last || loaded.was_searched())
+        !matches!(self, Self::Listing { loaded, round } if round != Round::First || loaded.was_searched())
     }
 }
 
 impl Tracer {
     /// Turns the events on and then lists the loaded classes, so that none falls in between.
     pub fn begin(vm: Vm, jni: &mut Jni<'_>, plan: Plan) -> std::result::Result<(), String> {
-        let Plan { options, file, clock, log } = plan;
+        let Plan { options, file, clock, is_attached, log } = plan;
         let env = vm.new_env(&[Capability::TagObjects, Capability::ObjectFree, Capability::Retransform]);
         let env = &*Box::leak(Box::new(env.map_err(cannot_trace)?));
         let originals = Arc::new(Originals::of(env));
@@ -96,21 +105,23 @@ impl Tracer {
             has_complained: AtomicBool::new(false),
         }));
         TRACER.get_or_init(|| tracer);
+        let is_at_risk = is_attached && HotSpot::of(env).is_some_and(HotSpot::acts_on_out_of_memory);
+        let round = if is_at_risk { Round::FirstAtRisk } else { Round::First };
         let mut listen = || {
             env.listen_to_classes(tracer)?;
             env.enable(Event::Death, true)?;
             env.enable_class_event(ClassEvent::Free, options.loaders)?;
             env.enable_class_event(ClassEvent::Load, true)?;
             env.enable_class_event(ClassEvent::File, true)?;
-            tracer.list(jni, false).map(|()| tracer.has_listed.store(true, Ordering::Relaxed))
+            tracer.list(jni, round).map(|()| tracer.has_listed.store(true, Ordering::Relaxed))
         };
         listen().map_err(cannot_trace)
     }
 
-    fn list(&'static self, jni: &mut Jni<'_>, is_last: bool) -> Result<()> {
+    fn list(&'static self, jni: &mut Jni<'_>, round: Round) -> Result<()> {
         jni.frame(|jni| {
             let loaded = Loaded::now(self.env, jni)?;
-            let occasion = Occasion::Listing { loaded: &loaded, is_last };
+            let occasion = Occasion::Listing { loaded: &loaded, round };
             // Most loaders list their newest class first.
             for &class in loaded.classes.iter().rev() {
                 jni.frame(|jni| self.record(jni, class, occasion))
@@ -262,7 +273,7 @@ impl Listener for Tracer {
     /// the classes that they load now are in the trace.
     fn on(&'static self, _: Event, jni: &mut Jni<'_>) {
         // HotSpot posts no event for a class that it loads while a virtual thread is changing carriers.
-        self.list(jni, true).unwrap_or_else(|error| self.complain(error));
+        self.list(jni, Round::Last).unwrap_or_else(|error| self.complain(error));
         self.channel.close();
     }
 }

@@ -29,7 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub enum Message {
     Class(Box<NewClass>),
     /// Without its text, that is to follow.
-    Loader(Box<NewLoader>, Option<String>),
+    Loader(Box<NewLoader>, Option<Text>),
     Text(Id, Text),
     Unloaded(Id, Decorations),
     Close,
@@ -157,7 +157,7 @@ impl Writer {
     fn take(&mut self, message: Message) {
         match message {
             Message::Class(class) => self.add_class(*class),
-            Message::Loader(loader, Some(text)) => self.add_loader(*loader, Ok(text)),
+            Message::Loader(loader, Some(text)) => self.add_loader(*loader, text),
             Message::Loader(new, None) => {
                 drop(self.asked.insert(new.loader.id, (new, Instant::now() + PATIENCE)))
             }

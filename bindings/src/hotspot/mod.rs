@@ -36,7 +36,7 @@ impl HotSpot {
                 tables: Tables::read(&Library::of(env.vm())?)?,
                 version: env.java_version(),
                 direct: OnceLock::new(),
- layout_of_threads: OnceLock::new(),
+                layout_of_threads: OnceLock::new(),
             })
         };
         HOTSPOT.get_or_init(find).as_ref()
@@ -45,6 +45,15 @@ impl HotSpot {
     /// Whether its collector can list unreachable objects. ZGC and Shenandoah list what they can trace.
     pub fn shows_garbage(&self) -> bool {
         !["UseZGC", "UseShenandoahGC"].into_iter().any(|flag| self.tables.is_on(flag))
+    }
+
+    /// Whether a flag has it do more on an `OutOfMemoryError` than throw it.
+    pub fn acts_on_out_of_memory(&self) -> bool {
+        // SAFETY: the value of this flag is a pointer to a string.
+        let command = self.tables.flag("OnOutOfMemoryError").map(|flag| unsafe { tables::text(flag) });
+        let flags = ["ExitOnOutOfMemoryError", "CrashOnOutOfMemoryError", "HeapDumpOnOutOfMemoryError"];
+        command.is_some_and(|command| !command.is_empty())
+            || flags.into_iter().any(|flag| self.tables.is_on(flag))
     }
 
     /// The direct walker, or why it cannot run here.

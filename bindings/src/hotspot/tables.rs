@@ -129,8 +129,8 @@ impl Tables {
 /// Gives an empty string for null.
 ///
 /// # Safety
-/// At `address` lies null, or a pointer to a string constant of the JVM's library.
-unsafe fn text(address: usize) -> &'static str {
+/// At `address` lies null, or a pointer to a string that the JVM never frees.
+pub unsafe fn text(address: usize) -> &'static str {
     // SAFETY: the caller vouches for it.
     unsafe {
         read::<*const c_char>(address).as_ref().map_or("", |text| CStr::from_ptr(text).to_str().unwrap_or(""))

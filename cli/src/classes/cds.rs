@@ -10,7 +10,7 @@ use std::path::Path;
 use heapsets_formats::text::count;
 use heapsets_formats::trace::{Class, Id, local_path};
 
-use super::files;
+use super::files::{self, Found};
 use super::trace::{Trace, is_hidden};
 
 const BUILT_IN_LOADERS: [&str; 2] = [
@@ -27,8 +27,8 @@ const JAVA_6: u16 = 50;
 #[derive(Default)]
 pub struct ClassList<'t> {
     pub text: String,
-    /// See [`files::versions`].
-    versions: HashMap<Id, Option<u16>>,
+    /// See [`files::find`].
+    files: HashMap<Id, Option<Found>>,
     is_for_jdk_11: bool,
     /// The number that each class has in the list.
     numbers: HashMap<Id, usize>,
@@ -41,7 +41,7 @@ pub struct ClassList<'t> {
 impl<'t> ClassList<'t> {
     pub fn new(trace: &'t Trace) -> Self {
         let is_for_jdk_11 = trace.iter().any(|class| class.name == SIGN_OF_JDK_11);
-        let mut list = Self { versions: files::versions(trace), is_for_jdk_11, ..Self::default() };
+        let mut list = Self { files: files::find(trace), is_for_jdk_11, ..Self::default() };
         for class in trace.iter() {
             if let Err(reason) = list.add(class) {
                 list.omitted.entry(reason).or_insert((0, &class.name)).0 += 1;
@@ -65,15 +65,18 @@ impl<'t> ClassList<'t> {
         if !is_one_word(&class.name) || class.name.starts_with(['#', '@']) {
             return Err("a class list cannot spell the name");
         }
-        match self.versions.get(&class.id) {
+        let is_built_in =
+            class.loader.as_ref().is_none_or(|loader| BUILT_IN_LOADERS.contains(&&*loader.type_name));
+        match self.files.get(&class.id) {
             Some(None) => return Err("its jar or folder is gone, or has no such class"),
-            Some(Some(..JAVA_6)) if self.is_for_jdk_11 => {
+            Some(Some(Found { major_version: ..JAVA_6, .. })) if self.is_for_jdk_11 => {
                 return Err("JDK 11 cannot archive a class that was compiled for Java 5 or earlier");
+            }
+            Some(Some(Found { is_same: false, .. })) if !is_built_in => {
+                return Err("its file has changed since the trace, or an agent changed the class");
             }
             _ => {}
         }
-        let is_built_in =
-            class.loader.as_ref().is_none_or(|loader| BUILT_IN_LOADERS.contains(&&*loader.type_name));
         let supertypes: Option<Vec<_>> =
             class.supertypes().map(|id| self.numbers.get(&id).copied()).collect();
         let supertypes = supertypes.ok_or("a supertype is left out")?;

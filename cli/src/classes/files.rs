@@ -1,38 +1,58 @@
 //! What the jars and folders of a trace hold today.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use heapsets_formats::trace::{Id, local_path};
+use heapsets_formats::trace::{Class, Id, local_path};
 use zip::ZipArchive;
 
 use super::trace::Trace;
 
-/// For each class from a jar or folder, the major version of its file, or `None` if that is not there. A
-/// trace with none of its jars and folders here is from another machine, and gets no entries.
-pub fn versions(trace: &Trace) -> HashMap<Id, Option<u16>> {
+const VERSIONS: &str = "META-INF/versions/";
+const LARGEST_CLASS: u64 = 1 << 26;
+
+/// A class's file as it is today.
+#[derive(Clone, Copy)]
+pub struct Found {
+    pub major_version: u16,
+    /// Whether it has the bytes that the trace saw.
+    pub is_same: bool,
+}
+
+/// For each class from a jar or folder, its file if that is there. A trace with none of its jars and folders here
+/// is from another machine, and gets no entries.
+pub fn find(trace: &Trace) -> HashMap<Id, Option<Found>> {
     let mut places = BTreeMap::<PathBuf, Vec<_>>::new();
     for (path, class) in trace.iter().filter_map(|class| Some((local_path(&class.source)?, class))) {
         places.entry(path).or_default().push(class);
     }
-    let mut versions = HashMap::new();
+    let mut found = HashMap::new();
     if !places.keys().any(|path| path.exists()) {
-        return versions;
+        return found;
     }
     for (path, classes) in places {
         let mut jar = open(&path).and_then(|file| ZipArchive::new(BufReader::new(file)).ok());
+        let folders = jar.as_ref().map_or(BTreeSet::from([String::new()]), releases);
         for class in classes {
-            let file = class.name.replace('.', "/") + ".class";
-            let version = match &mut jar {
-                Some(jar) => jar.by_name(&file).ok().and_then(major_version),
-                None => open(&path.join(file)).and_then(major_version),
-            };
-            versions.insert(class.id, version);
+            let copies = folders.iter().filter_map(|folder| {
+                let file = format!("{folder}{}.class", class.name.replace('.', "/"));
+                match &mut jar {
+                    Some(jar) => compare(jar.by_name(&file).ok()?, class),
+                    None => compare(open(&path.join(file))?, class),
+                }
+            });
+            found.insert(class.id, copies.max_by_key(|copy| copy.is_same));
         }
     }
-    versions
+    found
+}
+
+/// The top of a jar, and the folders in which it has classes for later releases.
+fn releases(jar: &ZipArchive<BufReader<File>>) -> BTreeSet<String> {
+    let folder = |name: &str| Some(format!("{VERSIONS}{}/", name.strip_prefix(VERSIONS)?.split_once('/')?.0));
+    jar.file_names().filter_map(folder).chain([String::new()]).collect()
 }
 
 /// Opening anything but a regular file could block.
@@ -40,7 +60,11 @@ fn open(path: &Path) -> Option<File> {
     path.is_file().then(|| File::open(path))?.ok()
 }
 
-fn major_version(mut class_file: impl Read) -> Option<u16> {
-    let mut start = [0; 8];
-    class_file.read_exact(&mut start).ok().map(|()| u16::from_be_bytes([start[6], start[7]]))
+fn compare(class_file: impl Read, class: &Class) -> Option<Found> {
+    let mut bytes = Vec::new();
+    class_file.take(LARGEST_CLASS).read_to_end(&mut bytes).ok()?;
+    Some(Found {
+        major_version: u16::from_be_bytes([*bytes.get(6)?, *bytes.get(7)?]),
+        is_same: crc32fast::hash(&bytes) == class.checksum,
+    })
 }

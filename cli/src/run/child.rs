@@ -1,10 +1,9 @@
 //! Runs a command as if nothing stood between it and the caller.
 
 use std::io::{self, ErrorKind};
-use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, wait};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
@@ -36,19 +35,36 @@ impl Supervisor {
             let status = if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE };
             Problem::from(format!("cannot run {program}: {error}")).with_status(status)
         };
-        let mut child = command.spawn().map_err(failure)?;
+        // What the command leaves running becomes ours, so that `has_offspring` can tell.
+        let _ = set_child_subreaper(Some(getpid()));
+        let child = Pid::from_child(&command.spawn().map_err(failure)?);
         loop {
-            if let Some(status) = child.try_wait().map_err(failure)? {
-                return Ok(status.signal().map_or(status.code().unwrap_or_default() as u8, ended_by));
+            while let Some((pid, status)) =
+                wait(WaitOptions::NOHANG).map_err(|error| failure(error.into()))?
+            {
+                if pid == child {
+                    let code = status.exit_status().unwrap_or_default() as u8;
+                    return Ok(status.terminating_signal().map_or(code, ended_by));
+                }
             }
             for arrived in self.0.wait() {
                 let signal = PASSED_ON.into_iter().find(|signal| signal.as_raw() == arrived.si_signo);
                 // Ctrl-C and Ctrl-\ reach the whole process group by themselves.
                 let is_key = arrived.si_code == SI_KERNEL && signal != Some(Signal::HUP);
                 if let Some(signal) = signal.filter(|_| !is_key) {
-                    let _ = kill_process(Pid::from_child(&child), signal);
+                    let _ = kill_process(child, signal);
                 }
             }
+        }
+    }
+}
+
+/// Whether any process that the command started is still running.
+pub fn has_offspring() -> bool {
+    loop {
+        match wait(WaitOptions::NOHANG) {
+            Ok(Some(_)) => {}
+            running => return running.is_ok(),
         }
     }
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use heapsets_formats::options::Format;
 use heapsets_formats::text::count;
 
+use super::child::has_offspring;
 use crate::capture::OptionList;
 use crate::exchange::Exchange;
 use crate::outcome::{BUDGET_BROKEN, DONE, ERROR};
@@ -15,7 +16,7 @@ use crate::process::Process;
 use crate::report_files::{Document, ReportFiles};
 use crate::{dump, output};
 
-/// How long JVMs may outlive the command, as they do when one Ctrl-C ends both a script and its JVM.
+/// How long processes may outlive the command, as they do when one Ctrl-C ends both a script and its JVM.
 const GRACE: Duration = Duration::from_secs(5);
 const STEP: Duration = Duration::from_millis(20);
 
@@ -36,7 +37,7 @@ impl Harvest {
     /// Also passes on what the agents have said.
     pub fn gather(exchange: &Exchange) -> Self {
         let start = Instant::now();
-        while start.elapsed() < GRACE && silent(&exchange.names()).any(is_running) {
+        while start.elapsed() < GRACE && (has_offspring() || silent(&exchange.names()).any(is_running)) {
             std::thread::sleep(STEP);
         }
         let names = exchange.names();

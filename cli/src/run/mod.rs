@@ -15,7 +15,7 @@ use crate::capture::CaptureFlags;
 use crate::exchange::{Exchange, FOLDER};
 use crate::outcome::{DONE, Outcome};
 use crate::report_files::OutFlag;
-use crate::{library, sets};
+use crate::{library, output, sets};
 use child::Supervisor;
 use harvest::Harvest;
 
@@ -79,6 +79,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let mut command = Command::new(&arguments.command[0]);
     let status = supervisor.run(command.args(&arguments.command[1..]).env(VARIABLE, flags))?;
     let verdict = Harvest::gather(&exchange).deliver(&files);
+    // A JVM that one of them starts later would not start without the library.
+    if child::has_offspring() {
+        let folder = exchange.keep();
+        output::say(&format!(
+            "the command has left processes running, whose JVMs are not judged; they need {folder}, and report there"
+        ));
+    }
     Ok(if status == DONE { verdict } else { status })
 }
 

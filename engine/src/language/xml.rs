@@ -10,7 +10,7 @@ use quick_xml::{Reader, XmlVersion};
 use super::Problem;
 
 /// Bounds the recursion over expressions, which may run on a small stack.
-pub const MAX_DEPTH: usize = 64;
+pub const MAX_DEPTH: usize = 32;
 
 /// The published examples of the language leave this tag open, and it never has content.
 const SELF_CLOSING: &str = "generation";

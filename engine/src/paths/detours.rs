@@ -16,6 +16,10 @@ use crate::search::Rank;
 
 /// How many ways of different shapes are looked at.
 const MAX_WAYS: usize = 256;
+/// The ways of one search, which can each run along a long list, have at most this many references in all,
+/// or one for every few objects of the heap.
+const FREE_EDGES: usize = 1 << 17;
+const OBJECTS_PER_EDGE: usize = 8;
 /// Setting a search up takes about as long as visiting one object in so many.
 const SETUP_PART: usize = 64;
 
@@ -81,6 +85,7 @@ impl Detours {
 
         let (mut shapes, mut places) = (Shapes::new(terrain), Places::new(objects));
         let (mut seen, mut ways) = (FxHashSet::default(), Vec::new());
+        let mut room = FREE_EDGES.max(objects / OBJECTS_PER_EDGE);
         let stages = goals.iter().filter(|goal| !goal.is_remote).map(|goal| goal.position).max();
         for stage in 0..stages.unwrap_or(0).max(1) {
             if stage > 0 {
@@ -101,9 +106,11 @@ impl Detours {
                 };
                 let Some(&Goal { position, .. }) = goal(edge.to).filter(is_wanted) else { continue };
                 let before = places.of(&mut shapes, forest, holder).shape();
-                if seen.len() < MAX_WAYS && seen.insert((shapes.follow(before, (holder, edge)), position)) {
+                let has_room = seen.len() < MAX_WAYS && room > 0;
+                if has_room && seen.insert((shapes.follow(before, (holder, edge)), position)) {
                     let mut way = forest.trail(searcher, holder);
                     way.edges.push(edge);
+                    room = room.saturating_sub(way.edges.len() + trail.edges.len() - position);
                     ways.push(Detour { fork: stage, joint: position, is_registration, trail: way });
                 }
             }
@@ -127,7 +134,7 @@ impl Detours {
             way.trail.edges.extend(rest);
             Some(way)
         };
-        let is_cut = *scout.allowance == 0 || seen.len() == MAX_WAYS;
+        let is_cut = *scout.allowance == 0 || seen.len() == MAX_WAYS || room == 0;
         Self { found: ways.into_iter().filter_map(finish).collect(), is_cut }
     }
 }

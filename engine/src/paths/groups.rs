@@ -19,19 +19,20 @@ const MAX_LOADERS: usize = 5;
 /// Members of one class whose paths have one shape.
 pub struct Group {
     pub tally: Tally,
-    /// The member with the shortest path.
+    /// The member with the shortest path, among those with several holders if there are any.
     pub nearest: ObjectId,
     /// The first few members, if they are class loaders.
     pub loaders: Vec<ObjectId>,
-    length: u32,
+    /// Whether that one has a single holder, and the length of its path.
+    rank: (bool, u32),
 }
 
 impl Group {
     #[inline]
-    fn add(&mut self, tally: Tally, nearest: ObjectId, length: u32, loaders: &[ObjectId]) {
+    fn add(&mut self, tally: Tally, nearest: ObjectId, rank: (bool, u32), loaders: &[ObjectId]) {
         self.tally.add(tally.objects, tally.bytes);
-        if length < self.length {
-            (self.nearest, self.length) = (nearest, length);
+        if rank < self.rank {
+            (self.nearest, self.rank) = (nearest, rank);
         }
         if !loaders.is_empty() {
             self.loaders.extend(loaders.iter().take(MAX_LOADERS - self.loaders.len()));
@@ -51,7 +52,7 @@ pub fn groups(terrain: &Terrain<'_>, members: &FixedBitSet) -> Vec<Group> {
     for (key, other) in others {
         match groups.entry(key) {
             Entry::Occupied(group) => {
-                group.into_mut().add(other.tally, other.nearest, other.length, &other.loaders)
+                group.into_mut().add(other.tally, other.nearest, other.rank, &other.loaders)
             }
             Entry::Vacant(place) => drop(place.insert(other)),
         }
@@ -75,7 +76,12 @@ fn by_signature(terrain: &Terrain<'_>, members: impl Iterator<Item = usize>) -> 
             _ => *positions.entry(key).or_insert_with(|| {
                 groups.push((
                     key,
-                    Group { tally: Tally::default(), nearest: member, loaders: Vec::new(), length: u32::MAX },
+                    Group {
+                        tally: Tally::default(),
+                        nearest: member,
+                        loaders: Vec::new(),
+                        rank: (true, u32::MAX),
+                    },
                 ));
                 groups.len() - 1
             }),
@@ -85,7 +91,7 @@ fn by_signature(terrain: &Terrain<'_>, members: impl Iterator<Item = usize>) -> 
         groups[position].1.add(
             Tally { objects: 1, bytes: graph.size(member) },
             member,
-            place.length(),
+            (!terrain.survey.shared.contains(member as usize), place.length()),
             loaders,
         );
     }

@@ -22,6 +22,8 @@ use crate::heap::{Edge, LinkKind, ObjectId, RootKind};
 const MAX_HEIGHT: usize = 64;
 /// An object above the member with more other holders than this is in use, and they are not to blame.
 const FEW_HOLDERS: usize = 2;
+/// A way that leaves a collection within so many references has it hold the object, or a listener of the object.
+const LISTENER: usize = 2;
 /// How many ways are shown that fork below the last collection, and so go with the same entry of it.
 const MAX_INNER_WAYS: usize = 2;
 
@@ -31,6 +33,8 @@ pub struct Holders<'a> {
     pub trails: Vec<Trail>,
     /// Whether there may be more.
     pub is_cut: bool,
+    /// Whether an object that has leaked with the member has too many holders to tell which are to blame.
+    has_left_out: bool,
     terrain: &'a Terrain<'a>,
     island: Island<'a>,
     shapes: Shapes<'a>,
@@ -54,6 +58,7 @@ impl<'a> Holders<'a> {
         let mut holders = Self {
             trails: Vec::new(),
             is_cut: false,
+            has_left_out: false,
             terrain,
             island: Island::new(terrain, first.object(first.edges.len())),
             shapes: Shapes::new(terrain),
@@ -75,7 +80,7 @@ impl<'a> Holders<'a> {
         let most = limit.min(holders.trails.len() - 1 + MAX_INNER_WAYS);
         inner.sort_by_key(|trail| trail.edges.len());
         inner.into_iter().for_each(|trail| holders.add(trail));
-        holders.is_cut |= holders.trails.len() - 1 > most;
+        holders.is_cut |= holders.has_left_out || holders.trails.len() - 1 > most;
         holders.trails.truncate(most + 1);
         holders
     }
@@ -85,7 +90,13 @@ impl<'a> Holders<'a> {
     fn sift(&mut self, trail: &Trail, mut detours: Vec<Detour>) -> Vec<Trail> {
         let (end, border) = (self.island.landing(trail), self.border(trail));
         let has_leaked = |position| border.is_some_and(|border| position >= border);
-        let is_doubtful = |way: &Detour| way.joint < end && !(has_leaked(way.joint) && way.is_registration);
+        let terrain = self.terrain;
+        let is_registered = |way: &Detour| {
+            let own = &way.trail.edges[..way.trail.edges.len() - (trail.edges.len() - way.joint)];
+            let mut last = own.iter().rev().take(LISTENER);
+            way.is_registration || last.any(|&edge| terrain.leaves_collection(edge))
+        };
+        let is_doubtful = |way: &Detour| way.joint < end && !(has_leaked(way.joint) && is_registered(way));
         let mut doubtful = FxHashMap::<_, usize>::default();
         for way in detours.iter().filter(|way| is_doubtful(way)) {
             let is_new =
@@ -99,6 +110,8 @@ impl<'a> Holders<'a> {
                 inner.extend((way.joint == end).then_some(way.trail));
             } else if !is_doubtful(&way) || doubtful[&way.joint] <= FEW_HOLDERS {
                 self.add(way.trail);
+            } else {
+                self.has_left_out |= has_leaked(way.joint);
             }
         }
         inner
@@ -133,7 +146,9 @@ impl<'a> Holders<'a> {
         }
         let end = self.island.landing(trail);
         let is_shared = |object: ObjectId| survey.shared.contains(object as usize);
-        let border = self.border(trail);
+        // Without a collection on the way, the last static field is where the program's intent ends.
+        let last_static = || trail.edges[..end].iter().rposition(|&edge| self.terrain.registers(edge));
+        let border = self.border(trail).or_else(|| last_static().map(|index| index + 1));
         let mut goals = Vec::new();
         for position in end.saturating_sub(MAX_HEIGHT).max(1)..end {
             let object = trail.object(position);

@@ -43,7 +43,7 @@ pub struct PathGroup {
     pub tally: Tally,
     /// Their scope. A path is strong whenever its member is.
     pub scope: Scope,
-    /// The one nearest to a root.
+    /// The one whose path is shown.
     pub member: ObjectId,
     /// Its path, which takes an ignored field only if all strong ones do.
     pub route: Route,

@@ -61,3 +61,22 @@ fn too_many_holders_are_said_to_be_cut() {
     assert_eq!(holders(9), ["1 f0 | f1 | f2 | f3 | f4 | f5 | f6 | f7 | f8"]);
     assert_eq!(holders(10), ["1 f0 | f1 | f2 | f3 | f4 | f5 | f6 | f7 | f8 | cut"]);
 }
+
+#[test]
+fn any_number_of_listeners_of_the_members_owner_are_found() {
+    let list = |n| format!("@A l{n} x{n}:Object[] [] f{n}:Listener owner panel:Panel model leak:Leak\n");
+    let ways: Vec<_> = (0..4).map(|n| format!("l{n}[element] owner model")).collect();
+    assert_eq!(explain(&(0..4).map(list).collect::<String>()), [format!("1 {}", ways.join(" | "))]);
+}
+
+#[test]
+fn two_static_fields_are_found_without_a_collection() {
+    let heap = "@A a x:Box own own:Own part leak:Leak \n @B b y:Box own own";
+    assert_eq!(explain(heap), ["1 a own part | b own part"]);
+}
+
+#[test]
+fn a_group_is_explained_by_a_member_that_has_another_holder() {
+    let heap = "@A all x:Object[] [] first:Leak \n x [] second:Leak \n @B b y:Bus to z:Object[] [] second";
+    assert_eq!(explain(heap), ["2 all[element] | b to[element]"]);
+}

@@ -93,14 +93,14 @@ fn a_ref_is_the_set_it_names_wherever_that_stands() {
 fn depth_and_expansion_are_limited() {
     let refused =
         |xml: String, words: &str| assert!(parse(&xml, "set").unwrap_err()[0].message.contains(words));
-    refused("<not>".repeat(100_000), "nested more than 64");
+    refused("<not>".repeat(100_000), "nested more than 32");
     let chain = |body: fn(usize) -> String, length: usize| {
         let sets: String = (0..length).map(|n| format!("<set name='s{n}'>{}</set>", body(n + 1))).collect();
         format!("<sets>{sets}<set name='s{length}'><roots/></set></sets>")
     };
-    refused(chain(|next| format!("<ref set='s{next}'/>"), 10_000), "nested more than 64");
+    refused(chain(|next| format!("<ref set='s{next}'/>"), 10_000), "nested more than 32");
     refused(
-        chain(|next| format!("<or><ref set='s{next}'/><ref set='s{next}'/></or>"), 30),
+        chain(|next| format!("<or><ref set='s{next}'/><ref set='s{next}'/></or>"), 14),
         "more than 10000 elements",
     );
 }

@@ -59,7 +59,7 @@ fn details(set: &SetReport, with_generations: bool) -> Vec<String> {
     if set.more_paths > 0 {
         lines.extend([
             String::new(),
-            format!("  … and {}; paths=N shows more", count(set.more_paths, "more path")),
+            format!("  … and {}; raise `paths` to see more", count(set.more_paths, "more path")),
         ]);
     }
     lines
@@ -100,8 +100,7 @@ fn group(set: &SetReport, path: &Path) -> Vec<String> {
     if path.holders_cut {
         lines.push(format!("    … {}", wording::CUT));
     }
-    let loaders = path.loaders.iter().map(wording::loader).chain(wording::more_loaders(path));
-    lines.extend(loaders.map(|loader| format!("    · {loader}")));
+    lines.extend(wording::loaders(path).iter().map(|loader| format!("    · {loader}")));
     lines
 }
 

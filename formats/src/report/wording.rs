@@ -154,7 +154,17 @@ pub fn way(path: &Path) -> String {
     [root(&path.root)].into_iter().chain(path.steps.iter().map(reference)).collect::<Vec<_>>().join(" → ")
 }
 
-pub fn loader(loader: &Loader) -> String {
+/// A line for each of a group's loaders, or for several that nothing tells apart.
+pub fn loaders(path: &Path) -> Vec<String> {
+    let mut lines: Vec<_> =
+        path.loaders.chunk_by(Loader::eq).map(|same| loader(&same[0], same.len())).collect();
+    let more = path.tally.objects.saturating_sub(path.loaders.len() as u64);
+    lines.extend((!lines.is_empty() && more > 0).then(|| format!("and {}", count(more, "more loader"))));
+    lines
+}
+
+fn loader(loader: &Loader, alike: usize) -> String {
+    let noun = if alike > 1 { format!("{alike} loaders") } else { "loader".to_owned() };
     let id = loader.trace_id.as_ref().map(|id| format!(" {id}")).unwrap_or_default();
     let generation =
         loader.generation.as_ref().map(|name| format!(" of generation {name},")).unwrap_or_default();
@@ -163,12 +173,7 @@ pub fn loader(loader: &Loader) -> String {
         sources.push(format!("and {} more", loader.code_sources.len() - MAX_CODE_SOURCES));
     }
     let sources = if sources.is_empty() { String::new() } else { format!(" from {}", sources.join(", ")) };
-    format!("loader{id}{generation} with {}{sources}", count(loader.classes, "class"))
-}
-
-pub fn more_loaders(path: &Path) -> Option<String> {
-    let more = path.tally.objects.saturating_sub(path.loaders.len() as u64);
-    (!path.loaders.is_empty() && more > 0).then(|| format!("and {}", count(more, "more loader")))
+    format!("{noun}{id}{generation} with {}{sources}", count(loader.classes, "class"))
 }
 
 pub fn percent(part: u64, whole: u64) -> f64 {

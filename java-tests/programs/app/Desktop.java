@@ -1,6 +1,8 @@
 import java.awt.BorderLayout;
 import java.awt.Canvas;
 import java.awt.Component;
+import java.awt.event.MouseAdapter;
+import java.awt.event.MouseEvent;
 import java.util.Arrays;
 import javax.swing.*;
 
@@ -59,6 +61,15 @@ public final class Desktop extends JFrame {
         button.setToolTipText("tip");
         button.setComponentPopupMenu(new JPopupMenu());
         button.getComponentPopupMenu().add("Copy");
+        JPopupMenu context = new JPopupMenu();
+        context.add("Paste");
+        context.addSeparator();
+        panel.addMouseListener(new MouseAdapter() {
+            @Override
+            public void mousePressed(MouseEvent event) {
+                context.show(panel, event.getX(), event.getY());
+            }
+        });
         JToolBar tools = new JToolBar();
         tools.add(button);
 

@@ -4,6 +4,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Objects that differ only in their fields, or in their class's loader. */
 public final class Doors {
+    static final Thread.State OF_ANOTHER_ENUM = Thread.State.TERMINATED;
+
     enum State {
         OPEN,
         SHUT {

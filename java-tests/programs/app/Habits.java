@@ -24,6 +24,14 @@ public final class Habits {
     static ExecutorService finishedPool;
     static Thread finishedThread;
     static Timer cancelledTimer;
+    static Service stoppedService;
+
+    static final class Service {
+        final Thread thread = ended(new Thread());
+        final ExecutorService pool = finish(Executors.newCachedThreadPool());
+
+        Service() throws InterruptedException {}
+    }
 
     /** Holds up the finalizer thread for good. */
     @SuppressWarnings("deprecation")
@@ -73,6 +81,7 @@ public final class Habits {
 
     private static void useThreads() throws Exception {
         finishedThread = ended(new Thread());
+        stoppedService = new Service();
         ended(new Thread());
         KEPT.add(new Thread());
         cancelledTimer = new Timer("cancelled");

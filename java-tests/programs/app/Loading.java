@@ -221,6 +221,7 @@ public final class Loading {
         keep(new Talker(() -> {
             throw new StackOverflowError();
         })).define(Definer.classFile("text.Throws", OBJECT));
+        keep(new Locker()).define(Definer.classFile("text.Locks", OBJECT));
         keep(new Talker(() -> null)).define(Definer.classFile("text.Null", OBJECT));
         keep(new Talker(() -> "one\nA klass: 0x1 super: 0x0")).define(Definer.classFile("text.Lines", OBJECT));
         keep(new Talker(() -> new Definer().define(Definer.classFile("text.Inner", OBJECT)).getName()))
@@ -231,6 +232,13 @@ public final class Loading {
         try (PluginLoader loader = new PluginLoader()) {
             loader.create("Plain");
             return new WeakReference<>(loader);
+        }
+    }
+
+    private static final class Locker extends Definer {
+        @Override
+        public synchronized String toString() {
+            return "under the lock";
         }
     }
 

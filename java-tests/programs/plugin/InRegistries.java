@@ -4,6 +4,7 @@ import java.security.Security;
 import java.util.logging.Logger;
 import java.util.logging.StreamHandler;
 import javax.management.JMException;
+import javax.management.NotificationEmitter;
 import javax.management.ObjectName;
 import javax.management.StandardMBean;
 
@@ -31,6 +32,23 @@ public final class InRegistries {
         @Override
         public void run() {
             Logger.getLogger("").addHandler(this);
+        }
+    }
+
+    /** The last handler of exceptions. */
+    public static final class AsLastResort implements Runnable {
+        @Override
+        public void run() {
+            Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> thrown.printStackTrace());
+        }
+    }
+
+    /** A listener to the JVM's memory. */
+    public static final class AsListener implements Runnable {
+        @Override
+        public void run() {
+            ((NotificationEmitter) ManagementFactory.getMemoryMXBean())
+                    .addNotificationListener((notification, handback) -> {}, null, null);
         }
     }
 

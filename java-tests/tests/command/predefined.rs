@@ -95,6 +95,8 @@ fn an_open_loader_is_leaked_if_only_a_thread_or_a_registry_keeps_it() {
             ("InRegistries$AsProvider", "provider"),
             ("InRegistries$AsHandler", "handlers"),
             ("InRegistries$AsBean", "domainTb"),
+            ("InRegistries$AsLastResort", "defaultUncaughtExceptionHandler"),
+            ("InRegistries$AsListener", "listenerList"),
         ];
         ways.iter().for_each(|(order, _)| jvm.order(order));
         let report = terminal.dump(jvm.pid(), "--sets leaked-loaders --paths 30");

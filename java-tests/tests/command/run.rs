@@ -88,6 +88,22 @@ fn a_jvm_that_outlives_the_command_is_waited_for_a_while() {
 }
 
 #[test]
+fn a_jvm_that_starts_in_the_background_is_judged() {
+    let terminal = Terminal::new();
+    let ran = Ran::of(&mut script(&terminal, newest_jdk(), "", "java Hoard 0; java Hoard 1 &"));
+    ran.said(4, "2 JVMs reported; 1 over budget");
+}
+
+#[test]
+fn a_jvms_own_agent_options_add_to_those_of_the_run() {
+    let terminal = Terminal::new();
+    let own =
+        format!("java -agentpath:{}=sets=lostui,on=signal,out=own.json Hoard 1", agent_library().display());
+    Ran::of(&mut script(&terminal, newest_jdk(), "", &own)).said(4, "items: 1 object");
+    assert_eq!(terminal.report("own.json").counts(), [1, 0]);
+}
+
+#[test]
 fn signals_and_input_reach_the_jvm_and_dump_finds_its_agent() {
     let terminal = Terminal::new();
     for (signal, status) in [(Signal::TERM, 143), (Signal::HUP, 129)] {

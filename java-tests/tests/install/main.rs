@@ -88,7 +88,10 @@ fn the_tarball_is_whole_portable_and_finds_the_leak() {
         assert_leak(&here.run(&jdk.tool("java"), &[&agent, "Shop"]));
         let classes = compile(jdk, "java-tests/samples/api/Verdicts.java", &jar);
         let class_path = format!("{}:{jar}", classes.path().display());
-        assert_eq!(output(Command::new(jdk.tool("java")).args(["-cp", &class_path, "Verdicts", "3"])), "3 0\n");
+        assert_eq!(
+            output(Command::new(jdk.tool("java")).args(["-cp", &class_path, "Verdicts", "3"])),
+            "3 0\n"
+        );
     }
 }
 

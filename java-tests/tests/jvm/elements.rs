@@ -139,6 +139,8 @@ fn after_a_collection_nothing_held_is_called_unreachable() {
             let is_suspicious =
                 |name: &&str| ["Zoo", "invoke", "Class", "Filler"].iter().any(|word| name.contains(word));
             let classes = report.only().classes.iter().map(|class| class.name.as_str());
+            // The cleaner's thread lets go of these at a time of its own.
+            let classes = classes.filter(|name| !name.ends_with("$CallSiteContext"));
             assert_eq!(classes.filter(is_suspicious).collect::<Vec<_>>(), [""; 0]);
         }
         jvm.finish();

@@ -197,6 +197,7 @@ fn no_to_string_does_harm() {
         };
         assert_eq!(text_of("text.Blocks"), Err("it did not return within a second"));
         assert_eq!(text_of("text.Throws"), Err("it threw java.lang.StackOverflowError"));
+        assert_eq!(text_of("text.Locks"), Err("its toString() is synchronized, and is not called"));
         assert_eq!(text_of("text.Null"), Err("it returned null"));
         assert_eq!(text_of("text.Lines"), Ok("one\nA klass: 0x1 super: 0x0"));
         assert_eq!(text_of("text.Loads"), Ok("text.Inner"));

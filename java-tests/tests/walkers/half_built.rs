@@ -9,7 +9,8 @@ fn a_virtual_thread_without_a_continuation_is_counted_and_harms_nothing() {
         return missing_tool("JDK 21 or later");
     }
     for jdk in recent {
-        let layout = if jdk.version >= 25 { "-XX:+UseCompactObjectHeaders" } else { "-XX:+UseZGC -XX:+ZGenerational" };
+        let layout =
+            if jdk.version >= 25 { "-XX:+UseCompactObjectHeaders" } else { "-XX:+UseZGC -XX:+ZGenerational" };
         for flags in jdk.collectors().into_iter().chain(["-XX:-UseCompressedOops", layout]) {
             let mut jvm = jdk.launch("HalfBuilt").flags(flags).start();
             assert_eq!(jvm.load("generation=next"), 0);

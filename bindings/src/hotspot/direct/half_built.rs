@@ -1,8 +1,8 @@
 //! Virtual threads whose constructor has not yet given them a continuation.
 //!
-//! From JDK 21 on, FollowReferences asks each virtual thread that it visits whether its continuation is done,
-//! and crashes where there is none. So no walk, of either walker, lets it visit such a thread. All that the
-//! thread refers to by then is new, or its creator's too.
+//! FollowReferences asks each virtual thread that it visits whether it is alive. JDK 25 asks the continuation,
+//! and crashes where there is none. So no walk, of either walker, lets the JVM visit such a thread. All that
+//! the thread refers to by then is new, or its creator's too.
 
 use std::ops::RangeInclusive;
 
@@ -62,6 +62,7 @@ fn continuation(memory: &Guarded, layout: &Layout, klass: usize) -> Option<usize
     let is = |symbol: usize, text: &str| {
         memory.u16(symbol + layout.klass.symbol_length) == text.len() && layout.symbol(memory, symbol) == text
     };
-    let fields = is(memory.word(klass + layout.klass.name), CLASS).then(|| fields::declared(memory, layout, klass))?;
+    let fields =
+        is(memory.word(klass + layout.klass.name), CLASS).then(|| fields::declared(memory, layout, klass))?;
     fields.iter().find(|field| !field.is_static && is(field.name, "cont")).map(|field| field.offset)
 }

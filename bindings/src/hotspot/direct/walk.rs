@@ -12,6 +12,8 @@ use crate::{Flow, Reference, Source, Tag};
 /// How many roots, and how many objects from them, the trial reads.
 const TRIAL_ROOTS: usize = 100;
 const TRIAL_OBJECTS: usize = 400;
+/// Roots between two looks at the limits. With a pin on each tracked object there can be millions.
+const BATCH: usize = 1024;
 
 /// A root or a frame's reference, as the JVM gave it.
 #[derive(Clone, Copy)]
@@ -76,11 +78,21 @@ impl<'a> Walk<'a> {
             None if addresses.holder.is_none() => {
                 self.first_roots.try_reserve(1).map_err(|_| Stop::Memory)?;
                 self.first_roots.push(reported);
+                if self.first_roots.len().is_multiple_of(BATCH)
+                    && !watch(size_of_val(&self.first_roots[..]), 0)
+                {
+                    return Err(Stop::Limit);
+                }
                 return Ok(Flow::Follow);
             }
             none => {
                 let roots = std::mem::take(&mut self.first_roots);
-                (*self.direct.trial.get_or_init(|| trial(self.direct, &roots)))?;
+                if self.direct.trial.get().is_none() {
+                    // Not a verdict to remember: the process may have run out of descriptors for a moment.
+                    let memory =
+                        Guarded::new().ok_or(Stop::Doubt("its self-check cannot read /proc/self/mem"))?;
+                    (*self.direct.trial.get_or_init(|| trial(self.direct, memory, &roots)))?;
+                }
                 none.insert(Started::new(self.direct, self.paths, &roots, watch)?)
             }
         };
@@ -146,8 +158,7 @@ impl<'a> Walk<'a> {
 }
 
 /// Reads a spread of the roots, and what they refer to, in a way that cannot crash.
-fn trial(direct: &Direct, roots: &[Reported]) -> Result<(), Stop> {
-    let memory = Guarded::new().ok_or(Stop::Doubt("its self-check cannot read /proc/self/mem"))?;
+fn trial(direct: &Direct, memory: Guarded, roots: &[Reported]) -> Result<(), Stop> {
     let mut traversal = Traversal::new(memory, &direct.layout, &[])?;
     for root in roots.iter().take(TRIAL_ROOTS / 4).chain(roots.iter().step_by(roots.len() / TRIAL_ROOTS + 1))
     {
@@ -191,9 +202,19 @@ impl<'a> Started<'a> {
                 _ => {}
             }
             started.entries.push(entry);
+            if started.entries.len().is_multiple_of(BATCH) {
+                started.check(watch)?;
+            }
         }
         started.traverse(0, watch)?;
         Ok(started)
+    }
+
+    fn check(&self, watch: &mut Watch<'_>) -> Result<(), Stop> {
+        let record = &self.traversal.record;
+        watch(record.bytes() + size_of_val(&self.entries[..]), record.count())
+            .then_some(())
+            .ok_or(Stop::Limit)
     }
 
     fn enter(&mut self, reported: Reported) -> Result<Entry, Stop> {
@@ -247,13 +268,10 @@ impl<'a> Started<'a> {
         holder: Option<usize>,
         watch: &mut Watch<'_>,
     ) -> Result<Flow, Stop> {
-        let record = &self.traversal.record;
-        if !watch(record.bytes() + size_of_val(&self.entries[..]), record.count()) {
-            return Err(Stop::Limit);
-        }
+        self.check(watch)?;
         match (reported.source, holder) {
             (Source::Frame { .. }, _) => {
-                let first = record.count();
+                let first = self.traversal.record.count();
                 let entry = self.enter(reported)?;
                 self.entries.push(entry);
                 self.traverse(first, watch)?;
