@@ -107,11 +107,14 @@ fn the_class_list_has_only_what_the_jvm_can_use() {
 }
 
 #[test]
-fn the_class_list_leaves_out_files_that_are_gone_or_too_old() {
+fn the_class_list_leaves_out_files_that_are_gone_changed_or_too_old() {
     let folder = TempDir::new().unwrap();
     std::fs::create_dir(folder.path().join("shop")).unwrap();
-    std::fs::write(folder.path().join("shop/Base.class"), b"\xca\xfe\xba\xbe\0\0\0\x31").unwrap();
-    let trace = TRACE.replace("/srv/v1.jar", &folder.path().to_string_lossy());
+    let class_file = b"\xca\xfe\xba\xbe\0\0\0\x31";
+    std::fs::write(folder.path().join("shop/Base.class"), class_file).unwrap();
+    let stale = TRACE.replace("/srv/v1.jar", &folder.path().to_string_lossy());
+    assert!(run(&stale, "--cds-list").2.contains("such as shop.Base: its file has changed"));
+    let trace = stale.replace("0x0000000a", &format!("{:#010x}", crc32fast::hash(class_file)));
     let (_, list, messages) = run(&trace, "--cds-list");
     let names: Vec<_> = list.lines().filter_map(|line| line.split(' ').next()).collect();
     assert_eq!(names, ["java/lang/Object", "java/io/Serializable", "shop/Base"]);
