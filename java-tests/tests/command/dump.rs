@@ -104,7 +104,7 @@ fn generations_are_those_of_the_agent_that_the_jvm_has() {
         jvm.order("4");
         terminal
             .run(&format!("generation {pid} more --generations other.*"))
-            .said(1, "generation-reset first");
+            .said(1, "reset the generations first");
 
         let report = terminal.dump(pid, if at_start { "" } else { "--sets items.xml" });
         let ages: Vec<_> =

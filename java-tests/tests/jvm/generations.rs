@@ -60,7 +60,7 @@ fn only_the_classes_asked_for_are_tracked() {
             assert_eq!((report.counts()[0], report.sets[1].verdict), (2, Verdict::Inconclusive));
             assert!(report.sets[1].reason.as_ref().unwrap().contains("generations=java.lang.String"));
             assert_eq!(jvm.load("generation=later,generations=java.lang.String"), 2);
-            assert!(jvm.finish().contains("use generation-reset first"));
+            assert!(jvm.finish().contains("reset the generations first"));
         }
     }
 }
