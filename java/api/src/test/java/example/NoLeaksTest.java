@@ -203,7 +203,7 @@ class NoLeaksTest {
 
         @Test
         void keepsAListener() {
-            Session.leak((Runnable) () -> {});
+            Session.leak((Runnable) () -> { });
         }
 
         @Test
