@@ -103,7 +103,11 @@ impl Agent {
             let mut settings = state.settings.clone();
             problems.extend(settings.apply(&options));
             if standing && state.settings.fail {
-                settings.keep(&state.settings);
+                problems.extend(settings.keep(&state.settings).iter().map(|name| {
+                    printable(&format!(
+                        "`fail` already judges another set called `{name}`; rename the new one"
+                    ))
+                }));
             }
             if problems.is_empty() && standing {
                 problems.extend(settings.contradictions());

@@ -120,6 +120,9 @@ fn unreadable(path: &Path, error: &io::Error) -> String {
 
 /// The bytes themselves outrank the declaration, which editors leave as it was when they save anew.
 fn decode(bytes: &[u8]) -> Result<String, String> {
+    if matches!(bytes, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) {
+        return Err("it is in UTF-32; save it as UTF-8".to_owned());
+    }
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| match bytes {
         [1..=255, 0, ..] => (UTF_16LE, 0),
         [0, 1..=255, ..] => (UTF_16BE, 0),
@@ -131,7 +134,7 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
         let line =
             1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
         return Err(format!(
-            "line {line} is not valid {}; save the file as UTF-8, or name its encoding in <?xml encoding=\"…\"?>",
+            "line {line} is not valid {}; save the file as UTF-8, or begin it with <?xml encoding=\"…\"?>",
             encoding.name()
         ));
     }
@@ -203,6 +206,7 @@ error: `<objcts>` is not an element here
             assert_eq!(decode(&bytes).unwrap(), text);
         }
         assert!(decode(b"<a>\n\xe9</a>").unwrap_err().starts_with("line 2 is not valid UTF-8"));
+        assert!(decode(b"\xff\xfe\0\0<\0\0\0").unwrap_err().contains("UTF-32"));
     }
 
     #[test]

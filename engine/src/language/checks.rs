@@ -61,7 +61,13 @@ impl Checks {
 
     pub fn class_pattern(&mut self, element: &Element, name: &str) -> Option<Pattern> {
         let class = self.required(element, name)?;
-        if class.value.starts_with('[') || class.value.contains([';', ',', '|']) {
+        // Only a hidden class has a slash in its name, before its address.
+        let is_path = class.value.split('/').skip(1).any(|rest| rest.starts_with(char::is_alphabetic))
+            || class.value.ends_with(".class");
+        if let Some(invisible) = class.value.chars().find(|&c| is_invisible(c)) {
+            let message = format!("`{name}` has the invisible character U+{:04X}", u32::from(invisible));
+            self.bad_value(class, message, "type the name again");
+        } else if is_path || class.value.starts_with('[') || class.value.contains([';', ',', '|']) {
             let help = "write one name such as a.b.C, a.b.C$D or int[]; join several with `<or>`";
             self.bad_value(class, format!("`{}` is not a class name", class.value), help);
         }
@@ -104,6 +110,11 @@ impl Checks {
     pub fn bad_value(&mut self, attribute: &Attribute, message: String, help: impl Into<String>) {
         self.problems.push(Problem::new(&attribute.value_span, message, help));
     }
+}
+
+/// What comes along when a name is copied from a web page: soft hyphens, and spaces and marks without width.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }
 
 pub fn attribute<'a>(element: &'a Element, name: &str) -> Option<&'a Attribute> {

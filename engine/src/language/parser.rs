@@ -11,6 +11,8 @@ use crate::{Pattern, Scope};
 
 /// Bounds the work of one set, which `ref` could otherwise double with every line.
 const MAX_ELEMENTS: usize = 10_000;
+/// Bounds the work of all the reported sets of a file.
+const MAX_FILE_ELEMENTS: usize = 100_000;
 /// Past this many problems a file is something else than a set file.
 const MAX_PROBLEMS: usize = 100;
 
@@ -37,8 +39,13 @@ const SET_ATTRIBUTES: &[&str] =
 pub fn parse(source: &str, bare_name: &str) -> Result<Vec<SetDefinition>, Vec<Problem>> {
     let mut problems = Vec::new();
     let top = xml::read(source, &mut problems);
-    let mut parser =
-        Parser { checks: Checks { problems }, declared: HashMap::new(), resolved: HashMap::new(), depth: 0 };
+    let mut parser = Parser {
+        checks: Checks { problems },
+        declared: HashMap::new(),
+        resolved: HashMap::new(),
+        depth: 0,
+        reported_size: 0,
+    };
     let sets = top.as_ref().map(|top| parser.file(top, bare_name)).unwrap_or_default();
     let mut problems = parser.checks.problems;
     if problems.is_empty() {
@@ -69,6 +76,7 @@ struct Parser<'a> {
     declared: HashMap<&'a str, &'a Element>,
     resolved: HashMap<&'a str, Resolution>,
     depth: usize,
+    reported_size: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -107,6 +115,11 @@ impl<'a> Parser<'a> {
         let sets: Vec<_> = elements.iter().zip(names).filter_map(|(set, name)| self.set(set, name)).collect();
         if sets.is_empty() && self.checks.problems.is_empty() {
             self.checks.fault(root, "no set here is reported", "add a `<set>` without report=\"false\"");
+        }
+        if self.reported_size > MAX_FILE_ELEMENTS {
+            let message =
+                format!("with every `ref` expanded, these sets have more than {MAX_FILE_ELEMENTS} elements");
+            self.checks.fault(root, message, "use `*` patterns, or report fewer sets");
         }
         sets
     }
@@ -153,7 +166,8 @@ impl<'a> Parser<'a> {
             None => self.only_operand(set),
         };
         let description = attribute(set, "description").map(|description| description.value.clone());
-        let (name, expression) = (name?.to_owned(), parsed?.expression);
+        let (name, Parsed { expression, size, .. }) = (name?.to_owned(), parsed?);
+        self.reported_size += if report { size } else { 0 };
         report.then_some(SetDefinition { name, description, budget, warnings, ignored, expression })
     }
 

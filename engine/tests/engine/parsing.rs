@@ -103,4 +103,19 @@ fn depth_and_expansion_are_limited() {
         chain(|next| format!("<or><ref set='s{next}'/><ref set='s{next}'/></or>"), 14),
         "more than 10000 elements",
     );
+    let copies: String = (0..101).map(|n| format!("<set name='s{n}'><ref set='big'/></set>")).collect();
+    let big = format!("<set name='big' report='false'><or>{}</or></set>", "<roots/>".repeat(999));
+    refused(format!("<sets>{big}{copies}</sets>"), "more than 100000 elements");
+}
+
+#[test]
+fn a_class_name_that_could_never_match_is_refused() {
+    let check = |name: &str| parse(&format!("<objects class='{name}'/>"), "set");
+    for name in ["a/b/C", "a.b.C.class", "[La.C;"] {
+        assert!(check(name).unwrap_err()[0].message.ends_with("is not a class name"), "{name}");
+    }
+    assert!(check("a.b.\u{200b}C").unwrap_err()[0].message.ends_with("U+200B"));
+    for hidden in ["a.C$$Lambda/0x00007f01", "a.C$$Lambda$1/12345", "a.C$$Lambda*/*"] {
+        assert!(check(hidden).is_ok(), "{hidden}");
+    }
 }

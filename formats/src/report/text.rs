@@ -18,6 +18,11 @@ pub fn render(report: &Report) -> String {
         wording::cost(report),
     ];
     for set in &report.sets {
+        // Why a capture was abandoned is said once, among the warnings.
+        if set.reason.as_ref().is_some_and(|reason| report.warnings.contains(reason)) {
+            lines.extend([String::new(), format!("{}: Inconclusive.", set.name)]);
+            continue;
+        }
         lines.extend([String::new(), wording::headline(set)]);
         lines.extend(details(set, report.generations.len() > 1));
     }

@@ -126,7 +126,7 @@ fn a_capture_that_is_cut_short_is_no_success() {
         Verdict::Inconclusive
     );
     let ran = terminal.run(&format!("dump {} --max-memory 1K", jvm.pid()));
-    assert!(ran.status == 1 && ran.stdout.contains("abandoned"), "{ran:#?}");
+    assert!(ran.status == 1 && ran.stdout.matches("abandoned").count() == 1, "{ran:#?}");
     jvm.finish();
 }
 

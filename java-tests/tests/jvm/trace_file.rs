@@ -67,6 +67,16 @@ fn a_slow_reader_holds_the_program_back_and_loses_nothing() {
 }
 
 #[test]
+fn a_running_jvm_does_not_wait_for_a_pipes_reader() {
+    for jdk in jdks() {
+        let mut jvm = jdk.launch("Shop").start();
+        mkfifoat(CWD, jvm.path("pipe"), Mode::RWXU).unwrap();
+        assert_eq!(jvm.load("classload=pipe"), 1);
+        assert!(jvm.finish().contains("start its reader first"));
+    }
+}
+
+#[test]
 fn odd_names_stay_on_their_lines() {
     for jdk in jdks() {
         let mut jvm = traced(jdk, "").start();

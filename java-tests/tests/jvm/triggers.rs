@@ -72,6 +72,18 @@ fn fail_sets_the_status_however_the_jvm_ends() {
 }
 
 #[test]
+fn later_sets_cannot_take_away_a_budget_that_fail_judges() {
+    for jdk in jdks() {
+        let launch = shop(jdk).file("sessions.xml", "<roots/>").file("other.xml", "<roots/>");
+        let mut jvm = launch.agent("sets=s.xml,fail,out=r.json").start();
+        assert_eq!(["sets=sessions.xml", "sets=other.xml"].map(|options| jvm.load(options)), [1, 0]);
+        let ended = jvm.wait();
+        assert!(ended.status == Some(4) && ended.stderr.contains("rename the new one"), "{ended:#?}");
+        assert_eq!(jvm.report("r.json").sets.len(), 2);
+    }
+}
+
+#[test]
 fn the_report_at_exit_works_on_every_collector() {
     for jdk in jdks() {
         for collector in jdk.collectors() {

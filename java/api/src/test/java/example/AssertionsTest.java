@@ -117,7 +117,7 @@ class AssertionsTest {
         fails(() -> assertEmpty(objects("example.Sesion")), "did you mean \"example.Session\"", "class path");
         fails(() -> assertEmpty(objects("exmple.*")), "did you mean");
         fails(() -> assertEmpty(objects("example.Xyzzy")), "class path");
-        fails(() -> assertEmpty(objects("example/Session")), "class path");
+        assertThrows(IllegalArgumentException.class, () -> assertEmpty(objects("example/Session")));
         fails(() -> assertEmpty(SESSIONS.and(HeapSet.generation("vist"))), "no generation matches");
         fails(() -> assertEmpty(SESSIONS.reachable(FieldRule.in(Session.class).allow("paylod"))), "\"payload\"");
         refuses(() -> assertEmpty("leaks.xml"), "cannot read the set file");

@@ -7,12 +7,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The agent's answer to one request. */
 public final class Response {
     private static final String UNMATCHED = ": no loaded class matches \"";
     private static final Pattern UNMATCHED_OTHER =
-            Pattern.compile("(no generation matches|has no (reference |instance )field|has no constant) \"");
+            Pattern.compile("(no generation matches|has no (reference |instance )field|has no constant) \""
+                    + "|\" (is a primitive|holds a reference);");
     private static final String SUGGESTION = "\"; did you mean \"";
 
     private final byte[] encoded;
@@ -122,6 +124,15 @@ public final class Response {
     /** The first warning of a field, constant or generation that a set names in vain, or null. */
     public String unmatchedFieldOrGeneration() {
         return warnings().stream().filter(warning -> UNMATCHED_OTHER.matcher(warning).find()).findFirst().orElse(null);
+    }
+
+    /** The warnings of fields, constants and generations that sets with a budget name in vain. */
+    List<String> mistakesInBudgets() {
+        return sets.stream()
+                .filter(set -> !set.get("verdict").text().equals("none"))
+                .flatMap(set -> warningsOf(set).stream())
+                .filter(warning -> UNMATCHED_OTHER.matcher(warning).find())
+                .collect(Collectors.toList());
     }
 
     byte[] encoded() {

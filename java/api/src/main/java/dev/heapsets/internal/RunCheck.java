@@ -1,7 +1,6 @@
 package dev.heapsets.internal;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,7 +13,7 @@ public final class RunCheck {
     /** Forks tend to fail alike, and there may be one for each test class. */
     private static final int FORKS_IN_FULL = 3;
 
-    private final List<String> problems = new ArrayList<>();
+    private final Set<String> problems = new LinkedHashSet<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     /** The patterns that matched no class in any fork. */
     private Map<String, String> unmatched;
@@ -64,6 +63,9 @@ public final class RunCheck {
             problems.add(failed <= FORKS_IN_FULL
                     ? "After the last test of " + fork + " (" + fork.report("txt") + "):\n\n" + failures
                     : fork + " has failed too: " + fork.report("txt"));
+        }
+        for (String mistake : response.mistakesInBudgets()) {
+            problems.add(mistake + "\nSuch a set would keep any budget. If that is meant, write warnings=\"false\".");
         }
         budgeted |= response.hasBudget();
         if (unmatched == null) {
