@@ -95,6 +95,8 @@
       <objects class="javax.swing.ImageIcon$*"/>
       <objects class="javax.swing.JToolTip"/>
       <objects class="javax.swing.PopupFactory$*"/>
+      <!-- On JDK 8 and 11 every internal frame keeps one that Nimbus has replaced. -->
+      <objects class="javax.swing.plaf.synth.SynthInternalFrameTitlePane"/>
     </or>
   </set>
 

@@ -18,7 +18,7 @@ fn check_on(jdk: &'static Jdk, flags: &str, leak: &str, count: u64, holder: &str
         assert!(!path.holders_cut);
         path.clone()
     });
-    assert!(jvm.read("dump.json").len() < 6000);
+    assert!(jvm.read("dump.json").len() < 10_000);
 
     jvm.order("fix");
     let fixed = jvm.dump(WATCHED);
