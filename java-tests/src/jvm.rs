@@ -114,7 +114,8 @@ pub struct Jvm {
     jdk: &'static Jdk,
     child: Child,
     lines: Receiver<String>,
-    moves_concurrently: bool,
+    /// Whether its collector is ZGC or Shenandoah.
+    pub moves_concurrently: bool,
     folder: TempDir,
 }
 

@@ -61,7 +61,14 @@ fn every_element_has_its_known_count() {
         let mut jvm = jdk.launch("Zoo").flags(ROOMY).start();
         jvm.order("release");
         let report = jvm.dump(&sets(cases.iter().map(|(set, _)| set)));
-        assert_eq!(report.counts(), cases.each_ref().map(|&(_, count)| count));
+        assert_eq!(report.sets.len(), cases.len());
+        for (set, (xml, count)) in report.sets.iter().zip(&cases) {
+            if jvm.moves_concurrently && xml.contains("<unreachable/>") {
+                assert_eq!(set.verdict, Verdict::Inconclusive);
+            } else {
+                assert_eq!((set.verdict, set.tally.objects), (Verdict::None, *count), "{xml}");
+            }
+        }
         assert_eq!(report.warnings, [""; 0]);
         assert_eq!(report.sets[17].tally.bytes, jvm.dump(&cats).only().retained_bytes);
         jvm.finish();
