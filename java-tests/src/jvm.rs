@@ -103,8 +103,14 @@ impl Launch {
 
     /// Starts it, and waits for its first turn to end.
     pub fn start(self) -> Jvm {
+        let has_agent = self.command.get_args().any(|flag| flag.to_string_lossy().starts_with("-agentpath"));
         let mut jvm = self.spawn();
-        assert_eq!(jvm.line(), "ready");
+        let mut line = jvm.line();
+        // JDK 8 gives some programs this warning before the agent is there to cause one.
+        if jvm.jdk.version == 8 && !has_agent && line.starts_with("WARNING in native method") {
+            line = jvm.line();
+        }
+        assert_eq!(line, "ready");
         jvm
     }
 }

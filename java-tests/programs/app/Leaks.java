@@ -31,13 +31,11 @@ public final class Leaks {
     public static final CountDownLatch RELEASED = new CountDownLatch(1);
     static Object holder;
     static WeakReference<Object> watched;
-    static Fix fix;
+    static Fix fix = () -> holder = null;
 
     private Leaks() {}
 
     public static void main(String[] args) throws Exception {
-        // Under -Xcheck:jni, JDK 8 warns of its own launcher if the main class's initialiser has a lambda.
-        fix = () -> holder = null;
         leak(args[0]);
         Turns.serve(order -> {
             if (order.equals("oracle")) {
