@@ -96,9 +96,11 @@ impl Launch {
         std::thread::spawn(move || {
             stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        let moves_concurrently =
-            self.command.get_args().any(|flag| flag == "-XX:+UseZGC" || flag == "-XX:+UseShenandoahGC");
-        Jvm { jdk: self.jdk, child, lines, folder: self.folder, moves_concurrently }
+        let has = |wanted: &str| self.command.get_args().any(|flag| flag == wanted);
+        let moves_concurrently = has("-XX:+UseZGC") || has("-XX:+UseShenandoahGC");
+        let auto_walker =
+            if moves_concurrently || has("-XX:+UseConcMarkSweepGC") { "jvmti" } else { "direct" };
+        Jvm { jdk: self.jdk, child, lines, folder: self.folder, moves_concurrently, auto_walker }
     }
 
     /// Starts it, and waits for its first turn to end.
@@ -122,6 +124,7 @@ pub struct Jvm {
     lines: Receiver<String>,
     /// Whether its collector is ZGC or Shenandoah.
     pub moves_concurrently: bool,
+    auto_walker: &'static str,
     folder: TempDir,
 }
 
@@ -210,12 +213,7 @@ impl Jvm {
             report.sets.iter().map(members).collect::<Vec<_>>()
         };
         assert_eq!(members(&reports[0]), members(&reports[1]), "the walkers differ");
-        assert_eq!(
-            reports[1].walker,
-            if self.moves_concurrently { "jvmti" } else { "direct" },
-            "{:?}",
-            reports[1].notes
-        );
+        assert_eq!(reports[1].walker, self.auto_walker, "{:?}", reports[1].notes);
         reports
     }
 
