@@ -7,7 +7,9 @@ use heapsets_bench::{header, median, row, target};
 use heapsets_java_tests::{Jvm, Lookup, jdks};
 
 const PERIOD: Duration = Duration::from_secs(3);
-const REQUESTS_PER_PERIOD: u32 = 600;
+/// The load is steady. One burst before each dump would make every marking cycle meet a dump, and unload nothing.
+const STEPS_PER_PERIOD: u32 = 30;
+const REQUESTS_PER_STEP: u32 = 20;
 const ROWS: u32 = 6;
 const SETS: &str = "<sets>
     <set name='sessions'><and><objects class='Soak$Session'/><strong-reachable/></and></set>
@@ -30,12 +32,15 @@ fn main() {
     for part in 0..ROWS {
         let (mut totals, mut samples) = (String::new(), Vec::new());
         for round in part * rounds + 1..=(part + 1) * rounds {
-            totals = jvm.ask(&format!("serve {REQUESTS_PER_PERIOD}"));
+            for step in 1..=STEPS_PER_PERIOD {
+                // This sets the pace of the load; it waits for nothing.
+                let due = PERIOD * (round - 1) + PERIOD * step / STEPS_PER_PERIOD;
+                std::thread::sleep(due.saturating_sub(start.elapsed()));
+                totals = jvm.ask(&format!("serve {REQUESTS_PER_STEP}"));
+            }
             let walker = if round % 10 == 0 { "jvmti" } else { "auto" };
             assert_eq!(jvm.load(&format!("generation={round},dump,walker={walker}")), 0);
             assert!(jvm.report("r.json").counts()[0] <= 2010, "the server keeps 2,000 sessions");
-            // This sets the pace of the load; it waits for nothing.
-            std::thread::sleep((PERIOD * round).saturating_sub(start.elapsed()));
             let resident = jvm.memory("VmRSS") as f64 / f64::from(1 << 20);
             samples.push((resident, resident - tracked_megabytes(&jvm)));
         }
