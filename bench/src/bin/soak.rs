@@ -26,45 +26,72 @@ fn main() {
                  -XX:NativeMemoryTracking=summary";
     let options = "sets=s.xml,out=r.json,out=r.html,log=log,classload=classes.log,classloaderdata";
     let mut jvm = jdk.launch("Soak").flags(flags).file("s.xml", SETS).agent(options).start();
-    header(&["Minute", "Requests", "Classes unloaded", "Dumps", "Resident MB", "Of that, not the JVM's own"]);
+    header(&["Minute", "Requests", "Classes unloaded", "Dumps", "Resident MB", "Untracked", "Allocated"]);
     let start = Instant::now();
-    let mut untracked = Vec::new();
+    let mut rows = Vec::new();
     for part in 0..ROWS {
-        let (mut totals, mut samples) = (String::new(), Vec::new());
+        let mut samples = Vec::new();
         for round in part * rounds + 1..=(part + 1) * rounds {
             for step in 1..=STEPS_PER_PERIOD {
                 // This sets the pace of the load; it waits for nothing.
                 let due = PERIOD * (round - 1) + PERIOD * step / STEPS_PER_PERIOD;
                 std::thread::sleep(due.saturating_sub(start.elapsed()));
-                totals = jvm.ask(&format!("serve {REQUESTS_PER_STEP}"));
+                jvm.ask(&format!("serve {REQUESTS_PER_STEP}"));
             }
             let walker = if round % 10 == 0 { "jvmti" } else { "auto" };
             assert_eq!(jvm.load(&format!("generation={round},dump,walker={walker}")), 0);
             assert!(jvm.report("r.json").counts()[0] <= 2010, "the server keeps 2,000 sessions");
-            let resident = jvm.memory("VmRSS") as f64 / f64::from(1 << 20);
-            samples.push((resident, resident - tracked_megabytes(&jvm)));
+            samples.push(megabytes(&jvm));
         }
-        untracked.push(median(samples.iter().map(|sample| sample.1)));
-        let mut cells = vec![format!("{:.0}", start.elapsed().as_secs_f64() / 60.0)];
-        cells.extend(totals.split(' ').map(str::to_owned));
-        cells.push(((part + 1) * rounds).to_string());
-        let figures = [median(samples.iter().map(|sample| sample.0)), untracked[part as usize]];
-        cells.extend(figures.map(|megabytes| format!("{megabytes:.1}")));
-        row(&cells);
+        let figures = [0, 1, 2].map(|column| median(samples.iter().map(|sample| sample[column])));
+        print(
+            &mut jvm,
+            &format!("{:.0}", start.elapsed().as_secs_f64() / 60.0),
+            (part + 1) * rounds,
+            figures,
+        );
+        rows.push(figures);
     }
+    jcmd(&jvm, "GC.run");
+    jcmd(&jvm, "System.trim_native_heap");
+    let figures = megabytes(&jvm);
+    print(&mut jvm, "after a full GC and a trim", ROWS * rounds, figures);
     jvm.finish();
-    header(&["Figure", "Measured", "Target", ""]);
-    target(
-        "growth in MB that is not the JVM's own, from the second row to the last",
-        untracked[5] - untracked[1],
-        2.0,
-    );
+    header(&["Growth in MB since the second row", "Measured", "Target", ""]);
+    target("untracked", rows[5][1] - rows[1][1], 2.0);
+    target("untracked, after a full GC and a trim", figures[1] - rows[1][1], 2.0);
+    target("allocated", rows[5][2] - rows[1][2], 2.0);
 }
 
-/// What the JVM has committed, by its own account.
-fn tracked_megabytes(jvm: &Jvm) -> f64 {
-    let summary = jvm.attach("jcmd", ["VM.native_memory summary scale=KB", "", ""]);
-    let total =
-        summary.split_once("committed=").and_then(|(_, rest)| rest.split_once("KB")?.0.parse::<f64>().ok());
-    total.expect("the JVM tracks its memory") / 1024.0
+fn print(jvm: &mut Jvm, when: &str, dumps: u32, megabytes: [f64; 3]) {
+    let mut cells = vec![when.to_owned()];
+    cells.extend(jvm.ask("serve 0").split(' ').map(str::to_owned));
+    cells.push(dumps.to_string());
+    cells.extend(megabytes.map(|megabytes| format!("{megabytes:.1}")));
+    row(&cells);
+}
+
+/// The resident set; that less what the JVM accounts for; and malloc's blocks in use, less the JVM's.
+fn megabytes(jvm: &Jvm) -> [f64; 3] {
+    let resident = jvm.memory("VmRSS") as f64;
+    let tracked = jcmd(jvm, "VM.native_memory summary scale=1");
+    let arenas = jcmd(jvm, "System.native_heap_info");
+    let (_, totals) = arenas.rsplit_once("</heap>").expect("malloc describes its arenas");
+    let total = |kind: &str| {
+        let line = totals.lines().find(|line| line.contains(&format!("type=\"{kind}\"")));
+        number_after(line.expect("malloc has that total"), "size=\"")
+    };
+    let in_use = total("current") + total("mmap") - total("fast") - total("rest");
+    [resident, resident - number_after(&tracked, "committed="), in_use - number_after(&tracked, "malloc: ")]
+        .map(|bytes| bytes / f64::from(1 << 20))
+}
+
+fn jcmd(jvm: &Jvm, command: &str) -> String {
+    jvm.attach("jcmd", [command, "", ""])
+}
+
+fn number_after(text: &str, label: &str) -> f64 {
+    let digits =
+        text.split_once(label).and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next());
+    digits.and_then(|digits| digits.parse().ok()).unwrap_or_else(|| panic!("no `{label}` in {text}"))
 }
