@@ -2,6 +2,15 @@
 
 use std::io::Write;
 
+use heapsets_java_tests::Jvm;
+
+/// Runs a diagnostic command that must succeed, without starting jcmd's own JVM.
+pub fn jcmd(jvm: &Jvm, command: &str) -> String {
+    let answer = jvm.attach("jcmd", [command, "", ""]);
+    assert!(answer.starts_with('0'), "{command}: {answer}");
+    answer
+}
+
 /// The middle value.
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.into_iter().collect();

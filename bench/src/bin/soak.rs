@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use heapsets_bench::{header, median, row, target};
+use heapsets_bench::{header, jcmd, median, row, target};
 use heapsets_java_tests::{Jvm, Lookup, jdks};
 
 const PERIOD: Duration = Duration::from_secs(3);
@@ -84,10 +84,6 @@ fn megabytes(jvm: &Jvm) -> [f64; 3] {
     let in_use = total("current") + total("mmap") - total("fast") - total("rest");
     [resident, resident - number_after(&tracked, "committed="), in_use - number_after(&tracked, "malloc: ")]
         .map(|bytes| bytes / f64::from(1 << 20))
-}
-
-fn jcmd(jvm: &Jvm, command: &str) -> String {
-    jvm.attach("jcmd", [command, "", ""])
 }
 
 fn number_after(text: &str, label: &str) -> f64 {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use heapsets_bench::median;
+use heapsets_bench::{jcmd, median};
 use heapsets_java_tests::{Jdk, Jvm};
 
 use crate::shark;
@@ -44,15 +44,15 @@ impl Figures {
             .flags(&flags)
             .file("s.xml", ORDERS)
             .start();
-        let jcmd = |command: &str| assert!(jvm.attach("jcmd", [command, "", ""]).starts_with('0'));
+        let peer = |command: &str| drop(jcmd(&jvm, command));
         let capture = |walker: &str| {
             assert_eq!(jvm.load(&format!("dump,sets=s.xml,out=r.json,walker={walker},max-memory=16G")), 0)
         };
         let operations: [&dyn Fn(); 5] = [
-            &|| jcmd("GC.run"),
+            &|| peer("GC.run"),
             &|| capture("direct"),
-            &|| jcmd("GC.class_histogram"),
-            &|| jcmd("GC.heap_dump heap.hprof"),
+            &|| peer("GC.class_histogram"),
+            &|| peer("GC.heap_dump heap.hprof"),
             &|| capture("jvmti"),
         ];
         let round = |_| {
