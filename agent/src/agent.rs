@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use heapsets_bindings::{Capability, Env, Event, Jni, Listener, Vm, process};
+use heapsets_bindings::{Capability, Env, Event, Jni, Listener, Vm};
 use heapsets_formats::options::Command;
 use heapsets_formats::report::Trigger;
 use heapsets_formats::text::printable;
+use heapsets_os::process;
 use parking_lot::ReentrantMutex;
 
 use crate::commands::{Job, State};

@@ -1,4 +1,4 @@
-//! The entry points of libheapsets.so. docs/architecture.md has the map.
+//! The entry points of the agent. docs/architecture.md has the map.
 //!
 //! A JVM has one agent: where several copies of the library are loaded, each passes its calls to the first.
 
@@ -8,7 +8,6 @@ mod caller;
 mod capture;
 mod catalog;
 mod commands;
-mod free_memory;
 mod generations;
 mod hidden;
 mod limits;
@@ -24,7 +23,9 @@ mod trace;
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use heapsets_bindings::{Allocator, NativeCall, Vm, copies};
+use heapsets_bindings::{NativeCall, Vm};
+use heapsets_os::allocator::Allocator;
+use heapsets_os::libraries;
 
 use agent::{Agent, Status};
 
@@ -117,7 +118,7 @@ pub unsafe extern "C" fn Java_dev_heapsets_Native_call(
 }
 
 fn in_first_copy(function: &CStr) -> Option<Raw> {
-    catch_unwind(|| copies::in_first_copy(NATIVE_METHOD, function)).ok()?.map(|entry| entry.as_ptr())
+    catch_unwind(|| libraries::in_first_copy(NATIVE_METHOD, function)).ok()?.map(|entry| entry.as_ptr())
 }
 
 /// # Safety

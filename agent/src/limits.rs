@@ -7,7 +7,6 @@ use heapsets_engine::heap::GraphFull;
 use heapsets_formats::text::size;
 use humantime::format_duration;
 
-use crate::free_memory;
 use crate::settings::Settings;
 
 /// What the JVM allocates for one tag: an entry, a weak handle, and a share of its table.
@@ -46,7 +45,7 @@ pub struct Limits {
 
 impl Limits {
     pub fn new(settings: &Settings) -> Self {
-        let free = free_memory::bytes().unwrap_or(u64::MAX);
+        let free = heapsets_os::memory_left::bytes().unwrap_or(u64::MAX);
         let (max_memory, out_of_memory): (_, fn(u64) -> Failure) = match settings.max_memory {
             Some(given) if given <= free => (given, Failure::Memory),
             Some(_) => (free, Failure::AllMemory),

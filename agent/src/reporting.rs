@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Instant, SystemTime};
 
-use heapsets_bindings::{Env, Jni, process};
+use heapsets_bindings::{Env, Jni};
 use heapsets_engine::dominators;
 use heapsets_engine::heap::Graph;
 use heapsets_formats::options::{Format, Walker};
@@ -82,7 +82,7 @@ pub fn report(
         report.live = None;
         report.warnings.push(reason);
     }
-    process::release_free_memory();
+    heapsets_os::allocator::release_free_memory();
     report.pause_ms = milliseconds(limits.paused());
     report.total_ms = milliseconds(start.elapsed());
     (report, members)

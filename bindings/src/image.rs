@@ -2,6 +2,9 @@
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::mem::transmute;
+use std::ptr::NonNull;
+
+use heapsets_os::libraries::Library;
 
 use crate::Env;
 
@@ -30,11 +33,11 @@ impl RuntimeImage {
     pub fn of(env: &Env) -> Option<Self> {
         let home = env.property(c"java.home").filter(|_| KNOWN_VERSIONS.contains(&env.java_version()))?;
         let path = CString::new(format!("{home}/lib/modules")).ok()?;
-        // SAFETY: all strings end in a zero, and RTLD_NOLOAD loads nothing new. The handle is never closed,
-        // and in the known releases the functions have these signatures.
+        let library = Library::named("jimage")?;
+        let symbol = |name: &CStr| library.symbol(name).map(NonNull::as_ptr);
+        // SAFETY: the JVM never unloads that library, in the known releases the functions have these signatures,
+        // and the path ends in a zero.
         unsafe {
-            let library = libc::dlopen(c"libjimage.so".as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
-            let symbol = |name: &CStr| (!library.is_null()).then(|| libc::dlsym(library, name.as_ptr()));
             let open = transmute::<*mut c_void, Option<Open>>(symbol(c"JIMAGE_Open")?)?;
             let find = transmute::<*mut c_void, Option<Find>>(symbol(c"JIMAGE_FindResource")?)?;
             let get = transmute::<*mut c_void, Option<Get>>(symbol(c"JIMAGE_GetResource")?)?;

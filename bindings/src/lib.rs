@@ -20,11 +20,8 @@ macro_rules! jvmti {
     };
 }
 
-pub mod copies;
 pub mod hotspot;
-pub mod process;
 
-mod allocator;
 mod boot_field;
 mod class_events;
 mod classes;
@@ -40,7 +37,6 @@ mod pauses;
 mod threads;
 mod vm;
 
-pub use allocator::Allocator;
 pub use boot_field::BootField;
 pub use class_events::{ClassEvent, ClassListener};
 pub use classes::{Field, binary_name};

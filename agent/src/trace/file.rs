@@ -2,17 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::AsFd;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 use heapsets_formats::text::printable;
 use heapsets_formats::trace::Line;
-use rustix::fs::{FlockOperation, OFlags, fcntl_setfl, flock};
-use rustix::io::Errno;
-
-/// The smallest unit in which Linux carries out a write.
-const PAGE: usize = 4096;
+use heapsets_os::files::{self, WRITE_UNIT};
 
 pub struct TraceFile {
     file: File,
@@ -28,21 +22,13 @@ impl TraceFile {
     pub fn create(path: &Path, may_wait: bool) -> Result<Self, String> {
         let name = printable(&std::path::absolute(path).unwrap_or(path.to_owned()).display().to_string());
         let open = || {
-            if let Some(stream) = standard_stream(path) {
+            if let Some(stream) = files::standard_stream(path) {
                 return Ok((stream, false));
             }
-            let flags = if may_wait { OFlags::empty() } else { OFlags::NONBLOCK };
-            let file = File::options().append(true).create(true).custom_flags(flags.bits() as i32).open(path);
-            let file = file.map_err(|error| match Errno::from_io_error(&error) {
-                Some(Errno::NXIO) => {
-                    io::Error::other(format!("{error}; if it is a pipe, start its reader first"))
-                }
-                _ => error,
-            })?;
-            fcntl_setfl(&file, OFlags::APPEND)?;
+            let file = files::open_for_appending(path, may_wait)?;
             let is_ours = file.metadata()?.is_file();
             if is_ours {
-                if flock(&file, FlockOperation::NonBlockingLockExclusive) == Err(Errno::WOULDBLOCK) {
+                if !files::try_lock(&file) {
                     return Err(io::Error::other("another process is writing it; put %p in the name"));
                 }
                 // ext4 sends a file to the disk when the descriptor that emptied it is closed. With one of
@@ -77,7 +63,7 @@ impl TraceFile {
         let mut length = self.file.metadata()?.len();
         let mut rest = &self.unwritten[..];
         while !rest.is_empty() {
-            let room = PAGE - length as usize % PAGE;
+            let room = WRITE_UNIT - length as usize % WRITE_UNIT;
             let is_break = |&byte: &u8| byte == b'\n';
             let last =
                 rest[..room.min(rest.len())].iter().rposition(is_break).or(rest.iter().position(is_break));
@@ -94,14 +80,4 @@ impl TraceFile {
         self.unwritten.clear();
         Ok(())
     }
-}
-
-/// The program's standard error or output, if that goes to `path`, as it does for `/dev/stderr`. Opened anew, a
-/// file would have two writers that overwrite each other, and a socket, such as systemd's, cannot be opened.
-fn standard_stream(path: &Path) -> Option<File> {
-    let wanted = path.metadata().ok().filter(|wanted| wanted.is_file() || wanted.file_type().is_socket())?;
-    let is_it =
-        |it: &File| it.metadata().is_ok_and(|it| (it.dev(), it.ino()) == (wanted.dev(), wanted.ino()));
-    let streams = [io::stderr().as_fd().try_clone_to_owned(), io::stdout().as_fd().try_clone_to_owned()];
-    streams.into_iter().flatten().map(File::from).find(is_it)
 }

@@ -1,9 +1,8 @@
 //! Every raw read of the direct walker.
 
 use std::cell::{Cell, RefCell};
-use std::fs::File;
-use std::os::unix::fs::FileExt;
 
+use heapsets_os::guarded_reads::GuardedReader;
 use rustc_hash::FxHashMap;
 
 use crate::hotspot::tables::read;
@@ -86,31 +85,27 @@ const MAX_GUARDED_READS: usize = 4_000_000;
 
 /// Reads through the kernel, so that a wrong address is an error and not a crash.
 pub struct Guarded {
-    file: File,
+    reader: GuardedReader,
     pages: RefCell<FxHashMap<usize, Box<[u8; PAGE]>>>,
     reads: Cell<usize>,
 }
 
 impl Guarded {
     pub fn new() -> Option<Self> {
-        Some(Self {
-            file: File::open("/proc/self/mem").ok()?,
-            pages: RefCell::default(),
-            reads: Cell::new(0),
-        })
+        Some(Self { reader: GuardedReader::open().ok()?, pages: RefCell::default(), reads: Cell::new(0) })
     }
 
     fn copy(&self, address: usize, bytes: &mut [u8]) -> std::io::Result<()> {
         let (start, within) = (address - address % PAGE, address % PAGE);
         if within + bytes.len() > PAGE {
-            return self.file.read_exact_at(bytes, address as u64);
+            return self.reader.read(address, bytes);
         }
         let mut pages = self.pages.borrow_mut();
         let page = match pages.entry(start) {
             std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
             std::collections::hash_map::Entry::Vacant(unknown) => {
                 let mut page = Box::new([0; PAGE]);
-                self.file.read_exact_at(&mut page[..], start as u64)?;
+                self.reader.read(start, &mut page[..])?;
                 unknown.insert(page)
             }
         };

@@ -37,11 +37,17 @@ pub fn override_exit_status(status: Option<u8>) {
     STATUS.store(status.map_or(0, i32::from), Ordering::SeqCst);
 }
 
-/// Gives freed memory back to the system, where the allocator does not do so by itself.
-pub fn release_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the call takes no pointers.
-    unsafe {
-        libc::malloc_trim(0);
-    }
+/// The system's number for the current thread.
+pub fn thread_id() -> u32 {
+    rustix::thread::gettid().as_raw_nonzero().get() as u32
+}
+
+/// How long ago the process started, to a hundredth of a second.
+pub fn age() -> Option<Duration> {
+    // The start time is the twentieth field after the command's name, which may hold anything.
+    let stat = std::fs::read("/proc/self/stat").ok()?;
+    let ticks: f64 =
+        String::from_utf8_lossy(&stat).rsplit(')').next()?.split_whitespace().nth(19)?.parse().ok()?;
+    let now: f64 = std::fs::read_to_string("/proc/uptime").ok()?.split(' ').next()?.parse().ok()?;
+    Duration::try_from_secs_f64(now - ticks / rustix::param::clock_ticks_per_second() as f64).ok()
 }

@@ -1,15 +1,15 @@
 //! Large blocks straight from the kernel.
 //!
-//! The process's own allocator keeps freed blocks of up to 32 MB for later, and once it has seen such a block
-//! it keeps the JVM's too. A mapping is given back when it is freed, grows without a copy, and can have huge
-//! pages, which spare the pause most of its page faults.
+//! `malloc` keeps freed blocks of up to 32 MB for later use. After it has seen one such block from us, it keeps
+//! the JVM's large blocks too. A memory mapping has neither problem. It also grows without a copy, and can use
+//! huge pages, which avoid most page faults in the pause.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr::null_mut;
 
 /// Smaller blocks are the system allocator's.
 const LARGE: usize = 1 << 20;
-/// From here on the rest of the last huge page is a small part of the block.
+/// Blocks of this size get huge pages. The unused end of the last page is then a small part of the block.
 const HUGE: usize = 8 << 20;
 /// Mappings are made in multiples of this, for which the kernel aligns them to huge pages.
 const GRAIN: usize = 2 << 20;
@@ -95,6 +95,15 @@ unsafe impl GlobalAlloc for Allocator {
                 }
             }
         }
+    }
+}
+
+/// Gives freed memory back to the system, where the allocator does not do so by itself.
+pub fn release_free_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: the call takes no pointers.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
 

@@ -1,0 +1,8 @@
+//! Linux, with glibc or musl.
+
+pub mod allocator;
+pub mod files;
+pub mod guarded_reads;
+pub mod libraries;
+pub mod memory_left;
+pub mod process;
