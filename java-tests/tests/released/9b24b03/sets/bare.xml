@@ -1,0 +1,1 @@
+<objects class="Released$State"><where field="ordinal" equals="0"/></objects>
