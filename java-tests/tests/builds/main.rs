@@ -4,4 +4,5 @@ mod api;
 mod gradle;
 mod manual;
 mod maven;
+mod released;
 mod sample;
