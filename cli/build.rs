@@ -9,8 +9,8 @@ use std::process::Command;
 
 const LIBRARY: &str = "libheapsets.so";
 /// All that the agent is made from, relative to the workspace.
-const SOURCES: [&str; 8] =
-    ["agent", "bindings", "engine", "formats", "os", "sets", "Cargo.toml", "Cargo.lock"];
+const SOURCES: [&str; 9] =
+    ["agent", "analysis", "bindings", "engine", "formats", "os", "sets", "Cargo.toml", "Cargo.lock"];
 
 fn main() {
     println!("cargo::rerun-if-env-changed=HEAPSETS_LIBRARY");

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use heapsets_bindings::{Capability, Env, Event, Jni, Listener, Vm};
 use heapsets_formats::options::Command;
+use heapsets_formats::protocol::BUDGET_BROKEN;
 use heapsets_formats::report::Trigger;
 use heapsets_formats::text::printable;
 use heapsets_os::process;
@@ -16,9 +17,6 @@ use crate::log::{self, Log};
 use crate::periodic::Schedule;
 use crate::settings::Settings;
 use crate::{requests, trace};
-
-/// The exit status for a verdict that fails a build.
-const BUDGET_BROKEN: u8 = 4;
 
 /// How an option string fared. jcmd prints it as the return code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,9 +1,8 @@
 //! The objects that a call from Java speaks of. They are held weakly, so that speaking of them keeps nothing.
 
-use fixedbitset::FixedBitSet;
 use heapsets_bindings::{Jni, Object, Weak};
-use heapsets_engine::heap::{GraphFull, Heap, ObjectId};
-use heapsets_engine::{Pattern, discounting};
+use heapsets_engine::Pattern;
+use heapsets_engine::heap::{self, GraphFull, ObjectId};
 
 use crate::limits::Failure;
 
@@ -41,24 +40,22 @@ impl Caller {
         Ok(())
     }
 
-    /// Gives the heap its subjects, and takes the caller's references out of it. `ids` are those of the objects.
-    pub fn apply(&self, heap: &mut Heap, ids: &[Option<ObjectId>]) {
-        if self.objects.is_empty() {
-            return;
-        }
-        let with = |role| {
-            let all = self.roles.iter().zip(ids);
-            all.filter_map(|(&own, id)| id.filter(|_| own == role)).collect::<Vec<_>>()
-        };
-        heap.subjects = with(Role::Subject);
-        discounting::discount(heap, &self.own_classes, &with(Role::Argument), BRIDGE);
-        discounting::release(heap, &with(Role::Released), &self.releasers);
+    /// Describes the caller for a snapshot, in which its objects have these `ids`.
+    pub fn describe(&self, ids: &[Option<ObjectId>]) -> Option<heap::Caller> {
+        let with = |role| self.ids_with(role, ids).into_iter().flatten().collect();
+        (!self.objects.is_empty()).then(|| heap::Caller {
+            subjects: with(Role::Subject),
+            arguments: with(Role::Argument),
+            own_classes: self.own_classes.clone(),
+            method: BRIDGE.to_owned(),
+            released: with(Role::Released),
+            releasers: self.releasers.clone(),
+        })
     }
 
-    /// The positions of the candidates that are among `members`.
-    pub fn candidates_in(&self, members: &FixedBitSet, ids: &[Option<ObjectId>]) -> Vec<usize> {
-        let is_member = |&at: &usize| ids[at].is_some_and(|id| members.contains(id as usize));
-        (0..ids.len()).filter(|&at| self.roles[at] == Role::Candidate).filter(is_member).collect()
+    /// The `ids` of its objects, with `None` for those that have another role.
+    pub fn ids_with(&self, role: Role, ids: &[Option<ObjectId>]) -> Vec<Option<ObjectId>> {
+        self.roles.iter().zip(ids).map(|(&own, id)| id.filter(|_| own == role)).collect()
     }
 
     /// Frees the weak references.

@@ -1,16 +1,9 @@
 //! The loaded classes with their names, loaders and supertypes.
 
 use heapsets_bindings::{Capability, Class, Jni, Object, Result, Vm};
+use heapsets_engine::heap::jdk::{Fillers, is_permanent};
 use heapsets_engine::heap::{self, ClassId, Classes};
 use rustc_hash::FxHashMap;
-
-/// The JDK's own loaders, whose classes are never unloaded.
-const BUILT_IN_LOADERS: [&str; 4] = [
-    "jdk.internal.loader.ClassLoaders$AppClassLoader",
-    "jdk.internal.loader.ClassLoaders$PlatformClassLoader",
-    "sun.misc.Launcher$AppClassLoader",
-    "sun.misc.Launcher$ExtClassLoader",
-];
 
 /// Classes, numbered as in `classes`. It holds them all alive, so it must be gone before a walk from the roots.
 pub struct Catalog<'f> {
@@ -96,9 +89,9 @@ impl<'f> Catalog<'f> {
         id.map(|id| self.entries[id as usize].class)
     }
 
-    /// See [`fillers`].
-    pub fn fillers(&self) -> (Vec<ClassId>, bool) {
-        fillers(self.java_version, |name| self.boot_class(name))
+    /// The classes with which the collector fills gaps.
+    pub fn fillers(&self) -> Fillers {
+        Fillers::of(self.java_version, |name| self.boot_class(name))
     }
 
     fn find_elements(&mut self) {
@@ -139,23 +132,4 @@ impl<'f> Catalog<'f> {
             );
         }
     }
-}
-
-/// Whether a name is that of a hidden or anonymous class, or of an array of one.
-pub fn is_hidden(name: &str) -> bool {
-    name.contains('/')
-}
-
-/// Whether a class is never unloaded, given the name of its loader's class.
-pub fn is_permanent(name: &str, loader: Option<&str>) -> bool {
-    loader.is_none_or(|loader| BUILT_IN_LOADERS.contains(&loader)) && !is_hidden(name)
-}
-
-/// The classes with which the collector fills gaps, and whether real objects have them too.
-/// `class` finds a class of the boot loader by its name.
-pub fn fillers(java_version: u32, class: impl Fn(&str) -> Option<ClassId>) -> (Vec<ClassId>, bool) {
-    let own =
-        ["jdk.internal.vm.FillerObject", "jdk.internal.vm.FillerElement[]", "jdk.internal.vm.FillerArray"];
-    let shared = if java_version < 21 { &["int[]", "java.lang.Object"][..] } else { &[] };
-    (own.iter().chain(shared).filter_map(|name| class(name)).collect(), !shared.is_empty())
 }

@@ -51,7 +51,7 @@ impl State {
         let done = commands.iter().all(|command| match command {
             Command::Dump => {
                 self.report(env, jni, Trigger::Dump, settings, job)
-                    && job.report.as_ref().is_some_and(|report| report.live.is_some())
+                    && job.report.as_ref().is_some_and(|report| !report.is_abandoned())
             }
             Command::Generation(description) => {
                 let generations = self.timelines.entry(job.timeline).or_default();
@@ -106,7 +106,7 @@ impl State {
         }
         if !job.is_quiet {
             self.reports += 1;
-            is_whole &= outputs::deliver(&report, self.reports, settings);
+            is_whole &= outputs::deliver(&report, self.reports, &settings.outputs, &settings.log);
         }
         job.report = Some(report);
         is_whole

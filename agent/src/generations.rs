@@ -6,8 +6,10 @@
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use heapsets_analysis::memory::TAG_BYTES;
 use heapsets_bindings::hotspot::HotSpot;
 use heapsets_bindings::{Capability, Env, Flow, Global, Jni, Object, Source, Tag, Vm};
+use heapsets_engine::heap::jdk::Fillers;
 use heapsets_engine::heap::{self, ClassId, Classes};
 use heapsets_engine::language::Expression;
 use heapsets_engine::{Pattern, needs};
@@ -15,7 +17,7 @@ use heapsets_formats::text::{number, size};
 
 use crate::catalog::Catalog;
 use crate::hidden;
-use crate::limits::{Failure, Limits, TAG_BYTES};
+use crate::limits::{Failure, Limits};
 use crate::settings::Settings;
 
 /// The most objects that are tagged when nobody has said which classes matter.
@@ -47,7 +49,7 @@ enum Tracked {
 
 impl Default for Generations {
     fn default() -> Self {
-        Self { names: vec!["#1: JVM initialization".to_owned()], tracker: None }
+        Self { names: heap::Generations::default().names, tracker: None }
     }
 }
 
@@ -157,7 +159,7 @@ impl Tracker {
         jni.frame(|jni| {
             let catalog = Catalog::read(self.env.vm(), jni)?;
             let tracked = self.tracked.classes(&catalog.table());
-            let (fillers, shared) = catalog.fillers();
+            let Fillers { classes: fillers, look_like_objects: shared } = catalog.fillers();
             let by_walk = |id: ClassId| shared && fillers.contains(&id) && tracked.contains(id as usize);
             for (id, entry) in (0..).zip(&catalog.entries) {
                 if !tracked.contains(id as usize) || fillers.contains(&id) {

@@ -4,9 +4,10 @@
 
 use heapsets_bindings::hotspot::{self, HotSpot};
 use heapsets_bindings::{Capability, Class, Env, Field, Flow, Jni, Object};
+use heapsets_engine::heap::jdk::{self, Metadata, is_hidden};
 use heapsets_engine::heap::{ClassId, LinkKind};
 
-use crate::catalog::{Catalog, is_hidden};
+use crate::catalog::Catalog;
 use crate::limits::{Failure, Limits};
 
 /// How a hidden reference holds.
@@ -32,20 +33,6 @@ pub fn references(
     between_classes(jni, catalog, sink)?;
     jni.frame(|jni| backtraces(env, jni, catalog, limits, sink))?;
     jni.frame(|jni| class_data(env, jni, catalog, sink))
-}
-
-/// What no call can tell, in words for the report.
-pub fn unseen(env: &Env, sees_call_sites: bool) -> Vec<String> {
-    let version = env.java_version();
-    let all = [
-        (true, "what only the JVM's own threads and handles hold"),
-        (true, "a lock that a method holds but no longer uses"),
-        (version <= 8, "operand stacks and constants of compiled code"),
-        (version <= 11 || version >= 21, "what only an object that the JIT optimised away holds"),
-        (version >= 21, "frames of continuations other than virtual threads"),
-        (!sees_call_sites, "linked call sites"),
-    ];
-    all.into_iter().filter(|&(applies, _)| applies).map(|(_, what)| what.to_owned()).collect()
 }
 
 /// The instance fields of `java.lang.Class`, among them `classValueMap` and `classLoader`.
@@ -78,19 +65,18 @@ fn read(
 
 /// Array classes and unlinked classes report nothing, and loaders only some of their classes.
 fn between_classes(jni: &Jni<'_>, catalog: &Catalog<'_>, sink: &mut Sink<'_>) -> Result<(), Failure> {
-    let mirror = |class: ClassId| *catalog.entries[class as usize].class;
-    for (entry, class) in catalog.entries.iter().zip(&catalog.classes) {
-        if let Some(element) = class.innermost {
-            sink(jni, *entry.class, Via::Other(LinkKind::ArrayClass), mirror(element))?;
-            sink(jni, mirror(element), Via::Other(LinkKind::ArrayClass), *entry.class)?;
-        } else if let Some(loader) = entry.loader.map(|loader| catalog.loaders[loader]) {
-            sink(jni, *entry.class, Via::Other(LinkKind::Loader), loader)?;
-            if !is_hidden(&class.name) {
-                sink(jni, loader, Via::Other(LinkKind::LoadedClass), *entry.class)?;
-            }
+    let object = |end| match end {
+        Metadata::Class(class) => Some(*catalog.entries[class as usize].class),
+        Metadata::LoaderOf(class) => {
+            catalog.entries[class as usize].loader.map(|loader| catalog.loaders[loader])
         }
-        for &supertype in class.supertypes.iter().filter(|_| class.fields_unknown) {
-            sink(jni, *entry.class, Via::Other(LinkKind::Supertype), mirror(supertype))?;
+    };
+    for (id, class) in (0..).zip(&catalog.classes) {
+        for (holder, kind, held) in jdk::implied_references(id, class) {
+            let is_reported = kind == LinkKind::Supertype && !class.fields_unknown;
+            if let (Some(holder), Some(held), false) = (object(holder), object(held), is_reported) {
+                sink(jni, holder, Via::Other(kind), held)?;
+            }
         }
     }
     Ok(())

@@ -2,15 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use heapsets_analysis::memory::MemoryLimit;
 use heapsets_bindings::{Flow, time_paused};
-use heapsets_engine::heap::GraphFull;
-use heapsets_formats::text::size;
+use heapsets_engine::heap::{GraphFull, InvalidSnapshot};
+use heapsets_engine::memory::OutOfMemory;
 use humantime::format_duration;
 
 use crate::settings::Settings;
 
-/// What the JVM allocates for one tag: an entry, a weak handle, and a share of its table.
-pub const TAG_BYTES: u64 = 64;
 /// Reading the clock costs about as much as a callback does.
 const CALLBACKS_PER_CHECK: u32 = 256;
 
@@ -18,12 +17,12 @@ const CALLBACKS_PER_CHECK: u32 = 256;
 pub enum Failure {
     #[error("it would stop the program for more than max-pause={}; raise that limit", format_duration(*.0))]
     Pause(Duration),
-    #[error("it needs more native memory than max-memory={}; raise that limit", size(*.0).replace(' ', ""))]
-    Memory(u64),
-    #[error("it needs more than {}, half of the memory that the process has left; max-memory=SIZE allows more", size(*.0))]
-    FreeMemory(u64),
-    #[error("it needs more native memory than there is: the process has only {} left; raise the limit of its container or address space", size(*.0))]
-    AllMemory(u64),
+    #[error("{0}")]
+    Memory(#[from] MemoryLimit),
+    #[error("{0}")]
+    OutOfMemory(#[from] OutOfMemory),
+    #[error("an internal error, please report it: {0}")]
+    Invalid(#[from] InvalidSnapshot),
     #[error("{0}")]
     Graph(#[from] GraphFull),
     #[error("the JVM refused a call: {0}")]
@@ -37,21 +36,14 @@ pub enum Failure {
 /// The allowance of one capture or advance, over all its pauses.
 pub struct Limits {
     max_pause: Option<Duration>,
-    max_memory: u64,
-    /// Tells why that is the limit.
-    out_of_memory: fn(u64) -> Failure,
+    pub memory: MemoryLimit,
     paused_before: Duration,
 }
 
 impl Limits {
     pub fn new(settings: &Settings) -> Self {
-        let free = heapsets_os::memory_left::bytes().unwrap_or(u64::MAX);
-        let (max_memory, out_of_memory): (_, fn(u64) -> Failure) = match settings.max_memory {
-            Some(given) if given <= free => (given, Failure::Memory),
-            Some(_) => (free, Failure::AllMemory),
-            None => (free / 2, Failure::FreeMemory),
-        };
-        Self { max_pause: settings.max_pause, max_memory, out_of_memory, paused_before: time_paused() }
+        let memory = MemoryLimit::new(settings.max_memory, heapsets_os::memory_left::bytes());
+        Self { max_pause: settings.max_pause, memory, paused_before: time_paused() }
     }
 
     pub fn paused(&self) -> Duration {
@@ -59,7 +51,7 @@ impl Limits {
     }
 
     pub fn check_memory(&self, bytes: u64) -> Result<(), Failure> {
-        if bytes <= self.max_memory { Ok(()) } else { Err((self.out_of_memory)(self.max_memory)) }
+        Ok(self.memory.check(bytes)?)
     }
 
     /// Runs a walk whose callbacks go through the [`Watch`], and returns whatever stopped it.

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use heapsets_formats::file_pattern::FilePattern;
+use heapsets_formats::protocol::{JSON_LOG_ENDING, LOG_PREFIX, LogEntry, LogKind};
 use heapsets_formats::text::printable;
 use parking_lot::Mutex;
 
@@ -14,7 +15,8 @@ pub struct Log(Option<Arc<Sink>>);
 
 #[derive(Debug)]
 enum Sink {
-    File(File),
+    Text(File),
+    Json(File),
     Memory(Mutex<Vec<String>>),
 }
 
@@ -25,7 +27,8 @@ impl Log {
         let file = File::options().create(true).append(true).open(&path);
         let file =
             file.map_err(|error| printable(&format!("cannot write the log {}: {error}", path.display())))?;
-        Ok(Self(Some(Arc::new(Sink::File(file)))))
+        let is_json = path.to_string_lossy().ends_with(JSON_LOG_ENDING);
+        Ok(Self(Some(Arc::new(if is_json { Sink::Json(file) } else { Sink::Text(file) }))))
     }
 
     /// Keeps the messages for [`Self::take_messages`].
@@ -42,10 +45,22 @@ impl Log {
 
     /// The caller makes users' text printable, since a message may have several lines.
     pub fn say(&self, message: &str) {
-        let text = format!("heapsets: {message}\n");
+        self.write(LogKind::Message, message);
+    }
+
+    /// Like [`Self::say`], for a line that repeats a part of a report.
+    pub fn summarize(&self, line: &str) {
+        self.write(LogKind::Summary, line);
+    }
+
+    fn write(&self, kind: LogKind, message: &str) {
+        let text = format!("{LOG_PREFIX}{message}\n");
+        let append = |mut file: &File, line: &str| file.write_all(line.as_bytes()).is_ok();
+        let json = || serde_json::to_string(&LogEntry { kind, text: message.to_owned() });
         match self.0.as_deref() {
             Some(Sink::Memory(messages)) => messages.lock().push(message.to_owned()),
-            Some(Sink::File(file)) if (&*file).write_all(text.as_bytes()).is_ok() => {}
+            Some(Sink::Text(file)) if append(file, &text) => {}
+            Some(Sink::Json(file)) if json().is_ok_and(|json| append(file, &(json + "\n"))) => {}
             _ => to_stderr(&text),
         }
     }

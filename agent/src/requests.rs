@@ -4,11 +4,9 @@
 use std::path::Path;
 
 use heapsets_formats::options::Options;
+use heapsets_formats::protocol::REQUEST_HEADER;
 use heapsets_formats::set_files;
 use heapsets_formats::text::printable;
-
-/// The first line of a request file. A later release goes on reading this version.
-const HEADER: &str = "heapsets-request 1";
 
 /// Returns the options that could be read, and a message for each of the others.
 pub fn parse(text: &[u8]) -> (Options, Vec<String>) {
@@ -24,11 +22,11 @@ pub fn parse(text: &[u8]) -> (Options, Vec<String>) {
         return refused("`request` stands alone; put the other options in its file".to_owned());
     }
     match set_files::read(Path::new(file)).as_ref().map(|content| content.split_once('\n')) {
-        Ok(Some((HEADER, text))) => {
+        Ok(Some((REQUEST_HEADER, text))) => {
             let (options, problems) = Options::parse(text);
             (Options { request: Some(file.clone()), ..options }, problems)
         }
-        Ok(_) => refused(format!("the request {file} does not start with the line `{HEADER}`")),
+        Ok(_) => refused(format!("the request {file} does not start with the line `{REQUEST_HEADER}`")),
         Err(error) => refused(format!("cannot read the request {file}: {error}")),
     }
 }

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use heapsets_analysis::Query;
 use heapsets_engine::Pattern;
 use heapsets_engine::language::SetDefinition;
 use heapsets_formats::options::{Command, Options, Output, Triggers, Walker};
-use heapsets_formats::set_files;
+use heapsets_formats::text::printable;
+use heapsets_formats::{report_file, set_files};
 
 use crate::log::Log;
-use crate::outputs;
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -34,7 +35,7 @@ impl Default for Settings {
             triggers: Triggers::default(),
             every: None,
             fail: false,
-            paths: 5,
+            paths: Query::DEFAULT_PATHS,
             retainers: false,
             walker: Walker::Auto,
             generations: Vec::new(),
@@ -61,7 +62,9 @@ impl Settings {
             }
         }
         if !options.outputs.is_empty() {
-            problems.extend(options.outputs.iter().filter_map(|output| outputs::check(output).err()));
+            let errors =
+                options.outputs.iter().filter_map(|output| report_file::check(&output.file.path(1)).err());
+            problems.extend(errors.map(|error| printable(&error.to_string())));
             self.outputs.clone_from(&options.outputs);
         }
         if !options.generations.is_empty() {

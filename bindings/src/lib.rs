@@ -39,7 +39,7 @@ mod vm;
 
 pub use boot_field::BootField;
 pub use class_events::{ClassEvent, ClassListener};
-pub use classes::{Field, binary_name};
+pub use classes::Field;
 pub use env::{Capability, Env, Tag};
 pub use error::{Error, Result};
 pub use events::{Event, Listener};

@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, VecDeque};
 use fixedbitset::FixedBitSet;
 
 use crate::field_gates::FieldGates;
-use crate::heap::{ClassId, Heap, LinkId, ObjectId, Strength};
+use crate::heap::{ClassId, Heap, LinkId, ObjectId, Snapshot, Strength};
 use crate::language::{Expression, FieldRule};
 use crate::search::{Searcher, Survey};
-use crate::{Scope, matching, warnings};
+use crate::{Diagnostic, Scope, matching, warnings};
 
 /// How many rejected objects are kept for each field, from which to work out the fix.
 const REJECTED_SAMPLES: usize = 64;
@@ -23,11 +23,12 @@ pub struct Members {
     /// One bit for each object of the heap.
     pub objects: FixedBitSet,
     /// Allowed fields that led nowhere and conditions that could not be tried, each with its fix.
-    pub dead_ends: Vec<String>,
+    pub dead_ends: Vec<Diagnostic>,
 }
 
 /// Evaluates expressions on one heap.
 pub struct Evaluator<'a> {
+    snapshot: &'a Snapshot,
     heap: &'a Heap,
     pub(crate) searcher: Searcher<'a>,
     scopes: [FixedBitSet; 4],
@@ -38,10 +39,16 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     /// Sorts the heap's objects into scopes, and `with_paths` notes how each was reached.
-    pub fn new(heap: &'a Heap, with_paths: bool) -> Self {
+    pub fn new(snapshot: &'a Snapshot, with_paths: bool) -> Self {
+        let heap = snapshot.heap();
         let searcher = Searcher::new(heap);
         let (scopes, survey) = searcher.scopes(with_paths);
-        Self { heap, searcher, scopes, survey, traversals: RefCell::default() }
+        Self { snapshot, heap, searcher, scopes, survey, traversals: RefCell::default() }
+    }
+
+    /// The snapshot that it evaluates on.
+    pub fn snapshot(&self) -> &'a Snapshot {
+        self.snapshot
     }
 
     /// The heap that it evaluates on.
@@ -96,7 +103,7 @@ impl<'a> Evaluator<'a> {
         &self,
         expression: &Expression,
         universe: &FixedBitSet,
-        dead_ends: &mut Vec<String>,
+        dead_ends: &mut Vec<Diagnostic>,
     ) -> FixedBitSet {
         if !matches!(expression, Expression::Reachable { .. } | Expression::Retained(_)) {
             return self.compute(expression, universe, dead_ends);
@@ -121,7 +128,7 @@ impl<'a> Evaluator<'a> {
         &self,
         expression: &Expression,
         universe: &FixedBitSet,
-        dead_ends: &mut Vec<String>,
+        dead_ends: &mut Vec<Diagnostic>,
     ) -> FixedBitSet {
         let heap = self.heap;
         let instances = |classes: &FixedBitSet| &heap.instances_of(classes) & universe;
@@ -171,7 +178,7 @@ impl<'a> Evaluator<'a> {
         from: &FixedBitSet,
         filter: &FixedBitSet,
         rules: &[FieldRule],
-        dead_ends: &mut Vec<String>,
+        dead_ends: &mut Vec<Diagnostic>,
     ) -> FixedBitSet {
         let heap = self.heap;
         let gates = FieldGates::new(heap, rules);

@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
+use crate::Diagnostic;
 use crate::forest::Growth;
 use crate::heap::{ClassId, Heap, Link, LinkId, LinkKind, Strength};
 use crate::language::Ignore;
@@ -54,7 +55,7 @@ impl IgnoredFields {
     }
 
     /// Names each of `ignores` that has no effect.
-    pub fn warnings(&self, heap: &Heap, ignores: &[Ignore]) -> Vec<String> {
+    pub fn warnings(&self, heap: &Heap, ignores: &[Ignore]) -> Vec<Diagnostic> {
         let is_used = |index| self.rules.values().flatten().any(|&(rule, _)| rule == index);
         let unused = ignores.iter().enumerate().filter(|&(index, _)| !is_used(index));
         unused.filter_map(|(_, ignore)| warning(heap, ignore)).collect()
@@ -90,18 +91,22 @@ fn fields<'a>(heap: &'a Heap, named: &'a FixedBitSet) -> impl Iterator<Item = (L
     })
 }
 
-fn warning(heap: &Heap, Ignore { class, field, .. }: &Ignore) -> Option<String> {
+fn warning(heap: &Heap, Ignore { class, field, .. }: &Ignore) -> Option<Diagnostic> {
     let named = heap.classes.matching(class, false);
-    let (cause, meant) = if named.is_clear() {
+    let suggestion = if named.is_clear() {
         let names = heap.classes.iter().map(|(_, class)| class.name.as_str());
-        ("no loaded class has that name", nearest(class.as_str(), names))
+        nearest(class.as_str(), names)
     } else if named.ones().all(|class| heap.classes[class as ClassId].fields_unknown) {
         return None;
     } else {
         let strong = fields(heap, &named).filter(|(_, link)| link.strength == Strength::Strong);
         let names = strong.filter_map(|(_, link)| link.name.as_deref());
-        ("the class has no strong reference field of that name", nearest(field, names))
+        nearest(field, names)
     };
-    let meant = meant.map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default();
-    Some(format!("<ignore class=\"{class}\" field=\"{field}\"/> matches no field: {cause}{meant}"))
+    Some(Diagnostic::UnusedIgnore {
+        class: class.to_string(),
+        field: field.clone(),
+        class_is_loaded: !named.is_clear(),
+        suggestion: suggestion.map(str::to_owned),
+    })
 }

@@ -5,10 +5,10 @@
 
 #![forbid(unsafe_code)]
 
-pub mod discounting;
 pub mod dominators;
 pub mod heap;
 pub mod language;
+pub mod memory;
 pub mod needs;
 pub mod paths;
 pub mod retainers;
@@ -17,6 +17,7 @@ pub mod summary;
 
 mod collections;
 mod cores;
+mod diagnostic;
 mod evaluation;
 mod field_gates;
 mod forest;
@@ -27,6 +28,7 @@ mod scope;
 mod search;
 mod warnings;
 
+pub use diagnostic::Diagnostic;
 pub use evaluation::{Evaluator, Members};
 pub use pattern::Pattern;
 pub use scope::Scope;

@@ -2,22 +2,22 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
+use std::convert::Infallible;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use crate::Pattern;
+use crate::heap::field_paths::{self, FieldAccess, PathEnd};
 use crate::heap::{ClassId, Heap, LinkId, LinkKind, Number, ObjectId};
 use crate::language::{Condition, Value};
 use crate::spelling::nearest;
+use crate::{Diagnostic, Pattern};
 
 /// What a field's name means in one class.
-#[derive(Clone)]
 enum Field {
     /// With all the links that stand for it.
     Reference(Vec<LinkId>),
     Primitive,
-    Missing,
 }
 
 /// What an object's path ends in.
@@ -37,10 +37,13 @@ pub fn meeting(
     candidates: impl Iterator<Item = ObjectId>,
     class: &Pattern,
     condition: &Condition,
-) -> (FixedBitSet, Option<String>) {
+) -> (FixedBitSet, Option<Diagnostic>) {
     let Condition { path, comparison, value } = condition;
     let mut fields = Fields::new(heap, class, path);
     let constants = constants(heap, value);
+    // An enum that is loaded and not yet initialised has the field of a constant, and no object for it.
+    let is_declared =
+        matches!(value, Value::Constant(name) if constant_names(heap, None).any(|it| it == name));
     let could_hold = comparable_with(heap, &constants);
     let mut members = FixedBitSet::with_capacity(heap.graph.object_count());
     let mut primitive = members.clone();
@@ -54,7 +57,10 @@ pub fn meeting(
                     || held.is_some_and(|held| could_hold.contains(heap.graph.class(held) as usize))
                 {
                     was_tried = true;
-                } else if held.is_some() || constants.is_empty() {
+                } else if held.is_some() && matches!(trouble, None | Some(End::Reference(None))) {
+                    // A value tells which enum was meant, and null does not.
+                    trouble = Some(End::Reference(held));
+                } else if constants.is_empty() && !is_declared {
                     trouble.get_or_insert(End::Reference(held));
                 }
             }
@@ -124,8 +130,16 @@ fn enum_of(heap: &Heap, class: ClassId) -> Option<ClassId> {
     heap.classes.lineage(class).iter().copied().find(is_enum)
 }
 
-fn explain(heap: &Heap, Condition { path, value, .. }: &Condition, end: &End) -> String {
-    let field = path.join(".");
+/// The names of the static reference fields of one enum, or of all. The constants are among them.
+fn constant_names(heap: &Heap, only: Option<ClassId>) -> impl Iterator<Item = &str> {
+    let is_wanted = move |owner| only.map_or_else(|| enum_of(heap, owner) == Some(owner), |it| it == owner);
+    let statics = heap.links.iter().filter(|link| link.kind == LinkKind::StaticField);
+    statics
+        .filter(move |link| link.declared_by.is_some_and(is_wanted))
+        .filter_map(|link| link.name.as_deref())
+}
+
+fn explain(heap: &Heap, Condition { path, value, .. }: &Condition, end: &End) -> Diagnostic {
     match (end, value) {
         (&End::Missing(class, position), _) => {
             let lineage = heap.classes.lineage(class);
@@ -134,16 +148,24 @@ fn explain(heap: &Heap, Condition { path, value, .. }: &Condition, end: &End) ->
             });
             let primitives = lineage.iter().flat_map(|&owner| &heap.classes[owner].primitive_fields);
             let names = references.filter_map(|link| link.name.as_ref()).chain(primitives);
-            let meant = crate::warnings::suggestion(nearest(&path[position], names.map(String::as_str)));
-            format!("{} has no instance field \"{}\"{meant}", heap.classes[class].name, path[position])
+            Diagnostic::UnmatchedConditionField {
+                class: heap.classes[class].name.clone(),
+                field: path[position].clone(),
+                suggestion: nearest(&path[position], names.map(String::as_str)).map(str::to_owned),
+            }
         }
-        (End::Primitive, _) => format!("\"{field}\" is a primitive; compare it with a number, true or false"),
-        (&End::Reference(Some(held)), Value::Constant(name)) if !constants(heap, value).is_empty() => {
-            let class = heap.graph.class(held);
-            format!("{} has no constant \"{name}\"", heap.classes[enum_of(heap, class).unwrap_or(class)].name)
+        (&End::Reference(held), Value::Constant(constant)) => {
+            let held_enum = held.and_then(|held| enum_of(heap, heap.graph.class(held)));
+            let suggestion = held_enum.and_then(|it| nearest(constant, constant_names(heap, Some(it))));
+            Diagnostic::UnmatchedConstant {
+                class: held_enum.map(|class| heap.classes[class].name.clone()),
+                constant: constant.clone(),
+                suggestion: suggestion.map(str::to_owned),
+            }
         }
-        (_, Value::Constant(name)) => format!("no loaded enum has a constant \"{name}\""),
-        _ => format!("\"{field}\" holds a reference; for a boxed or atomic value write \"{field}.value\""),
+        _ => {
+            Diagnostic::WrongValueType { field: path.join("."), is_primitive: matches!(end, End::Primitive) }
+        }
     }
 }
 
@@ -198,21 +220,38 @@ impl<'a> Fields<'a> {
         })
     }
 
-    fn follow(&mut self, mut object: ObjectId) -> End {
-        for position in 0..self.path.len() {
-            let (class, is_last) = (self.heap.graph.class(object), position + 1 == self.path.len());
-            let owner = self.owner(class, position);
-            let links = match owner.map_or(&Field::Missing, |owner| &self.declared[position][&owner]) {
-                Field::Reference(links) => links,
-                Field::Primitive if is_last => return End::Primitive,
-                _ => return End::Missing(class, position),
-            };
-            match self.heap.graph.edges(object).iter().find(|edge| links.contains(&edge.link)) {
-                Some(edge) => object = edge.to,
-                None if is_last => return End::Reference(None),
-                None => return End::Broken,
+    fn follow(&mut self, object: ObjectId) -> End {
+        let Ok(first) = self.field(object, 0);
+        let length = self.path.len();
+        let Ok(end) =
+            first.map_or(Ok(PathEnd::Missing(object, 0)), |it| field_paths::follow(self, object, it, length));
+        match end {
+            PathEnd::Field(holder, last) if self.is_reference(&last) => {
+                End::Reference(self.reference(holder, &last))
             }
+            PathEnd::Field(..) => End::Primitive,
+            PathEnd::Null => End::Broken,
+            PathEnd::Missing(holder, position) => End::Missing(self.heap.graph.class(holder), position),
         }
-        End::Reference(Some(object))
+    }
+}
+
+impl FieldAccess for Fields<'_> {
+    type Object = ObjectId;
+    /// The position of its name on the path, and the class that declares it.
+    type Field = (usize, ClassId);
+    type Error = Infallible;
+
+    fn field(&mut self, object: ObjectId, position: usize) -> Result<Option<Self::Field>, Infallible> {
+        Ok(self.owner(self.heap.graph.class(object), position).map(|owner| (position, owner)))
+    }
+
+    fn is_reference(&self, (position, owner): &Self::Field) -> bool {
+        matches!(self.declared[*position][owner], Field::Reference(_))
+    }
+
+    fn reference(&self, object: ObjectId, (position, owner): &Self::Field) -> Option<ObjectId> {
+        let Field::Reference(links) = &self.declared[*position][owner] else { return None };
+        self.heap.graph.edges(object).iter().find(|edge| links.contains(&edge.link)).map(|edge| edge.to)
     }
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use fixedbitset::FixedBitSet;
 
 use crate::evaluation::ids;
-use crate::heap::{ClassId, GarbageView, Heap};
+use crate::heap::{BlindSpot, ClassId, Heap};
 use crate::ignoring::{self, IgnoredFields};
 use crate::language::{Budget, Expression, SetDefinition};
-use crate::{Evaluator, Scope, needs, warnings};
+use crate::{Diagnostic, Evaluator, Scope, needs, warnings};
 
 /// A number of objects and their shallow size.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub enum Verdict {
     /// Over at least one limit.
     Fail,
     /// The capture cannot answer, for this reason.
-    Inconclusive(String),
+    Inconclusive(Diagnostic),
 }
 
 /// One limit of a budget, and the figure that it was held against.
@@ -82,7 +82,7 @@ pub struct Summary {
     /// The verdict.
     pub verdict: Verdict,
     /// Doubts about the set, each once.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Summary {
@@ -182,35 +182,26 @@ fn verdict(
     evaluator: &Evaluator<'_>,
     expression: &Expression,
     limits: &[Limit],
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Verdict {
     let heap = evaluator.heap();
     if let Some(class) = untracked_class(evaluator, expression) {
-        return Verdict::Inconclusive(format!(
-            "it asks the age of {0}, which is not tracked; narrow the set with <and><objects class=\"…\"/>…</and>, \
-             or use generation-reset and track the class with generations={0}",
-            heap.classes[class].name
-        ));
+        return Verdict::Inconclusive(Diagnostic::UntrackedClass { class: heap.classes[class].name.clone() });
     }
     let garbage = needs::garbage(expression, &heap.classes);
-    let blind_spot = match &heap.garbage {
-        GarbageView::Hidden if !garbage.is_clear() => Some(
-            "this collector does not show unreachable objects; run with G1, Parallel or Serial to count them",
-        ),
-        GarbageView::Without(classes) if classes.iter().any(|&class| garbage.contains(class as usize)) => {
-            Some(
-                "on this JDK an unreachable int[] or plain Object looks like the collector's filler, and counts only \
-             if another member refers to it; leave those two classes out of the set, or use JDK 21 or later",
-            )
+    let blind_spot = evaluator.snapshot().blind_spots().iter().find_map(|blind_spot| match blind_spot {
+        BlindSpot::Garbage if !garbage.is_clear() => Some(Diagnostic::GarbageUnseen),
+        BlindSpot::GarbageOf(classes) if classes.iter().any(|&class| garbage.contains(class as usize)) => {
+            Some(Diagnostic::GarbageLikeFillers)
         }
         _ => None,
-    };
+    });
     let over = limits.iter().any(|limit| limit.found > limit.allowed);
     match blind_spot {
-        Some(reason) if !over && (!limits.is_empty() || matches!(heap.garbage, GarbageView::Hidden)) => {
-            return Verdict::Inconclusive(reason.to_owned());
+        Some(reason) if !over && (!limits.is_empty() || reason == Diagnostic::GarbageUnseen) => {
+            return Verdict::Inconclusive(reason);
         }
-        reason => warnings.extend(reason.map(str::to_owned)),
+        reason => warnings.extend(reason),
     }
     match (over, limits) {
         (true, _) => Verdict::Fail,

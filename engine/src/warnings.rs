@@ -2,17 +2,17 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::Pattern;
 use crate::heap::{BOOT_LOADER, ClassId, Heap, LinkId, ObjectId};
 use crate::language::{Expression, FieldRule};
 use crate::spelling::nearest;
+use crate::{Diagnostic, Pattern};
 
 /// How far behind a rejected object, and how widely, to look for one that the filter accepts.
 const DETOUR_DEPTH: usize = 3;
 const DETOUR_WIDTH: usize = 16;
 
 /// Names every class, field and generation in `expression` that the heap does not have.
-pub fn unmatched_names(heap: &Heap, expression: &Expression) -> Vec<String> {
+pub fn unmatched_names(heap: &Heap, expression: &Expression) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for part in expression.descendants() {
         match part {
@@ -29,7 +29,10 @@ pub fn unmatched_names(heap: &Heap, expression: &Expression) -> Vec<String> {
                 let names = &heap.generations.names;
                 if let Some(newest) = names.last().filter(|_| !names.iter().any(|name| pattern.matches(name)))
                 {
-                    warnings.push(format!("no generation matches \"{pattern}\"; the newest is \"{newest}\""));
+                    warnings.push(Diagnostic::UnmatchedGeneration {
+                        pattern: pattern.to_string(),
+                        newest: newest.clone(),
+                    });
                 }
             }
             _ => {}
@@ -38,20 +41,20 @@ pub fn unmatched_names(heap: &Heap, expression: &Expression) -> Vec<String> {
     warnings
 }
 
-fn unmatched_class(heap: &Heap, pattern: &Pattern, subclasses: bool) -> Option<String> {
+fn unmatched_class(heap: &Heap, pattern: &Pattern, subclasses: bool) -> Option<Diagnostic> {
     if !heap.classes.matching(pattern, subclasses).is_clear() {
         return None;
     }
     let names = heap.classes.iter().map(|(_, class)| class.name.as_str());
-    let meant = match pattern.as_str().strip_suffix('*') {
+    let suggestion = match pattern.as_str().strip_suffix('*') {
         Some(prefix) => nearest(prefix, names.filter_map(|name| name.get(..=name.rfind('.')?)))
             .map(|package| format!("{package}*")),
         None => nearest(pattern.as_str(), names).map(str::to_owned),
     };
-    Some(format!("no loaded class matches \"{pattern}\"{}", suggestion(meant.as_deref())))
+    Some(Diagnostic::UnmatchedClass { pattern: pattern.to_string(), suggestion })
 }
 
-fn unmatched_in_rule(heap: &Heap, rule: &FieldRule) -> Vec<String> {
+fn unmatched_in_rule(heap: &Heap, rule: &FieldRule) -> Vec<Diagnostic> {
     if let Some(warning) = unmatched_class(heap, &rule.class, true) {
         return vec![warning];
     }
@@ -69,32 +72,28 @@ fn unmatched_in_rule(heap: &Heap, rule: &FieldRule) -> Vec<String> {
     let fields: Vec<_> = fields.filter_map(|link| link.name.as_deref()).collect();
     let unknown =
         rule.allowed.iter().chain(&rule.forbidden).filter(|field| !fields.contains(&field.as_str()));
-    let warning = |field: &String| {
-        let meant = suggestion(nearest(field, fields.iter().copied()));
-        format!("\"{}\" has no reference field \"{field}\"{meant}", rule.class)
+    let warning = |field: &String| Diagnostic::UnmatchedFilterField {
+        class: rule.class.to_string(),
+        field: field.clone(),
+        suggestion: nearest(field, fields.iter().copied()).map(str::to_owned),
     };
     unknown.map(warning).collect()
 }
 
-pub fn suggestion(meant: Option<&str>) -> String {
-    meant.map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default()
-}
-
 /// Explains an allowed field all of whose values, of which `rejected` are some, are outside `filter`.
-pub fn dead_end(heap: &Heap, link: LinkId, rejected: &[ObjectId], filter: &FixedBitSet) -> String {
+pub fn dead_end(heap: &Heap, link: LinkId, rejected: &[ObjectId], filter: &FixedBitSet) -> Diagnostic {
     let link = &heap.links[link as usize];
     let owner = link.declared_by.map_or("", |owner| &heap.classes[owner].name);
     let detour = rejected.iter().find_map(|&object| detour(heap, object, filter, DETOUR_DEPTH));
-    let mut additions: Vec<_> = (detour.as_deref().unwrap_or(&rejected[..1]).iter())
-        .map(|&object| format!("<objects class=\"{}\" subclasses=\"false\"/>", heap.class_of(object).name))
-        .collect();
-    additions.dedup();
-    format!(
-        "the allowed field {owner}.{} leads only to objects that <object-filter> rejects, so nothing is reached \
-         through it; add {} to the filter",
-        link.name.as_deref().unwrap_or_default(),
-        additions.join(" and "),
-    )
+    let missing = detour.as_deref().unwrap_or(&rejected[..1]);
+    let mut missing_classes: Vec<_> =
+        missing.iter().map(|&object| heap.class_of(object).name.clone()).collect();
+    missing_classes.dedup();
+    Diagnostic::FieldLeadsNowhere {
+        class: owner.to_owned(),
+        field: link.name.clone().unwrap_or_default(),
+        missing_classes,
+    }
 }
 
 /// The rejected objects, from `start` on, that stand before an accepted one.

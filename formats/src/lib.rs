@@ -4,7 +4,9 @@
 
 pub mod file_pattern;
 pub mod options;
+pub mod protocol;
 pub mod report;
+pub mod report_file;
 pub mod set_files;
 pub mod text;
 pub mod trace;

@@ -3,23 +3,19 @@
 
 use std::collections::hash_map::Entry;
 
+use heapsets_analysis::memory::{EVALUATION_BYTES, PIN_BYTES};
 use heapsets_bindings::hotspot::direct::{ClassInfo, Direct, Holding, Primitive, Slot, Snapshot, Stop};
 use heapsets_bindings::{Capability, Env, Global, Jni, Method, Object, Source, Tag, Vm};
+use heapsets_engine::heap::jdk::{self, Fillers};
 use heapsets_engine::heap::{
-    Class, Classes, Edge, Graph, GraphFull, Heap, Link, LinkKind, Number, ObjectId, Root, RootKind, Sizes,
-    Strength,
+    Class, Classes, Edge, Graph, GraphFull, Link, LinkKind, Number, ObjectId, Root, RootKind, Sizes,
+    SnapshotBuilder, Strength,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::links::{self, Links};
-use super::{Capture, Request, Setback, Traces, garbage, readings};
-use crate::limits::{Failure, TAG_BYTES};
-use crate::{catalog, hidden};
-
-/// What an object costs besides its place in the record: numbering it, and later the searches.
-const WORKING_BYTES: usize = 7;
-/// A tag, a global reference, and its root in the record.
-const PIN_BYTES: u64 = TAG_BYTES + 256;
+use super::{Capture, Request, Setback, Traces, blind_spots, garbage, readings};
+use crate::limits::Failure;
 
 pub fn capture(vm: Vm, jni: &mut Jni<'_>, direct: &Direct, request: Request<'_>) -> Result<Capture, Setback> {
     let env = vm.new_env(&[Capability::TagObjects])?;
@@ -34,7 +30,7 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, direct: &Direct, request: Request<'_>)
     let mut outcome = Err(Stop::Limit);
     request.limits.watch(|watch| {
         outcome = direct.walk(&env, &paths, |bytes, objects| {
-            watch.allows(pinned + (bytes + objects * WORKING_BYTES) as u64)
+            watch.allows(pinned + bytes as u64 + objects as u64 * EVALUATION_BYTES)
         })?;
         Ok(())
     })?;
@@ -57,10 +53,10 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, direct: &Direct, request: Request<'_>)
     let (mut heap, pinned) = assemble(&env, jni, snapshot, &ages, &running, request)?;
     for Primitive { object, path, owner, letter, bits } in primitives {
         let (path, owner) = (&paths[path as usize], &heap.classes[owner].name);
-        readings::add(&mut heap.readings, path, owner, object, Number::of_field(letter, bits));
+        heap.readings.add(path, owner, object, Number::of_field(letter, bits)).map_err(GraphFull::from)?;
     }
     let known = known.into_iter().map(|pin| pinned[pin?]).collect();
-    Ok(Capture { heap, warnings: Vec::new(), unseen: hidden::unseen(&env, true), known, threads, traces })
+    Ok(Capture { snapshot: SnapshotBuilder { thread_names: threads, ..heap }, known, traces })
 }
 
 /// Objects that are brought into the walk as roots of our own, to learn their numbers. Each one's tag is its
@@ -127,7 +123,7 @@ fn assemble(
     ages: &[u32],
     running: &[Running],
     request: Request<'_>,
-) -> Result<(Heap, Vec<Option<ObjectId>>), Failure> {
+) -> Result<(SnapshotBuilder, Vec<Option<ObjectId>>), Failure> {
     let mut links = Links::new(snapshot.slots.into_iter().map(link).collect());
     let (mut roots, mut stragglers) = (Vec::new(), Vec::new());
     let mut pinned: Vec<Option<ObjectId>> = vec![None; ages.len()];
@@ -173,17 +169,13 @@ fn assemble(
     let of_jdk = |name: &str| {
         snapshot.classes.iter().position(|class| class.loader_class.is_none() && class.name == name)
     };
-    let garbage = garbage::view(env, |name| of_jdk(name).map(|class| class as u32));
+    let fillers = Fillers::of(env.java_version(), |name| of_jdk(name).map(|class| class as u32));
     let classes = classes(snapshot.classes);
-    let heap = Heap {
-        graph: Graph::new(snapshot.object_classes, sizes, snapshot.starts, edges, stragglers)?,
-        links: links.finish(env, jni)?,
-        roots,
+    let graph = Graph::new(snapshot.object_classes, sizes, snapshot.starts, edges, stragglers)?;
+    let heap = SnapshotBuilder {
         generations: request.generations.of(&classes, closed),
-        classes,
-        garbage,
-        readings: Vec::new(),
-        subjects: Vec::new(),
+        blind_spots: blind_spots::of(env, fillers),
+        ..SnapshotBuilder::new(graph, classes, links.finish(env, jni)?, roots)
     };
     Ok((heap, pinned))
 }
@@ -191,7 +183,7 @@ fn assemble(
 fn classes(classes: Vec<ClassInfo>) -> Classes {
     let loader = |class: &ClassInfo| class.loader_class.map(|loader| classes[loader as usize].name.as_str());
     let permanent: Vec<_> =
-        classes.iter().map(|class| catalog::is_permanent(&class.name, loader(class))).collect();
+        classes.iter().map(|class| jdk::is_permanent(&class.name, loader(class))).collect();
     let class = |(
         ClassInfo { name, supertypes, innermost, mirror, loader, loader_class, primitive_fields, .. },
         permanent,

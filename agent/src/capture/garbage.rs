@@ -3,11 +3,12 @@
 use fixedbitset::FixedBitSet;
 use heapsets_bindings::hotspot::HotSpot;
 use heapsets_bindings::{Env, Jni, Object};
-use heapsets_engine::heap::GarbageView;
+use heapsets_engine::heap::BlindSpot;
+use heapsets_engine::heap::jdk::Fillers;
 use heapsets_engine::needs;
 
 use super::{Request, scan};
-use crate::catalog::{self, Catalog};
+use crate::catalog::Catalog;
 use crate::limits::Failure;
 
 /// Gives `pin` every instance of the classes whose garbage the sets need. It comes before the walk, so that
@@ -34,12 +35,12 @@ pub fn candidates(
     })
 }
 
-/// How much of the garbage [`candidates`] can find. `class` finds a class of the JDK's by its name.
-pub fn view(env: &Env, class: impl Fn(&str) -> Option<u32>) -> GarbageView {
-    match catalog::fillers(env.java_version(), class) {
-        _ if is_hidden(env) => GarbageView::Hidden,
-        (fillers, true) => GarbageView::Without(fillers),
-        (_, false) => GarbageView::Complete,
+/// The garbage that [`candidates`] cannot find.
+pub fn blind_spot(env: &Env, fillers: Fillers) -> Option<BlindSpot> {
+    if is_hidden(env) {
+        Some(BlindSpot::Garbage)
+    } else {
+        fillers.look_like_objects.then_some(BlindSpot::GarbageOf(fillers.classes))
     }
 }
 

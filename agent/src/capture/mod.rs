@@ -1,5 +1,6 @@
 //! The pause: a walker turns the JVM's heap into the engine's.
 
+mod blind_spots;
 mod direct;
 mod garbage;
 mod jvmti;
@@ -11,7 +12,7 @@ use std::collections::HashMap;
 
 use heapsets_bindings::hotspot::HotSpot;
 use heapsets_bindings::{Env, Jni, Object, Weak};
-use heapsets_engine::heap::{Class, Heap, ObjectId};
+use heapsets_engine::heap::{Class, Heap, ObjectId, SnapshotBuilder};
 use heapsets_engine::language::SetDefinition;
 use heapsets_formats::options::Walker;
 
@@ -42,18 +43,14 @@ impl Request<'_> {
 }
 
 pub struct Capture {
-    pub heap: Heap,
-    pub warnings: Vec<String>,
-    /// The sorts of reference that it cannot have seen.
-    pub unseen: Vec<String>,
+    pub snapshot: SnapshotBuilder,
     /// The ids of the request's known objects.
     pub known: Vec<Option<ObjectId>>,
-    threads: HashMap<ObjectId, String>,
-    traces: Traces,
+    pub traces: Traces,
 }
 
 /// What a walker leaves, by which some objects can be found again.
-enum Traces {
+pub enum Traces {
     Tags(jvmti::Tags),
     /// By class, its identity to HotSpot.
     Identities(Vec<usize>),
@@ -98,28 +95,16 @@ pub fn capture(
     jvmti::capture(env.vm(), jni, request)
 }
 
-impl Capture {
-    /// The names of those of `threads` that can still be had.
-    pub fn thread_names(&self, jni: &mut Jni<'_>, threads: &[ObjectId]) -> HashMap<ObjectId, String> {
-        let mut names: HashMap<_, _> =
-            threads.iter().filter_map(|thread| Some((*thread, self.threads.get(thread)?.clone()))).collect();
-        if let Traces::Tags(tags) = &self.traces {
-            let others: Vec<_> =
-                threads.iter().copied().filter(|thread| !names.contains_key(thread)).collect();
-            // A thread without its name is no reason to lose the report.
-            names.extend(tags.thread_names(jni, &self.heap, &others).unwrap_or_default());
-        }
-        names
-    }
-
+impl Traces {
     /// For each class of a later catalog, the id of its loader if the capture knew both.
     pub fn loaders_of(
         &self,
         env: &Env,
         jni: &Jni<'_>,
         catalog: &Catalog<'_>,
+        heap: &Heap,
     ) -> Result<Vec<Option<ObjectId>>, Failure> {
-        let identities = match &self.traces {
+        let identities = match self {
             Traces::Identities(identities) => identities,
             Traces::Tags(tags) => {
                 return Ok(catalog
@@ -134,7 +119,7 @@ impl Capture {
         };
         let classes: Vec<_> = catalog.entries.iter().map(|entry| entry.class).collect();
         let now = hotspot.class_identities(env, jni, unsafe_class, &classes)?.unwrap_or_default();
-        let then: HashMap<_, _> = identities.iter().zip(self.heap.classes.iter()).collect();
+        let then: HashMap<_, _> = identities.iter().zip(heap.classes.iter()).collect();
         // The name guards against a new class in the place of one that has been unloaded.
         let loader = |(identity, class): (_, &Class)| {
             then.get(identity).filter(|(_, it)| it.name == class.name)?.1.loader

@@ -1,8 +1,11 @@
 //! The primitive fields that conditions compare.
 
+use std::convert::Infallible;
+
 use fixedbitset::FixedBitSet;
 use heapsets_bindings::{Capability, Env, Field, Jni, Object};
-use heapsets_engine::heap::{ClassId, Classes, Number, ObjectId, Reading};
+use heapsets_engine::heap::field_paths::{self, FieldAccess, PathEnd};
+use heapsets_engine::heap::{ClassId, Classes, GraphFull, Number, ObjectId, Readings};
 use heapsets_engine::language::{SetDefinition, Value};
 use heapsets_engine::needs;
 
@@ -18,29 +21,17 @@ pub fn paths(sets: &[SetDefinition]) -> Vec<Vec<String>> {
     paths
 }
 
-/// Files a value under its path and the class that declares the path's first field.
-pub fn add(readings: &mut Vec<Reading>, path: &[String], owner: &str, object: ObjectId, value: Number) {
-    match readings.iter_mut().rfind(|reading| reading.owner == owner && reading.path == path) {
-        Some(reading) => reading.values.push((object, value)),
-        None => readings.push(Reading {
-            path: path.to_vec(),
-            owner: owner.to_owned(),
-            values: vec![(object, value)],
-        }),
-    }
-}
-
 /// Reads them through JNI, before a walk that cannot. `pin` gives an object its id.
 pub fn before_walk(
     env: &Env,
     jni: &mut Jni<'_>,
     request: Request<'_>,
     mut pin: impl FnMut(&Jni<'_>, Object<'_>) -> Result<ObjectId, Failure>,
-) -> Result<Vec<Reading>, Failure> {
+) -> Result<Readings, Failure> {
     let (mut conditions, paths) = (needs::conditions(request.sets), paths(request.sets));
     conditions.retain(|(.., condition)| condition.value != Value::Null);
     if conditions.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Readings::default());
     }
     jni.frame(|jni| {
         let catalog = Catalog::read(env.vm(), jni)?;
@@ -52,14 +43,16 @@ pub fn before_walk(
             wanted |=
                 &fields.classes.matching(class, subclasses) & &fields.classes.select(|id, _| has_field(id));
         }
-        let mut readings = Vec::new();
+        let mut readings = Readings::default();
         for object in scan::instances(env, jni, &catalog, wanted, request.limits)? {
             jni.frame(|jni| {
                 let Some(class) = fields.class_of(jni, object) else { return Ok(()) };
                 for path in &paths {
                     for (owner, first) in fields.called(class, &path[0]) {
-                        if let Some(value) = fields.follow(jni, object, first, &path[1..]) {
-                            add(&mut readings, path, &fields.classes[owner].name, pin(jni, object)?, value);
+                        if let Some(value) = fields.follow(jni, object, first, path) {
+                            readings
+                                .add(path, &fields.classes[owner].name, pin(jni, object)?, value)
+                                .map_err(GraphFull::from)?;
                         }
                     }
                 }
@@ -101,18 +94,46 @@ impl<'f> Fields<'f> {
         self.classes.lineage(class).iter().flat_map(own).filter(move |(_, field)| field.name() == name)
     }
 
-    fn follow(
+    /// The primitive at the end of a path that starts with the field `first`.
+    fn follow<'j>(
         &self,
-        jni: &Jni<'_>,
-        object: Object<'_>,
-        field: &Field<'_>,
-        rest: &[String],
+        jni: &Jni<'j>,
+        object: Object<'j>,
+        first: &Field<'f>,
+        path: &[String],
     ) -> Option<Number> {
-        let Some((name, rest)) = rest.split_first() else {
-            return jni.read_primitive(object, field).map(|(letter, bits)| Number::of_field(letter, bits));
+        let mut reader = PathReader { fields: self, jni, path };
+        let Ok(PathEnd::Field(holder, last)) = field_paths::follow(&mut reader, object, first, path.len())
+        else {
+            return None;
         };
-        let next = jni.read(object, field)?;
-        let (_, field) = self.called(self.class_of(jni, next)?, name).next()?;
-        self.follow(jni, next, field, rest)
+        jni.read_primitive(holder, last).map(|(letter, bits)| Number::of_field(letter, bits))
+    }
+}
+
+/// Reads the fields of one path through JNI.
+struct PathReader<'a, 'f, 'j> {
+    fields: &'a Fields<'f>,
+    jni: &'a Jni<'j>,
+    path: &'a [String],
+}
+
+impl<'a, 'f, 'j> FieldAccess for PathReader<'a, 'f, 'j> {
+    type Object = Object<'j>;
+    type Field = &'a Field<'f>;
+    type Error = Infallible;
+
+    fn field(&mut self, object: Object<'j>, position: usize) -> Result<Option<Self::Field>, Infallible> {
+        let (fields, name) = (self.fields, &self.path[position]);
+        let found = fields.class_of(self.jni, object).and_then(|class| fields.called(class, name).next());
+        Ok(found.map(|(_, field)| field))
+    }
+
+    fn is_reference(&self, field: &Self::Field) -> bool {
+        field.is_reference()
+    }
+
+    fn reference(&self, object: Object<'j>, field: &Self::Field) -> Option<Object<'j>> {
+        self.jni.read(object, field)
     }
 }

@@ -1,15 +1,14 @@
 //! Finds all instances of some classes, dead or alive, in a pause of its own.
 
 use fixedbitset::FixedBitSet;
+use heapsets_analysis::memory::SCANNED_OBJECT_BYTES;
 use heapsets_bindings::{Capability, Env, Flow, Jni, Object, Tag};
 
 use crate::catalog::Catalog;
-use crate::limits::{Failure, Limits, TAG_BYTES};
+use crate::limits::{Failure, Limits};
 
 const WANTED_CLASS: Tag = 1;
 const FOUND: Tag = 2;
-/// A tag here, one in the walker's environment, a global reference, and the lists that hand it over.
-const INSTANCE_BYTES: u64 = 2 * TAG_BYTES + 64;
 
 /// Leaves out the classes that the collector's fillers have.
 pub fn instances<'f>(
@@ -20,7 +19,7 @@ pub fn instances<'f>(
     limits: &Limits,
 ) -> Result<Vec<Object<'f>>, Failure> {
     wanted.grow(catalog.entries.len());
-    catalog.fillers().0.into_iter().for_each(|filler| wanted.remove(filler as usize));
+    catalog.fillers().classes.into_iter().for_each(|filler| wanted.remove(filler as usize));
     if wanted.is_clear() {
         return Ok(Vec::new());
     }
@@ -33,7 +32,7 @@ pub fn instances<'f>(
                 *tag |= FOUND;
                 count += 1;
             }
-            watch.step(Ok(Flow::Skip), || count * INSTANCE_BYTES)
+            watch.step(Ok(Flow::Skip), || count * SCANNED_OBJECT_BYTES)
         })
     })?;
     let found = scratch.objects_with_tags(jni, &[FOUND, FOUND | WANTED_CLASS])?;

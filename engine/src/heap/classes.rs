@@ -4,8 +4,8 @@ use std::ops::Index;
 
 use fixedbitset::FixedBitSet;
 
-use super::{ClassId, ObjectId};
-use crate::Pattern;
+use super::ids::{ClassId, ObjectId};
+use crate::pattern::Pattern;
 
 /// What every array is an instance of.
 const ARRAY_SUPERTYPES: [&str; 3] = ["java.lang.Object", "java.lang.Cloneable", "java.io.Serializable"];
@@ -50,7 +50,8 @@ impl Classes {
             let mut all = vec![class];
             let mut next = 0;
             while let Some(&class) = all.get(next) {
-                for supertype in &classes[class as usize].supertypes {
+                // An id that is out of range is reported when the snapshot is built.
+                for supertype in classes.get(class as usize).into_iter().flat_map(|class| &class.supertypes) {
                     if !all.contains(supertype) {
                         all.push(*supertype);
                     }

@@ -1,26 +1,28 @@
 //! Objects and edges in flat arrays: 10 bytes an object and 8 an edge.
 
+use std::collections::TryReserveError;
+
 use rustc_hash::FxHashMap;
 
-use super::{ClassId, LinkId, ObjectId};
+use super::ids::{ClassId, LinkId, ObjectId};
 
 /// A reference to an object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Edge {
     /// The object referred to.
     pub to: ObjectId,
-    /// Through what.
+    /// The field or other link that refers to it.
     pub link: LinkId,
 }
 
 /// The objects of a heap, numbered from zero, and their edges in the same order.
 #[derive(Debug)]
 pub struct Graph {
-    classes: Vec<ClassId>,
-    sizes: Sizes,
+    pub(super) classes: Vec<ClassId>,
+    pub(super) sizes: Sizes,
     /// Where each object's edges start, and then where the last one's end.
-    starts: Vec<u32>,
-    edges: Vec<Edge>,
+    pub(super) starts: Vec<u32>,
+    pub(super) edges: Vec<Edge>,
 }
 
 /// The shallow size of each object.
@@ -43,24 +45,30 @@ pub enum GraphFull {
     Ids,
 }
 
+impl From<TryReserveError> for GraphFull {
+    fn from(_: TryReserveError) -> Self {
+        Self::Memory
+    }
+}
+
 impl Graph {
-    /// Takes over a walker's arrays; `starts` has one entry more than there are objects. The `stragglers` are
+    /// Takes over a walker's arrays; `starts` has one entry more than there are objects. The `late_edges` are
     /// further edges in any order, for which the others make room in place.
     pub fn new(
         classes: Vec<ClassId>,
         sizes: Sizes,
         mut starts: Vec<u32>,
         mut edges: Vec<Edge>,
-        mut stragglers: Vec<(ObjectId, Edge)>,
+        mut late_edges: Vec<(ObjectId, Edge)>,
     ) -> Result<Self, GraphFull> {
         assert!(starts.len() == classes.len() + 1 && sizes.small.len() == classes.len());
-        index(edges.len() + stragglers.len())?;
-        edges.try_reserve_exact(stragglers.len()).map_err(|_| GraphFull::Memory)?;
-        stragglers.sort_by_key(|&(from, _)| from);
+        index(edges.len() + late_edges.len())?;
+        edges.try_reserve_exact(late_edges.len())?;
+        late_edges.sort_by_key(|&(from, _)| from);
         let (mut unmoved_edges, mut unmoved_starts) = (edges.len(), starts.len());
-        edges.extend(stragglers.iter().map(|&(_, edge)| edge));
-        while let Some((from, edge)) = stragglers.pop() {
-            let (next, shift) = (from as usize + 1, stragglers.len() + 1);
+        edges.extend(late_edges.iter().map(|&(_, edge)| edge));
+        while let Some((from, edge)) = late_edges.pop() {
+            let (next, shift) = (from as usize + 1, late_edges.len() + 1);
             let end = if next < unmoved_starts { starts[next] as usize } else { unmoved_edges };
             edges.copy_within(end..unmoved_edges, end + shift);
             edges[end + shift - 1] = edge;

@@ -1,6 +1,6 @@
 //! What edges stand for.
 
-use super::ClassId;
+use super::ids::ClassId;
 
 /// A field, or another way in which one object holds another. Many edges share one link.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,8 +1,9 @@
 //! The values of the primitive fields that conditions ask about. They are compared, and never printed.
 
 use std::cmp::Ordering;
+use std::collections::TryReserveError;
 
-use super::ObjectId;
+use super::ids::ObjectId;
 
 /// The value of a primitive field.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,6 +25,35 @@ pub struct Reading {
     pub owner: String,
     /// In any order.
     pub values: Vec<(ObjectId, Number)>,
+}
+
+/// The values that a source has read so far.
+#[derive(Debug, Default)]
+pub struct Readings(Vec<Reading>);
+
+impl Readings {
+    /// Files a value under its path, and under the class that declares the path's first field.
+    pub fn add(
+        &mut self,
+        path: &[String],
+        owner: &str,
+        object: ObjectId,
+        value: Number,
+    ) -> Result<(), TryReserveError> {
+        let known = self.0.iter().rposition(|reading| reading.owner == owner && reading.path == path);
+        let index = known.unwrap_or_else(|| {
+            self.0.push(Reading { path: path.to_vec(), owner: owner.to_owned(), values: Vec::new() });
+            self.0.len() - 1
+        });
+        let values = &mut self.0[index].values;
+        values.try_reserve(1)?;
+        values.push((object, value));
+        Ok(())
+    }
+
+    pub(super) fn into_vec(self) -> Vec<Reading> {
+        self.0
+    }
 }
 
 impl Number {

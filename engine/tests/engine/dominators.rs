@@ -47,7 +47,7 @@ proptest! {
 
     #[test]
     fn an_object_dominates_what_goes_with_it(model in prop_oneof![heaps(), tangles()]) {
-        let heap = model.heap();
+        let heap = model.snapshot();
         let evaluator = Evaluator::new(&heap, false);
         let (dominators, strong) = (Dominators::new(&evaluator).unwrap(), reached_without(&model, None));
         prop_assert_eq!(&dominators.objects().iter().copied().collect::<Set>(), &strong);
@@ -75,7 +75,7 @@ fn a_long_list_whose_items_are_in_an_array_too() {
     let (array, item) = (length + 1, |link: u32| length + 1 + link);
     let list = (1..=length).flat_map(|link| [(link - 1, NEXT, link), (link, DATA, item(link))]);
     let edges = list.chain([(0, DATA, array)]).chain((1..=length).map(|link| (array, SLOT, item(link))));
-    let heap = Model::new(&vec![BASE; item(length) as usize + 1], &edges.collect::<Vec<_>>()).heap();
+    let heap = Model::new(&vec![BASE; item(length) as usize + 1], &edges.collect::<Vec<_>>()).snapshot();
     let dominators = Dominators::new(&Evaluator::new(&heap, false)).unwrap();
     let found = |link| (dominators.dominator(link), dominators.dominator(item(link)));
     assert!((1..=length).all(|link| found(link) == (Some(link - 1), Some(0))));
@@ -101,7 +101,7 @@ fn the_overview_merges_what_is_alike_and_hides_the_insides_of_collections() {
     }
     let top = retainers(&Evaluator::new(&heap, false)).unwrap().remove(0);
     assert_eq!(
-        lines(&heap, &top, 0),
+        lines(heap.heap(), &top, 0),
         "1 java.lang.Class 12\n 1 java.util.HashMap 11\n  4 Session 6\n   2 Cart 2\n  1 User 1\n"
     );
 }

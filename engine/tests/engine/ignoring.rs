@@ -1,5 +1,7 @@
 //! Known leaks.
 
+use heapsets_engine::Diagnostic;
+
 use heapsets_engine::summary::Verdict;
 
 use crate::model::summarize;
@@ -54,8 +56,17 @@ fn what_a_real_leak_shares_with_a_known_one_counts() {
 #[test]
 fn a_rule_that_matches_no_field_gets_a_warning() {
     let heap = sketch("@shop.Registry known a:Leak");
-    let warnings = |class, field| summarize(&heap, &set("", class, field)).warnings.join("\n");
-    assert_eq!(warnings("shop.*", "known"), "");
-    assert!(warnings("shop.Registry", "knwon").ends_with(r#"field of that name; did you mean "known"?"#));
-    assert!(warnings("Registry", "known").ends_with(r#"has that name; did you mean "shop.Registry"?"#));
+    let warnings = |class, field| summarize(&heap, &set("", class, field)).warnings;
+    assert_eq!(warnings("shop.*", "known"), []);
+    for (class, field, class_is_loaded, meant) in
+        [("shop.Registry", "knwon", true, "known"), ("Registry", "known", false, "shop.Registry")]
+    {
+        let expected = Diagnostic::UnusedIgnore {
+            class: class.into(),
+            field: field.into(),
+            class_is_loaded,
+            suggestion: Some(meant.into()),
+        };
+        assert_eq!(warnings(class, field), [expected]);
+    }
 }

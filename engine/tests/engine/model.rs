@@ -79,7 +79,11 @@ impl Model {
         Self { classes: classes.to_vec(), edges: edges.to_vec(), roots: vec![0], ..Self::default() }
     }
 
-    pub fn heap(&self) -> Heap {
+    pub fn snapshot(&self) -> Snapshot {
+        self.builder().build().unwrap()
+    }
+
+    pub fn builder(&self) -> SnapshotBuilder {
         let mut graph = GraphBuilder::default();
         for (object, &class) in (0..).zip(&self.classes) {
             graph.add_object(class, size_of(object)).unwrap();
@@ -98,23 +102,19 @@ impl Model {
             mirror: self.leaf_mirror.filter(|_| id == LEAF),
             ..Class::default()
         };
-        Heap {
-            graph: graph.finish().unwrap(),
-            classes: Classes::new((0..).zip(&CLASSES).map(class).collect()),
-            links: links(),
-            roots: self.roots.iter().map(|&object| Root { object, kind: RootKind::JniGlobal }).collect(),
+        let classes = Classes::new((0..).zip(&CLASSES).map(class).collect());
+        let roots = self.roots.iter().map(|&object| Root { object, kind: RootKind::JniGlobal }).collect();
+        SnapshotBuilder {
             generations: Generations {
                 names: GENERATIONS.map(str::to_owned).to_vec(),
                 closed: self.generations.clone(),
                 untracked: FixedBitSet::new(),
             },
-            garbage: GarbageView::Complete,
-            readings: Vec::new(),
-            subjects: Vec::new(),
+            ..SnapshotBuilder::new(graph.finish().unwrap(), classes, links(), roots)
         }
     }
 }
 
-pub fn summarize(heap: &Heap, xml: &str) -> Summary {
+pub fn summarize(heap: &Snapshot, xml: &str) -> Summary {
     Summary::of(&Evaluator::new(heap, true), &parse(xml, "set").unwrap()[0])
 }

@@ -13,7 +13,7 @@ fn chain(length: u32, pattern: &[(u32, u32)]) -> Model {
 }
 
 fn tail(model: &Model) -> Route {
-    groups(&model.heap(), "<objects class='int[]'/>").remove(0).route
+    groups(&model.snapshot(), "<objects class='int[]'/>").remove(0).route
 }
 
 fn signature(text: &str) -> u32 {
@@ -95,7 +95,7 @@ fn a_long_list_is_one_repeated_step_whatever_its_length() {
 
 #[test]
 fn a_big_set_is_counted_whole() {
-    let found = groups(&chain(250_001, &[(BASE, NEXT)]).heap(), "<objects class='a.Base'/>");
+    let found = groups(&chain(250_001, &[(BASE, NEXT)]).snapshot(), "<objects class='a.Base'/>");
     let found: Vec<_> = found.iter().map(|group| (group.tally.objects, group.member)).collect();
     assert_eq!(found, [(250_000, 1), (1, 0)]);
 }
@@ -103,7 +103,7 @@ fn a_big_set_is_counted_whole() {
 #[test]
 fn a_long_cycle_of_classes_is_few_groups_and_a_shortened_path() {
     let model = chain(10_000, &[(BASE, DATA), (LEAF, EXTRA)]);
-    let found = groups(&model.heap(), "<objects class='a.Base' subclasses='false'/>");
+    let found = groups(&model.snapshot(), "<objects class='a.Base' subclasses='false'/>");
     assert_eq!(
         found.iter().map(|group| (group.tally.objects, group.route.steps.len())).collect::<Vec<_>>(),
         [(4999, 2), (1, 0)]

@@ -105,7 +105,7 @@ proptest! {
 
     #[test]
     fn members_and_figures_are_the_naive_ones(model in heaps(), xml in expressions()) {
-        let (heap, set) = (model.heap(), parse(&xml, "set").unwrap().remove(0));
+        let (heap, set) = (model.snapshot(), parse(&xml, "set").unwrap().remove(0));
         let (found, expected) = (Summary::of(&Evaluator::new(&heap, true), &set), model.members(&set.expression));
         prop_assert_eq!(&found.members.ones().map(|object| object as u32).collect::<Set>(), &expected);
         prop_assert_eq!(found.total.bytes, bytes(&expected));
@@ -120,7 +120,7 @@ proptest! {
     #[test]
     fn ages_that_are_not_needed_change_nothing(model in heaps(), xml in expressions()) {
         let expression = parse(&xml, "set").unwrap().remove(0).expression;
-        let needed = needs::ages(&expression, &model.heap().classes);
+        let needed = needs::ages(&expression, &model.builder().classes);
         let mut aged = model.clone();
         for (&class, generation) in model.classes.iter().zip(&mut aged.generations) {
             *generation = (*generation + u32::from(!needed.contains(class as usize))) % 3;
@@ -131,7 +131,7 @@ proptest! {
     #[test]
     fn garbage_that_is_not_needed_changes_nothing(model in heaps(), xml in expressions()) {
         let expression = parse(&xml, "set").unwrap().remove(0).expression;
-        let needed = needs::garbage(&expression, &model.heap().classes);
+        let needed = needs::garbage(&expression, &model.builder().classes);
         let garbage = model.scope(Scope::Unreachable);
         let mut seen = model.all();
         seen.retain(|&object| !garbage.contains(&object) || needed.contains(model.classes[object as usize] as usize));
@@ -145,7 +145,7 @@ proptest! {
 
     #[test]
     fn every_path_is_real_and_a_strong_one_is_shortest(model in heaps()) {
-        let heap = model.heap();
+        let heap = model.snapshot();
         let evaluator = Evaluator::new(&heap, true);
         let finder = PathFinder::new(&evaluator).unwrap();
         let mut within: Set = model.roots.iter().copied().collect();
@@ -177,7 +177,7 @@ proptest! {
         if !model.scope(Scope::Strong).contains(&member) {
             return Ok(());
         }
-        let [group] = &crate::sketch::groups(&model.heap(), "<objects class='int[]'/>")[..] else { panic!("one member") };
+        let [group] = &crate::sketch::groups(&model.snapshot(), "<objects class='int[]'/>")[..] else { panic!("one member") };
         let routes: Vec<_> = [&group.route].into_iter().chain(&group.other_holders).collect();
         for route in &routes {
             prop_assert_eq!(end_of(&model, route), member);
@@ -197,7 +197,7 @@ proptest! {
         let xml = "<set name='s' max-objects='0'><objects class='*'/><ignore class='a.Base.Leaf' field='next'/></set>";
         let mut cut = model.clone();
         cut.edges.retain(|&(from, link, _)| (model.classes[from as usize], link) != (LEAF, NEXT));
-        let (summary, counted) = (summarize(&model.heap(), xml), cut.scope(Scope::Strong).len() as u64);
+        let (summary, counted) = (summarize(&model.snapshot(), xml), cut.scope(Scope::Strong).len() as u64);
         prop_assert_eq!(summary.limits[0].found, counted);
         prop_assert_eq!(summary.ignored[0].objects, model.scope(Scope::Strong).len() as u64 - counted);
     }

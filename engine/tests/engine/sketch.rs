@@ -11,8 +11,6 @@ use heapsets_engine::language::parse;
 use heapsets_engine::paths::{PathFinder, PathGroup, Route};
 use heapsets_engine::summary::Summary;
 
-use crate::model::Model;
-
 #[derive(Default)]
 struct Sketch {
     graph: GraphBuilder,
@@ -75,7 +73,7 @@ impl Sketch {
 }
 
 /// `$` at the start of a class name stands for `java.util.`. Every object has 16 bytes.
-pub fn sketch(text: &str) -> Heap {
+pub fn sketch(text: &str) -> Snapshot {
     let mut sketch = Sketch { links: vec![Link::of_kind(LinkKind::Class)], ..Sketch::default() };
     let mut roots = Vec::new();
     for line in text.lines().filter(|line| !line.trim().is_empty()) {
@@ -98,24 +96,18 @@ pub fn sketch(text: &str) -> Heap {
     let statics = sketch.classes.iter().filter_map(|class| class.mirror);
     roots.extend(statics.map(|object| Root { object, kind: RootKind::Class }));
     let Sketch { graph, classes, links, .. } = sketch;
-    Heap {
-        graph: graph.finish().unwrap(),
-        classes: Classes::new(classes),
-        links,
-        roots,
-        ..Model::default().heap()
-    }
+    SnapshotBuilder::new(graph.finish().unwrap(), Classes::new(classes), links, roots).build().unwrap()
 }
 
-pub fn groups(heap: &Heap, xml: &str) -> Vec<PathGroup> {
+pub fn groups(heap: &Snapshot, xml: &str) -> Vec<PathGroup> {
     let (evaluator, set) = (Evaluator::new(heap, true), parse(xml, "set").unwrap().remove(0));
     PathFinder::new(&evaluator).unwrap().groups(&Summary::of(&evaluator, &set), &set.ignored, 8).0
 }
 
 /// Each step's field or kind, with its slot in brackets and a `!` if it is stale.
-pub fn steps(heap: &Heap, route: &Route) -> String {
+pub fn steps(heap: &Snapshot, route: &Route) -> String {
     let steps = route.steps.iter().map(|step| {
-        let link = step.link.map(|link| &heap.links[link as usize]);
+        let link = step.link.map(|link| &heap.heap().links[link as usize]);
         let name = link.map_or("", |link| link.name.as_deref().unwrap_or(link.kind.name()));
         let slot = step.contents.map(|(_, slot)| format!("[{}]", slot.name())).unwrap_or_default();
         format!("{name}{slot}{}", if step.is_stale { "!" } else { "" })
@@ -128,7 +120,7 @@ pub fn explain(text: &str) -> Vec<String> {
     explain_set(&sketch(text), "<objects class='Leak'/>")
 }
 
-pub fn explain_set(heap: &Heap, xml: &str) -> Vec<String> {
+pub fn explain_set(heap: &Snapshot, xml: &str) -> Vec<String> {
     let describe = |group: &PathGroup| {
         let routes: Vec<_> =
             [&group.route].into_iter().chain(&group.other_holders).map(|route| steps(heap, route)).collect();

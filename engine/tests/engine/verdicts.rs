@@ -1,17 +1,22 @@
 //! Budgets, blind spots and warnings.
 
-use heapsets_engine::heap::{GarbageView, Heap};
+use heapsets_engine::Diagnostic;
+use heapsets_engine::heap::{BlindSpot, Snapshot, SnapshotBuilder};
 use heapsets_engine::summary::Verdict;
 
 use crate::model::*;
 
 /// One strong leaf behind an array, one weak and one unreachable.
-fn heap() -> Heap {
+fn builder() -> SnapshotBuilder {
     let edges = [(0, DATA, 1), (1, SLOT, 2), (0, NEXT, 3), (3, WEAK, 4)];
-    Model::new(&[BASE, ARRAY, LEAF, REF, LEAF, LEAF], &edges).heap()
+    Model::new(&[BASE, ARRAY, LEAF, REF, LEAF, LEAF], &edges).builder()
 }
 
-fn verdict(heap: &Heap, budget: &str, expression: &str) -> Verdict {
+fn heap() -> Snapshot {
+    builder().build().unwrap()
+}
+
+fn verdict(heap: &Snapshot, budget: &str, expression: &str) -> Verdict {
     summarize(heap, &format!("<set name='s' {budget}>{expression}</set>")).verdict
 }
 
@@ -39,39 +44,44 @@ fn a_set_that_names_another_scope_counts_it() {
 
 #[test]
 fn what_the_capture_cannot_see_never_passes() {
-    let inconclusive = |heap: &Heap, expression: &str| {
+    let inconclusive = |heap: &Snapshot, expression: &str| {
         matches!(verdict(heap, "max-objects='9'", expression), Verdict::Inconclusive(_))
     };
     let dead_leaves = format!("<and>{LEAVES}<unreachable/></and>");
-    let hidden = Heap { garbage: GarbageView::Hidden, ..heap() };
+    let hidden = SnapshotBuilder { blind_spots: vec![BlindSpot::Garbage], ..builder() }.build().unwrap();
     assert!(inconclusive(&hidden, &dead_leaves) && !inconclusive(&hidden, "<not><unreachable/></not>"));
-    let fillers = Heap { garbage: GarbageView::Without(vec![INTS]), ..heap() };
+    let fillers =
+        SnapshotBuilder { blind_spots: vec![BlindSpot::GarbageOf(vec![INTS])], ..builder() }.build().unwrap();
     assert!(inconclusive(&fillers, "<unreachable/>") && !inconclusive(&fillers, &dead_leaves));
 
-    let mut untracked = heap();
+    let mut untracked = builder();
     untracked.generations.untracked.extend([ARRAY as usize]);
+    let untracked = untracked.build().unwrap();
     assert!(inconclusive(&untracked, "<generation name='*'/>"));
     assert!(!inconclusive(&untracked, &format!("<and>{LEAVES}<generation name='*'/></and>")));
 }
 
 #[test]
 fn names_that_match_nothing_get_the_nearest() {
-    let warnings = |xml: &str| summarize(&heap(), xml).warnings.join("\n");
-    assert_eq!(
-        warnings("<objects class='a.Bsae'/>"),
-        r#"no loaded class matches "a.Bsae"; did you mean "a.Base"?"#
-    );
-    assert!(warnings("<objects class='java.lnag.*'/>").ends_with(r#""java.lang.*"?"#));
-    assert!(warnings("<generation name='#4:*'/>").contains("#3: warm"));
-    assert_eq!(warnings("<set name='s' warnings='false'><objects class='a.Bsae'/></set>"), "");
+    let warnings = |xml: &str| summarize(&heap(), xml).warnings;
+    for (pattern, meant) in [("a.Bsae", "a.Base"), ("java.lnag.*", "java.lang.*")] {
+        let expected = Diagnostic::UnmatchedClass { pattern: pattern.into(), suggestion: Some(meant.into()) };
+        assert_eq!(warnings(&format!("<objects class='{pattern}'/>")), [expected]);
+    }
+    let expected = Diagnostic::UnmatchedGeneration { pattern: "#4:*".into(), newest: "#3: warm".into() };
+    assert_eq!(warnings("<generation name='#4:*'/>"), [expected]);
+    assert_eq!(warnings("<set name='s' warnings='false'><objects class='a.Bsae'/></set>"), []);
     let through = |field: &str| {
         warnings(&format!(
             "<reachable-objects><from><roots/></from><object-filter>{LEAVES}</object-filter>
              <field-filter><class name='a.Base'><allowed field='{field}'/></class></field-filter></reachable-objects>"
         ))
     };
-    assert!(through("dta").ends_with(r#"did you mean "data"?"#));
-    assert!(
-        through("data").contains(r#"add <objects class="a.Base$Leaf[]" subclasses="false"/> to the filter"#)
+    let (class, suggestion) = ("a.Base".to_owned(), Some("data".to_owned()));
+    assert_eq!(through("dta"), [Diagnostic::UnmatchedFilterField { class, field: "dta".into(), suggestion }]);
+    let (class, missing_classes) = ("a.Base".to_owned(), vec!["a.Base$Leaf[]".to_owned()]);
+    assert_eq!(
+        through("data"),
+        [Diagnostic::FieldLeadsNowhere { class, field: "data".into(), missing_classes }]
     );
 }

@@ -22,6 +22,7 @@ const OPTIONS: &[(&str, Option<&str>)] = &[
     ("on", Some("exit+signal")),
     ("every", Some("5m")),
     ("fail", None),
+    ("strict", None),
     ("paths", Some("5")),
     ("retainers", None),
     ("walker", Some("auto")),
@@ -52,6 +53,8 @@ pub struct Options {
     pub every: Option<Duration>,
     /// Whether a bad verdict at exit sets the exit status.
     pub fail: bool,
+    /// Whether a name that matches nothing makes a verdict inconclusive.
+    pub strict: bool,
     /// The number of path groups for each set.
     pub paths: Option<usize>,
     /// Whether reports say what retains the most memory.
@@ -187,6 +190,7 @@ impl Options {
             "on" => once(&mut self.triggers, triggers(value)?)?,
             "every" => once(&mut self.every, duration(value)?)?,
             "fail" => self.fail = true,
+            "strict" => self.strict = true,
             "retainers" => self.retainers = true,
             "request" => once(&mut self.request, value.to_owned())?,
             "paths" => once(&mut self.paths, value.parse().map_err(|_| "write a whole number, 0 or more")?)?,

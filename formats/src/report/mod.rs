@@ -1,11 +1,10 @@
 //! A report, as its JSON form has it. docs/reports.md describes the keys.
 
+mod diagnostics;
 mod html;
-mod naming;
 mod parsing;
 mod paths;
 mod retainers;
-mod sets;
 mod text;
 mod wording;
 
@@ -13,10 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::options::Format;
 
-pub use naming::{LoaderFacts, Lookup};
+pub use diagnostics::{Code, Diagnostic, Severity};
 pub use paths::{Loader, Path, Root, Step};
 pub use retainers::{Retainer, Retainers};
-pub use sets::{Detail, describe_sets};
 
 /// The version of the JSON form. New keys do not change it.
 pub const FORMAT: u32 = 1;
@@ -52,6 +50,9 @@ pub struct Report {
     /// What to keep in mind when reading it.
     #[serde(default)]
     pub notes: Vec<String>,
+    /// The warnings, the notes and the reasons for inconclusive verdicts, for programs to read.
+    #[serde(default)]
+    pub diagnostics: Vec<Diagnostic>,
     /// The sorts of reference that this walker cannot see on this JVM.
     #[serde(default)]
     pub unseen: Vec<String>,
@@ -70,6 +71,17 @@ impl Report {
             Format::Json => serde_json::to_string_pretty(self).expect("a report has only string keys") + "\n",
             Format::Html => html::render(self),
         }
+    }
+
+    /// Whether the capture was given up, so that no set has figures.
+    pub fn is_abandoned(&self) -> bool {
+        self.live.is_none()
+    }
+
+    /// What a log says of a report that has gone to a file: its warnings, and the sets that fail.
+    pub fn summary(&self) -> Vec<String> {
+        let warnings = self.warnings.iter().map(|warning| format!("warning: {warning}"));
+        warnings.chain(self.failures().map(SetReport::headline)).collect()
     }
 
     /// The sets that would fail a build.

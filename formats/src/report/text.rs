@@ -19,7 +19,7 @@ pub fn render(report: &Report) -> String {
     ];
     for set in &report.sets {
         // Why a capture was abandoned is said once, among the warnings.
-        if set.reason.as_ref().is_some_and(|reason| report.warnings.contains(reason)) {
+        if report.is_abandoned() && wording::is_uncounted(set) {
             lines.extend([String::new(), format!("{}: Inconclusive.", set.name)]);
             continue;
         }

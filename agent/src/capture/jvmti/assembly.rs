@@ -1,14 +1,15 @@
 //! Turns a recording, which is in JVMTI's terms, into the engine's heap.
 
 use heapsets_bindings::{Env, Field, Jni};
+use heapsets_engine::heap::jdk;
 use heapsets_engine::heap::{
-    Class, ClassId, Classes, Edge, Heap, Link, LinkId, LinkKind, ObjectId, Strength,
+    BlindSpot, Class, ClassId, Classes, Edge, Link, LinkId, LinkKind, ObjectId, SnapshotBuilder, Strength,
 };
 use rustc_hash::FxHashMap;
 
 use super::raw_links::{self, FIELD, STATIC_FIELD};
 use super::recorder::{NO_CLASS, Recorder};
-use crate::capture::garbage;
+use crate::capture::blind_spots;
 use crate::capture::links::Links;
 use crate::catalog::Catalog;
 use crate::generations::Generations;
@@ -22,14 +23,15 @@ pub fn heap(
     mirrors: &[Option<ObjectId>],
     generations: &Generations,
     sees_call_sites: bool,
-) -> Result<Heap, Failure> {
+) -> Result<SnapshotBuilder, Failure> {
     let Recorder { graph, mut links, roots, ages, .. } = recorder;
     if sees_call_sites && env.java_version() > 11 {
         // The collector has no such references: the strings are with the call sites, and the classes with the
         // loader. Before JDK 15 they stand in for the dependencies of anonymous classes.
         links.table[raw_links::of_kind(LinkKind::ConstantPool) as usize].strength = Strength::None;
     }
-    let garbage = garbage::view(env, |name| catalog.boot_class(name));
+    let mut blind_spots = blind_spots::of(env, catalog.fillers());
+    blind_spots.extend((!sees_call_sites).then_some(BlindSpot::CallSites));
     // For an object whose class came or went during the capture.
     let unknown = catalog.classes.len() as ClassId;
     let class_class = catalog.boot_class("java.lang.Class").unwrap_or(unknown);
@@ -65,16 +67,10 @@ pub fn heap(
         fields.translate(owner, edges);
     });
     let generations = generations.of(&classes, ages);
-    let (readings, subjects) = Default::default();
-    Ok(Heap {
-        graph,
-        classes,
-        links: links.finish(env, jni)?,
-        roots,
+    Ok(SnapshotBuilder {
         generations,
-        garbage,
-        readings,
-        subjects,
+        blind_spots,
+        ..SnapshotBuilder::new(graph, classes, links.finish(env, jni)?, roots)
     })
 }
 
@@ -109,7 +105,7 @@ impl<'a> Fields<'a> {
         declared: Vec<Vec<Option<LinkId>>>,
         links: &mut Links,
     ) -> Self {
-        let references = catalog.boot_class("java.lang.ref.Reference").and_then(|reference| {
+        let references = catalog.boot_class(jdk::REFERENCE).and_then(|reference| {
             let mut variants = |name| {
                 let mut own = declared[reference as usize].iter().flatten().copied();
                 let strong = own.find(|&link| links.table[link as usize].name.as_deref() == Some(name))?;
@@ -123,7 +119,10 @@ impl<'a> Fields<'a> {
                     weaker(Strength::None),
                 ])
             };
-            Some(ReferenceLinks { referent: variants("referent")?, discovered: variants("discovered")? })
+            Some(ReferenceLinks {
+                referent: variants(jdk::REFERENT)?,
+                discovered: variants(jdk::DISCOVERED)?,
+            })
         });
         Self { catalog, classes, declared, references, layouts: (0..classes.count()).map(|_| None).collect() }
     }
@@ -174,27 +173,20 @@ impl<'a> Fields<'a> {
         if self.classes[class].fields_unknown {
             links.clear();
         }
-        let strength = lineage.iter().find_map(|&other| match self.classes[other].name.as_str() {
-            "java.lang.ref.SoftReference" => Some(Strength::Soft),
-            "java.lang.ref.WeakReference" => Some(Strength::Weak),
-            "java.lang.ref.FinalReference" => Some(Strength::Final),
-            "java.lang.ref.PhantomReference" => Some(Strength::None),
-            _ => None,
-        });
+        let strength = lineage.iter().find_map(|&other| jdk::referent_strength(&self.classes[other].name));
         Layout { links, strength }
     }
 }
 
 impl ReferenceLinks {
-    /// `discovered` holds only on the list of pending references, whose referents are cleared or about to
-    /// be finalized. Elsewhere it strings together whatever a marking cycle has met, dead or alive.
+    /// Gives the edges of one `Reference` their real strengths.
     fn weaken(&self, edges: &mut [Edge], strength: Strength) {
-        let may_be_pending =
-            strength == Strength::Final || edges.iter().all(|edge| edge.link != self.referent[0]);
+        let referent_is_null = edges.iter().all(|edge| edge.link != self.referent[0]);
+        let discovered_holds = jdk::discovered_holds(strength, referent_is_null);
         for edge in edges {
             if edge.link == self.referent[0] {
                 edge.link = self.referent[strength as usize];
-            } else if edge.link == self.discovered[0] && !may_be_pending {
+            } else if edge.link == self.discovered[0] && !discovered_holds {
                 edge.link = self.discovered[Strength::None as usize];
             }
         }

@@ -13,19 +13,21 @@ mod assembly;
 mod marks;
 mod raw_links;
 mod recorder;
+mod threads;
 
 use std::collections::{HashMap, HashSet};
 
 use fixedbitset::FixedBitSet;
+use heapsets_analysis::memory::TAG_BYTES;
 use heapsets_bindings::hotspot::HotSpot;
 use heapsets_bindings::{Capability, Env, Global, Jni, Object, Reference, Vm};
 use heapsets_engine::Pattern;
-use heapsets_engine::heap::{Edge, Heap, LinkKind, ObjectId};
+use heapsets_engine::heap::{Edge, LinkKind, ObjectId, SnapshotBuilder};
 
 use super::{Capture, Request, Traces, garbage, readings};
 use crate::catalog::Catalog;
 use crate::hidden::{self, Via};
-use crate::limits::{Failure, TAG_BYTES};
+use crate::limits::Failure;
 use marks::Mark;
 use raw_links::HiddenLinks;
 use recorder::Recorder;
@@ -41,20 +43,6 @@ pub struct Tags(Env);
 impl Tags {
     pub fn id(&self, object: Object<'_>) -> Option<ObjectId> {
         Mark(self.0.tag(object).ok()?).id()
-    }
-
-    pub fn thread_names(
-        &self,
-        jni: &mut Jni<'_>,
-        heap: &Heap,
-        threads: &[ObjectId],
-    ) -> Result<Vec<(ObjectId, String)>, Failure> {
-        let marks: Vec<_> =
-            threads.iter().map(|&thread| Mark::walked(thread, &heap.generations.closed).0).collect();
-        jni.frame(|jni| {
-            let name = |(thread, tag)| Mark(tag).id().zip(self.0.thread_name(jni, thread).ok());
-            Ok(self.0.objects_with_tags(jni, &marks)?.into_iter().filter_map(name).collect())
-        })
     }
 }
 
@@ -72,17 +60,10 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>) -> Result<Captur
         jni.frame(|jni| walker.prepare(jni))?;
         let threads = jni.frame(|jni| walker.read_stacks(jni))?;
         walker.walk()?;
-        if let Some((heap, sees_call_sites)) = jni.frame(|jni| walker.finish(jni))? {
-            let blind = "linked call sites cannot be read on this JVM; an object that only one of them holds is taken for garbage";
-            let warnings = Vec::from_iter((!sees_call_sites).then(|| blind.to_owned()));
-            return Ok(Capture {
-                heap: Heap { readings, ..heap },
-                known,
-                warnings,
-                unseen: hidden::unseen(&env, sees_call_sites),
-                threads,
-                traces: Traces::Tags(Tags(env)),
-            });
+        if let Some(mut snapshot) = jni.frame(|jni| walker.finish(jni))? {
+            (snapshot.readings, snapshot.thread_names) = (readings, threads);
+            threads::add_names(&env, jni, &mut snapshot, request.limits);
+            return Ok(Capture { snapshot, known, traces: Traces::Tags(Tags(env)) });
         }
     }
     unreachable!("a capture by tags is never repeated")
@@ -153,8 +134,8 @@ impl Walker<'_> {
         Ok(())
     }
 
-    /// Returns the heap and whether call sites could be read, or nothing if the capture has to start again.
-    fn finish(mut self, jni: &mut Jni<'_>) -> Result<Option<(Heap, bool)>, Failure> {
+    /// Returns nothing if the capture has to start again.
+    fn finish(mut self, jni: &mut Jni<'_>) -> Result<Option<SnapshotBuilder>, Failure> {
         let (env, limits) = (self.env, self.request.limits);
         let mut is_stale = self.recorder.lost_addresses();
         let mut catalog = Catalog::read(env.vm(), jni)?;
@@ -209,7 +190,7 @@ impl Walker<'_> {
             self.request.generations,
             sees_call_sites,
         )?;
-        Ok(Some((heap, sees_call_sites)))
+        Ok(Some(heap))
     }
 
     /// The loaders that have defined classes, and the others that the walk came across.

@@ -1,5 +1,6 @@
 //! What runs inside the pause: it writes down each reference, and nothing more.
 
+use heapsets_analysis::memory::{EVALUATION_BYTES, JVM_WALK_BYTES, TAG_BYTES};
 use heapsets_bindings::{Flow, Method, Reference, Source};
 use heapsets_engine::heap::{Edge, GraphBuilder, GraphFull, LinkKind, ObjectId, Root, RootKind};
 use rustc_hash::FxHashSet;
@@ -8,11 +9,7 @@ use super::addresses::AddressTable;
 use super::marks::Mark;
 use super::raw_links;
 use crate::capture::links::{self, Links};
-use crate::limits::TAG_BYTES;
 
-/// What an object costs besides its tag and its place in the graph: the JVM's stack of objects to visit,
-/// and later the searches of the evaluation.
-const WORKING_BYTES: u64 = 12;
 /// The JVM looks every object up in its table of tags. With this many it grows that table 76-fold, which
 /// makes the chains short.
 const MIN_TAGS: u64 = 6500;
@@ -62,7 +59,9 @@ impl Recorder {
             + self.untagged.bytes()
             + size_of_val(&self.ages[..])
             + size_of_val(&self.roots[..]);
-        own as u64 + self.graph.classes().len() as u64 * WORKING_BYTES + self.tagged * TAG_BYTES
+        own as u64
+            + self.graph.classes().len() as u64 * (JVM_WALK_BYTES + EVALUATION_BYTES)
+            + self.tagged * TAG_BYTES
     }
 
     /// Whether some objects are known only by their address in the walk.

@@ -62,10 +62,10 @@ impl Header {
     }
 }
 
-/// A name of a class file, as [`heapsets_bindings::Env::class_name`] gives it for the class.
+/// A name of a class file, as JVMTI gives it for the class.
 pub fn binary_name(name: &CStr) -> String {
     let name = name.to_str().map_or_else(|_| simd_cesu8::mutf8::decode_lossy(name.to_bytes()), Cow::from);
-    heapsets_bindings::binary_name(&["L", &name, ";"].concat())
+    heapsets_engine::heap::jdk::binary_name(&["L", &name, ";"].concat())
 }
 
 #[cfg(test)]

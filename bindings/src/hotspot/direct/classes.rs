@@ -9,7 +9,7 @@ use super::loaders::Survivors;
 use super::memory::Memory;
 use super::probes::{Paths, Probed};
 use super::snapshot::{Holding, Slot, slots};
-use crate::binary_name;
+use heapsets_engine::heap::jdk::binary_name;
 
 /// Far above any real hierarchy; a wrong layout could make one endless.
 const MAX_DEPTH: usize = 1 << 16;

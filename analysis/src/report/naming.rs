@@ -1,32 +1,10 @@
 //! Puts the engine's paths and retainers, which are ids, into names.
 
-use std::collections::HashMap;
-
 use heapsets_engine::heap::{Heap, LinkId, LinkKind, ObjectId};
 use heapsets_engine::paths::{self, PathGroup, Route};
 use heapsets_engine::retainers::{self, Hold};
-use heapsets_engine::{Evaluator, Pattern, Scope};
-
-use super::{Loader, Path, Retainer, Root, Step, Tally};
-
-/// What only the JVM knows of an object. Each method is asked at most once a report, and only for objects
-/// that the report prints. An answer may leave any of them out.
-pub trait Lookup {
-    /// The names of threads.
-    fn thread_names(&mut self, threads: &[ObjectId]) -> HashMap<ObjectId, String>;
-
-    /// What tells class loaders apart.
-    fn loaders(&mut self, loaders: &[ObjectId]) -> HashMap<ObjectId, LoaderFacts>;
-}
-
-/// What tells a class loader from the others of its class.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct LoaderFacts {
-    /// Its id in the class trace, if there is one.
-    pub trace_id: Option<u64>,
-    /// Where its classes came from.
-    pub code_sources: Vec<String>,
-}
+use heapsets_engine::{Evaluator, Scope};
+use heapsets_formats::report::{Loader, Path, Retainer, Root, Step, Tally};
 
 /// A retainer at the top of the tree, with the path to it if that tells anything.
 pub type Top = (retainers::Retainer, Option<Route>);
@@ -34,46 +12,17 @@ pub type Top = (retainers::Retainer, Option<Route>);
 pub struct Names<'a> {
     heap: &'a Heap,
     evaluator: &'a Evaluator<'a>,
-    threads: HashMap<ObjectId, String>,
-    loaders: HashMap<ObjectId, LoaderFacts>,
 }
 
 impl<'a> Names<'a> {
-    /// Looks up all that it will need to name these.
-    pub fn new(
-        evaluator: &'a Evaluator<'a>,
-        groups: &[Vec<PathGroup>],
-        tops: &[Top],
-        lookup: &mut impl Lookup,
-    ) -> Self {
-        let heap = evaluator.heap();
-        let groups = || groups.iter().flatten();
-        let routes = groups().flat_map(|group| group.other_holders.iter().chain([&group.route]));
-        let routes = routes.chain(tops.iter().filter_map(|(_, route)| route.as_ref()));
-        let mut threads: Vec<_> = routes
-            .flat_map(|route| route.steps.iter().map(|step| step.holder).chain([route.start()]))
-            .collect();
-        threads.extend(groups().map(|group| group.member));
-        let mut retainers: Vec<_> = tops.iter().map(|(retainer, _)| retainer).collect();
-        while let Some(retainer) = retainers.pop() {
-            threads.push(retainer.largest);
-            retainers.extend(&retainer.children);
-        }
-        let thread_classes = heap.classes.matching(&Pattern::new("java.lang.Thread"), true);
-        threads.retain(|&object| thread_classes.contains(heap.graph.class(object) as usize));
-        let loaders = groups().flat_map(|group| group.loaders.iter().copied()).collect();
-        Self {
-            heap,
-            evaluator,
-            threads: ask(threads, |threads| lookup.thread_names(threads)),
-            loaders: ask(loaders, |loaders| lookup.loaders(loaders)),
-        }
+    pub fn new(evaluator: &'a Evaluator<'a>) -> Self {
+        Self { heap: evaluator.heap(), evaluator }
     }
 
     pub fn group(&self, group: &PathGroup) -> Path {
         let path = |route| self.path(route, group.member, group.scope);
         Path {
-            tally: group.tally.into(),
+            tally: Tally { objects: group.tally.objects, bytes: group.tally.bytes },
             other_holders: group.other_holders.iter().map(path).collect(),
             holders_cut: group.holders_cut,
             loaders: group.loaders.iter().map(|&loader| self.loader(loader)).collect(),
@@ -97,7 +46,7 @@ impl<'a> Names<'a> {
             is_class,
             kind: (retainer.hold != Hold::Jointly).then_some(kind),
             field,
-            thread: self.threads.get(&retainer.largest).cloned(),
+            thread: self.thread(retainer.largest),
             objects: retainer.objects,
             retained_bytes: retainer.retained_bytes,
             path: None,
@@ -107,7 +56,7 @@ impl<'a> Names<'a> {
 
     fn path(&self, route: &Route, member: ObjectId, scope: Scope) -> Path {
         let (class, is_class) = self.object(route.start());
-        let thread = self.threads.get(&route.start()).cloned();
+        let thread = self.thread(route.start());
         Path {
             tally: Tally { objects: 1, bytes: self.heap.graph.size(member) },
             class: self.heap.class_of(member).name.clone(),
@@ -115,7 +64,7 @@ impl<'a> Names<'a> {
             signature: format!("{:08x}", route.signature),
             stale: route.is_stale,
             ignored_by: route.ignored_by.filter(|_| scope == Scope::Strong),
-            thread: self.threads.get(&member).cloned(),
+            thread: self.thread(member),
             root: Root { kind: route.root.kind.name().to_owned(), class, is_class, thread },
             steps: route.steps.iter().map(|step| self.step(step)).collect(),
             ..Path::default()
@@ -130,7 +79,7 @@ impl<'a> Names<'a> {
             kind,
             field,
             method,
-            thread: self.threads.get(&step.holder).cloned(),
+            thread: self.thread(step.holder),
             collection: step.contents.map(|(collection, _)| self.object(collection).0),
             slot: step.contents.map(|(_, slot)| slot.name().to_owned()),
             stale: step.is_stale,
@@ -153,14 +102,16 @@ impl<'a> Names<'a> {
 
     fn loader(&self, loader: ObjectId) -> Loader {
         let heap = self.heap;
-        let facts = self.loaders.get(&loader).cloned().unwrap_or_default();
         let own = heap.classes.iter().filter(|(_, class)| class.loader == Some(loader));
         Loader {
-            trace_id: facts.trace_id.map(|id| format!("{id:#x}")),
             generation: heap.generation_of(loader).map(|index| heap.generations.names[index].clone()),
             classes: own.filter(|(_, class)| !class.name.ends_with("[]")).count() as u64,
-            code_sources: facts.code_sources,
+            ..Loader::default()
         }
+    }
+
+    fn thread(&self, object: ObjectId) -> Option<String> {
+        self.evaluator.snapshot().thread_name(object).map(str::to_owned)
     }
 
     fn object(&self, object: ObjectId) -> (String, bool) {
@@ -170,13 +121,4 @@ impl<'a> Names<'a> {
             mirrored.is_some(),
         )
     }
-}
-
-fn ask<T>(
-    mut objects: Vec<ObjectId>,
-    lookup: impl FnOnce(&[ObjectId]) -> HashMap<ObjectId, T>,
-) -> HashMap<ObjectId, T> {
-    objects.sort_unstable();
-    objects.dedup();
-    if objects.is_empty() { HashMap::new() } else { lookup(&objects) }
 }

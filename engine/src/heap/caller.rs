@@ -5,12 +5,45 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Pattern;
-use crate::heap::{ClassId, Edge, Heap, Link, LinkKind, ObjectId, RootKind, Strength};
+use super::graph::Edge;
+use super::ids::{ClassId, ObjectId};
+use super::links::{Link, LinkKind, Strength};
+use super::model::Heap;
+use super::roots::RootKind;
+use crate::pattern::Pattern;
+
+/// Java code that asks about the heap in which it runs, such as an assertion in a test.
+#[derive(Debug, Clone, Default)]
+pub struct Caller {
+    /// The objects that it asks about.
+    pub subjects: Vec<ObjectId>,
+    /// The objects that carry the call. They are treated as garbage.
+    pub arguments: Vec<ObjectId>,
+    /// The top-level classes of the Java API. Their instances and static fields hold nothing.
+    pub own_classes: Vec<String>,
+    /// The method in which the caller waits, as `class.method`. Its frames hold nothing.
+    pub method: String,
+    /// Objects that the test runner still refers to, and will let go of.
+    pub released: Vec<ObjectId>,
+    /// The classes of the test runner.
+    pub releasers: Vec<Pattern>,
+}
+
+impl Caller {
+    pub(super) fn objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.subjects.iter().chain(&self.arguments).chain(&self.released).copied()
+    }
+
+    pub(super) fn apply(self, heap: &mut Heap) {
+        heap.subjects = self.subjects;
+        discount(heap, &self.own_classes, &self.arguments, &self.method);
+        release(heap, &self.released, &self.releasers);
+    }
+}
 
 /// Makes unreachable the `objects`, the instances of the top-level `classes` and of those within them, and
 /// whatever only they, those classes' static fields or the frames of `method` hold. Subjects are spared.
-pub fn discount(heap: &mut Heap, classes: &[String], objects: &[ObjectId], method: &str) {
+fn discount(heap: &mut Heap, classes: &[String], objects: &[ObjectId], method: &str) {
     let own = heap.classes.select(|_, class| {
         let mut rests = classes.iter().filter_map(|own| class.name.strip_prefix(own.as_str()));
         rests.any(|rest| rest.is_empty() || rest.starts_with(['$', '[']))
@@ -33,7 +66,7 @@ pub fn discount(heap: &mut Heap, classes: &[String], objects: &[ObjectId], metho
 
 /// Cuts the references to `released` from the instances, static fields and frames of the `releasers`, and from
 /// the JDK's objects that only those keep. Any other holder still holds.
-pub fn release(heap: &mut Heap, released: &[ObjectId], releasers: &[Pattern]) {
+fn release(heap: &mut Heap, released: &[ObjectId], releasers: &[Pattern]) {
     if released.is_empty() {
         return;
     }

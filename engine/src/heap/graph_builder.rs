@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::graph::index;
-use super::{ClassId, Edge, Graph, GraphFull, ObjectId, Sizes};
+use super::graph::{Edge, Graph, GraphFull, Sizes, index};
+use super::ids::{ClassId, ObjectId};
 
 /// Takes objects and edges in any order, at least cost when each object's edges come together. It reports
 /// a lack of memory instead of aborting, since it runs inside the JVM's pause.
@@ -14,7 +14,7 @@ pub struct GraphBuilder {
     runs: Vec<Range<u32>>,
     edges: Vec<Edge>,
     /// Edges that came after their object's run was over.
-    stragglers: Vec<(ObjectId, Edge)>,
+    late_edges: Vec<(ObjectId, Edge)>,
 }
 
 impl GraphBuilder {
@@ -46,7 +46,7 @@ impl GraphBuilder {
         if run.start == run.end {
             run.start = next;
         } else if run.end != next {
-            return push(&mut self.stragglers, (from, edge));
+            return push(&mut self.late_edges, (from, edge));
         } else if self.edges.last() == Some(&edge) {
             return Ok(());
         }
@@ -64,7 +64,7 @@ impl GraphBuilder {
         let objects = 2 * size_of_val(&self.classes[..])
             + size_of_val(&self.sizes.small[..])
             + size_of_val(&self.runs[..]);
-        objects + 2 * (size_of_val(&self.edges[..]) + size_of_val(&self.stragglers[..]))
+        objects + 2 * (size_of_val(&self.edges[..]) + size_of_val(&self.late_edges[..]))
     }
 
     /// Puts the edges in the order of their objects.
@@ -72,18 +72,18 @@ impl GraphBuilder {
         let (mut starts, mut edges) = (Vec::new(), Vec::new());
         let reserved =
             starts.try_reserve_exact(self.runs.len() + 1).and(edges.try_reserve_exact(self.edges.len()));
-        reserved.map_err(|_| GraphFull::Memory)?;
+        reserved?;
         starts.push(0);
         for run in self.runs {
             edges.extend_from_slice(&self.edges[run.start as usize..run.end as usize]);
             starts.push(edges.len() as u32);
         }
-        Graph::new(self.classes, self.sizes, starts, edges, self.stragglers)
+        Graph::new(self.classes, self.sizes, starts, edges, self.late_edges)
     }
 }
 
 fn push<T>(list: &mut Vec<T>, item: T) -> Result<(), GraphFull> {
-    list.try_reserve(1).map_err(|_| GraphFull::Memory)?;
+    list.try_reserve(1)?;
     list.push(item);
     Ok(())
 }

@@ -1,0 +1,69 @@
+//! How much native memory a capture and its analysis need, and how much they may take.
+//!
+//! A source counts the arrays that it fills, and adds the figures here for everything else. So it can give up
+//! during the pause, before the analysis would run out.
+
+use heapsets_engine::dominators;
+use heapsets_engine::heap::Graph;
+use heapsets_formats::text::size;
+
+/// What the JVM allocates for one JVMTI tag: an entry, a weak handle, and a share of its table.
+pub const TAG_BYTES: u64 = 64;
+/// An object that the direct walker must recognise: a tag, a global reference, and the record of its root.
+pub const PIN_BYTES: u64 = TAG_BYTES + 256;
+/// An object that a scan of the heap has found: two tags, a global reference, and the lists that hand it over.
+pub const SCANNED_OBJECT_BYTES: u64 = 2 * TAG_BYTES + 64;
+/// What the evaluation of sets takes for each object, besides the graph.
+pub const EVALUATION_BYTES: u64 = 7;
+/// What the JVM takes for each object on its stack of objects to visit, when it walks the heap itself.
+pub const JVM_WALK_BYTES: u64 = 5;
+/// What grouping the paths takes at most for each object, as it does along a linked list.
+const PATH_BYTES: u64 = 12;
+/// What the dominator tree takes for each reference to an object after the first.
+const EXTRA_EDGE_BYTES: u64 = 8;
+
+/// The peak of an analysis that shows paths.
+pub fn with_paths(graph: &Graph) -> u64 {
+    graph.bytes() as u64 + graph.object_count() as u64 * (EVALUATION_BYTES + PATH_BYTES)
+}
+
+/// The peak of an analysis that shows what retains the most memory.
+pub fn with_retainers(graph: &Graph) -> u64 {
+    let (objects, edges) = (graph.object_count() as u64, graph.edge_count() as u64);
+    graph.bytes() as u64
+        + objects * (EVALUATION_BYTES + dominators::BYTES_PER_OBJECT as u64)
+        + edges.saturating_sub(objects) * EXTRA_EDGE_BYTES
+}
+
+/// The most native memory that one report may take. As an error, it says that the work needs more.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum MemoryLimit {
+    /// The user's `max-memory`.
+    #[error("it needs more native memory than max-memory={}; raise that limit", size(*.0).replace(' ', ""))]
+    Given(u64),
+    /// The default.
+    #[error("it needs more than {}, half of the memory that the process has left; max-memory=SIZE allows more", size(*.0))]
+    HalfOfFree(u64),
+    /// The user's `max-memory` is more than the process has left.
+    #[error("it needs more native memory than there is: the process has only {} left; raise the limit of its container or address space", size(*.0))]
+    AllFree(u64),
+}
+
+impl MemoryLimit {
+    /// Takes the user's limit, and the memory that the process has left if that is known.
+    pub fn new(max_memory: Option<u64>, free: Option<u64>) -> Self {
+        let free = free.unwrap_or(u64::MAX);
+        match max_memory {
+            Some(given) if given <= free => Self::Given(given),
+            Some(_) => Self::AllFree(free),
+            None => Self::HalfOfFree(free / 2),
+        }
+    }
+
+    /// Fails if `bytes` are more than the limit.
+    #[inline]
+    pub fn check(self, bytes: u64) -> Result<(), Self> {
+        let (Self::Given(limit) | Self::HalfOfFree(limit) | Self::AllFree(limit)) = self;
+        if bytes <= limit { Ok(()) } else { Err(self) }
+    }
+}

@@ -1,0 +1,53 @@
+//! What an analysis is asked for, and where its snapshot came from.
+
+use std::time::SystemTime;
+
+use heapsets_engine::language::SetDefinition;
+use heapsets_formats::report::Trigger;
+
+use crate::memory::MemoryLimit;
+
+/// What a report is to answer.
+#[derive(Debug, Clone, Copy)]
+pub struct Query<'a> {
+    /// The sets to evaluate.
+    pub sets: &'a [SetDefinition],
+    /// The most groups of paths to show for each set.
+    pub paths: usize,
+    /// Whether to work out what retains the most memory.
+    pub retainers: bool,
+    /// The paths and the retainers are left out if they would need more than this.
+    pub memory_limit: MemoryLimit,
+}
+
+impl<'a> Query<'a> {
+    /// The number of path groups if the user names none.
+    pub const DEFAULT_PATHS: usize = 5;
+
+    /// Asks for these sets with their paths, and has no limit on memory.
+    pub fn new(sets: &'a [SetDefinition]) -> Self {
+        Self {
+            sets,
+            paths: Self::DEFAULT_PATHS,
+            retainers: false,
+            memory_limit: MemoryLimit::new(None, None),
+        }
+    }
+}
+
+/// The facts at the top of a report.
+#[derive(Debug, Clone)]
+pub struct Origin {
+    /// Why the snapshot was taken.
+    pub trigger: Trigger,
+    /// The name of the source, such as `direct`.
+    pub walker: &'static str,
+    /// Why the direct walker could not be used, if another has taken its place.
+    pub fallback_reason: Option<String>,
+    /// The process id of the JVM.
+    pub pid: u32,
+    /// When the snapshot was taken.
+    pub time: SystemTime,
+    /// The JVM's name and version.
+    pub jvm: String,
+}

@@ -1,0 +1,175 @@
+//! The words of every diagnostic and blind spot in a report.
+//!
+//! Programs decide by a diagnostic's code. But a jar of an earlier release may meet this library, and it knows
+//! only the text. java-tests/tests/released has the phrases that must stay for it.
+
+use heapsets_engine::Diagnostic as SetDiagnostic;
+use heapsets_engine::heap::BlindSpot;
+use heapsets_formats::report::{Code, Diagnostic, Report, Severity};
+
+use crate::memory::MemoryLimit;
+
+/// A doubt about a whole capture.
+pub enum CaptureDiagnostic<'a> {
+    /// With the cause.
+    Abandoned(&'a str),
+    CallSitesUnseen,
+    PathsLeftOut(MemoryLimit),
+    /// With the limit, unless it was the allocator that refused.
+    RetainersLeftOut(Option<MemoryLimit>),
+    /// With the reason why the direct walker could not be used.
+    WalkerFallback(&'a str),
+    AfterShutdown,
+}
+
+/// Adds a diagnostic to a report, and its text to the report's notes or warnings.
+pub fn add(report: &mut Report, diagnostic: Diagnostic) {
+    let message = &diagnostic.message;
+    let text = diagnostic.set.as_ref().map_or_else(|| message.clone(), |set| format!("{set}: {message}"));
+    match diagnostic.severity {
+        Severity::Note => report.notes.push(text),
+        Severity::Warning | Severity::Error => report.warnings.push(text),
+    }
+    report.diagnostics.push(diagnostic);
+}
+
+pub fn of_capture(diagnostic: CaptureDiagnostic<'_>) -> Diagnostic {
+    use CaptureDiagnostic::*;
+    use Severity::{Error, Note, Warning};
+    let (code, severity, message) = match diagnostic {
+        Abandoned(cause) => (Code::Abandoned, Error, format!("the capture was abandoned: {cause}")),
+        CallSitesUnseen => (
+            Code::CallSitesUnseen,
+            Warning,
+            "linked call sites cannot be read on this JVM; an object that only one of them holds is taken for \
+             garbage"
+                .to_owned(),
+        ),
+        PathsLeftOut(limit) => (Code::PathsLeftOut, Warning, format!("the paths are left out: {limit}")),
+        RetainersLeftOut(Some(limit)) => {
+            (Code::RetainersLeftOut, Warning, format!("what retains the most memory is left out: {limit}"))
+        }
+        RetainersLeftOut(None) => (
+            Code::RetainersLeftOut,
+            Warning,
+            "the process has too little native memory left to find what retains the most".to_owned(),
+        ),
+        WalkerFallback(reason) => (
+            Code::WalkerFallback,
+            Note,
+            format!("the direct walker, whose pause is shorter, could not be used: {reason}."),
+        ),
+        AfterShutdown => (
+            Code::AfterShutdown,
+            Note,
+            "taken after the shutdown hooks and the end of main; what they released is not here.".to_owned(),
+        ),
+    };
+    Diagnostic { code, severity, message, ..Diagnostic::default() }
+}
+
+/// Gives a warning about the set called `set`.
+pub fn of_set(set: &str, diagnostic: &SetDiagnostic) -> Diagnostic {
+    use SetDiagnostic::*;
+    let (code, subject, suggestion) = match diagnostic {
+        UnmatchedClass { pattern, suggestion } => (Code::UnmatchedClass, Some(pattern), suggestion),
+        UnmatchedFilterField { field, suggestion, .. }
+        | UnmatchedConditionField { field, suggestion, .. } => {
+            (Code::UnmatchedField, Some(field), suggestion)
+        }
+        UnmatchedConstant { constant, suggestion, .. } => {
+            (Code::UnmatchedConstant, Some(constant), suggestion)
+        }
+        UnmatchedGeneration { pattern, .. } => (Code::UnmatchedGeneration, Some(pattern), &None),
+        WrongValueType { field, .. } => (Code::WrongValueType, Some(field), &None),
+        UnusedIgnore { class, field, class_is_loaded, suggestion } => {
+            (Code::UnusedIgnore, Some(if *class_is_loaded { field } else { class }), suggestion)
+        }
+        FieldLeadsNowhere { field, .. } => (Code::FieldLeadsNowhere, Some(field), &None),
+        UntrackedClass { class } => (Code::UntrackedClass, Some(class), &None),
+        GarbageUnseen | GarbageLikeFillers => (Code::GarbageUnseen, None, &None),
+    };
+    let question = suggestion.as_ref().map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default();
+    Diagnostic {
+        code,
+        severity: Severity::Warning,
+        set: Some(set.to_owned()),
+        subject: subject.cloned(),
+        suggestion: suggestion.clone(),
+        message: statement(diagnostic) + &question,
+    }
+}
+
+fn statement(diagnostic: &SetDiagnostic) -> String {
+    use SetDiagnostic::*;
+    match diagnostic {
+        UnmatchedClass { pattern, .. } => format!("no loaded class matches \"{pattern}\""),
+        UnmatchedFilterField { class, field, .. } => format!("\"{class}\" has no reference field \"{field}\""),
+        UnmatchedConditionField { class, field, .. } => format!("{class} has no instance field \"{field}\""),
+        UnmatchedConstant { class: Some(class), constant, .. } => format!("{class} has no constant \"{constant}\""),
+        UnmatchedConstant { class: None, constant, .. } => format!("no loaded enum has a constant \"{constant}\""),
+        UnmatchedGeneration { pattern, newest } => {
+            format!("no generation matches \"{pattern}\"; the newest is \"{newest}\"")
+        }
+        WrongValueType { field, is_primitive: true } => {
+            format!("\"{field}\" is a primitive; compare it with a number, true or false")
+        }
+        WrongValueType { field, is_primitive: false } => {
+            format!("\"{field}\" holds a reference; for a boxed or atomic value write \"{field}.value\"")
+        }
+        UnusedIgnore { class, field, class_is_loaded, .. } => {
+            let cause = if *class_is_loaded {
+                "the class has no strong reference field of that name"
+            } else {
+                "no loaded class has that name"
+            };
+            format!("<ignore class=\"{class}\" field=\"{field}\"/> matches no field: {cause}")
+        }
+        FieldLeadsNowhere { class, field, missing_classes } => {
+            let element = |class: &String| format!("<objects class=\"{class}\" subclasses=\"false\"/>");
+            format!(
+                "the allowed field {class}.{field} leads only to objects that <object-filter> rejects, so nothing \
+                 is reached through it; add {} to the filter",
+                missing_classes.iter().map(element).collect::<Vec<_>>().join(" and "),
+            )
+        }
+        UntrackedClass { class } => format!(
+            "it asks the age of {class}, which is not tracked; narrow the set with <and><objects class=\"…\"/>…</and>, \
+             or use generation-reset and track the class with generations={class}"
+        ),
+        GarbageUnseen => {
+            "this collector does not show unreachable objects; run with G1, Parallel or Serial to count them".to_owned()
+        }
+        GarbageLikeFillers => {
+            "on this JDK an unreachable int[] or plain Object looks like the collector's filler, and counts only if \
+             another member refers to it; leave those two classes out of the set, or use JDK 21 or later"
+                .to_owned()
+        }
+    }
+}
+
+/// Why `strict` does not let a set with this mistake pass.
+pub fn strict_reason(mistake: &Diagnostic) -> String {
+    let subject = mistake.subject.as_deref().unwrap_or_default();
+    let fault = match mistake.code {
+        Code::UnmatchedClass => format!("the class \"{subject}\" is neither loaded nor on the class path"),
+        Code::UnmatchedField => format!("the field \"{subject}\" matches nothing"),
+        Code::UnmatchedConstant => format!("the constant \"{subject}\" matches nothing"),
+        Code::UnmatchedGeneration => format!("the generation \"{subject}\" matches nothing"),
+        _ => format!("the field \"{subject}\" is compared with a value of another type"),
+    };
+    format!("{fault}, and `strict` is set; correct the set or, if that is meant, give it warnings=\"false\"")
+}
+
+/// The entry of a report's `unseen` list. Garbage has none: it is a diagnostic of the sets that count it.
+pub fn unseen(blind_spot: &BlindSpot) -> Option<&'static str> {
+    match blind_spot {
+        BlindSpot::JvmHandles => Some("what only the JVM's own threads and handles hold"),
+        BlindSpot::UnusedLocks => Some("a lock that a method holds but no longer uses"),
+        BlindSpot::CompiledOperands => Some("operand stacks and constants of compiled code"),
+        BlindSpot::OptimisedAwayObjects => Some("what only an object that the JIT optimised away holds"),
+        BlindSpot::Continuations => Some("frames of continuations other than virtual threads"),
+        BlindSpot::CallSites => Some("linked call sites"),
+        BlindSpot::Garbage | BlindSpot::GarbageOf(_) => None,
+    }
+}

@@ -1,0 +1,83 @@
+//! What is doubtful about a set, as plain data. The `analysis` crate has the words for it.
+
+/// A doubt about one set on one heap.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Diagnostic {
+    /// A class pattern matches no loaded class.
+    UnmatchedClass {
+        /// As the set has it.
+        pattern: String,
+        /// The nearest name that would match.
+        suggestion: Option<String>,
+    },
+    /// A rule of a `<field-filter>` names a field that its classes do not have.
+    UnmatchedFilterField {
+        /// The class pattern of the rule.
+        class: String,
+        /// As the set has it.
+        field: String,
+        /// The nearest reference field.
+        suggestion: Option<String>,
+    },
+    /// A `<where>` names a field that its objects do not have.
+    UnmatchedConditionField {
+        /// The class of one such object.
+        class: String,
+        /// The one name of the path that is unknown.
+        field: String,
+        /// The nearest instance field.
+        suggestion: Option<String>,
+    },
+    /// A `<where>` compares a field with a name that is no constant of its enum.
+    UnmatchedConstant {
+        /// The class of what the field holds, unless no enum has the constant and the field holds no enum.
+        class: Option<String>,
+        /// As the set has it.
+        constant: String,
+        /// The nearest constant of that enum.
+        suggestion: Option<String>,
+    },
+    /// A `<generation>` matches no generation.
+    UnmatchedGeneration {
+        /// As the set has it.
+        pattern: String,
+        /// The name of the open generation.
+        newest: String,
+    },
+    /// A `<where>` compares a primitive field with null or a constant, or a reference field with a number.
+    WrongValueType {
+        /// The whole path of fields.
+        field: String,
+        /// Whether the field is primitive.
+        is_primitive: bool,
+    },
+    /// An `<ignore>` matches no field.
+    UnusedIgnore {
+        /// Its class pattern.
+        class: String,
+        /// Its field.
+        field: String,
+        /// Whether the pattern matches a class, so that the field is what is wrong.
+        class_is_loaded: bool,
+        /// The nearest class or field.
+        suggestion: Option<String>,
+    },
+    /// An `<allowed>` field leads only to objects that the `<object-filter>` rejects.
+    FieldLeadsNowhere {
+        /// The class that declares the field.
+        class: String,
+        /// Its name.
+        field: String,
+        /// The classes that the filter would have to accept.
+        missing_classes: Vec<String>,
+    },
+    /// The set asks for the age of an object whose class is not tracked.
+    UntrackedClass {
+        /// That class.
+        class: String,
+    },
+    /// The set counts unreachable objects, and the snapshot has none.
+    GarbageUnseen,
+    /// The set counts unreachable objects that cannot be told from the collector's fillers.
+    GarbageLikeFillers,
+}

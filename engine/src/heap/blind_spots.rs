@@ -1,0 +1,25 @@
+//! What a source could not see.
+
+use super::ids::ClassId;
+
+/// A kind of reference or object that may be missing from a snapshot.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum BlindSpot {
+    /// References from the JVM's own threads and handles.
+    JvmHandles,
+    /// The reference to an object that a method has locked, and does not use again.
+    UnusedLocks,
+    /// Operand stacks and constants of compiled code.
+    CompiledOperands,
+    /// The fields of objects that the JIT compiler has optimised away.
+    OptimisedAwayObjects,
+    /// The frames of continuations other than virtual threads.
+    Continuations,
+    /// References from a class to its linked call sites.
+    CallSites,
+    /// All unreachable objects, because the collector does not list them.
+    Garbage,
+    /// The unreachable instances of these classes, which look like the collector's fillers. Such an instance
+    /// is in the graph only if another object refers to it.
+    GarbageOf(Vec<ClassId>),
+}

@@ -1,0 +1,29 @@
+//! The objects with which the collector fills the gaps in its heap.
+
+use crate::heap::ids::ClassId;
+
+const FILLER_CLASSES: [&str; 3] =
+    ["jdk.internal.vm.FillerObject", "jdk.internal.vm.FillerElement[]", "jdk.internal.vm.FillerArray"];
+/// Before JDK 21, fillers can be instances of these.
+const ORDINARY_CLASSES: [&str; 2] = ["int[]", "java.lang.Object"];
+
+/// The classes that fillers have on one JDK.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fillers {
+    /// Those that are loaded.
+    pub classes: Vec<ClassId>,
+    /// Whether the program's objects have these classes too, so that garbage cannot be told from a filler.
+    pub look_like_objects: bool,
+}
+
+impl Fillers {
+    /// `boot_class` finds a class of the boot loader by its name.
+    pub fn of(java_version: u32, boot_class: impl Fn(&str) -> Option<ClassId>) -> Self {
+        let look_like_objects = java_version < 21;
+        let ordinary = ORDINARY_CLASSES.into_iter().filter(|_| look_like_objects);
+        Self {
+            classes: FILLER_CLASSES.into_iter().chain(ordinary).filter_map(boot_class).collect(),
+            look_like_objects,
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The objects of a heap, with their classes, references and roots.
+
+use fixedbitset::{Block, FixedBitSet};
+
+use super::classes::{Class, Classes};
+use super::generations::Generations;
+use super::graph::{Edge, Graph};
+use super::ids::{ClassId, LinkId, ObjectId};
+use super::links::Link;
+use super::readings::Reading;
+use super::roots::Root;
+
+/// The object graph of a [`Snapshot`](super::Snapshot). It may have objects that no root reaches.
+///
+/// Only a [`SnapshotBuilder`](super::SnapshotBuilder) makes one, so every id in it is in range.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Heap {
+    /// Objects and references.
+    pub graph: Graph,
+    /// The objects' classes.
+    pub classes: Classes,
+    /// What the edges stand for. The first is [`Heap::CLASS_LINK`].
+    pub links: Vec<Link>,
+    /// The GC roots; an object may be listed several times.
+    pub roots: Vec<Root>,
+    /// The objects' ages.
+    pub generations: Generations,
+    /// The primitive fields that the sets compare.
+    pub readings: Vec<Reading>,
+    /// The objects that a caller in the JVM asks about.
+    pub subjects: Vec<ObjectId>,
+}
+
+impl Heap {
+    /// The link from an instance to its class object. Every object has that edge, so none stores it.
+    pub const CLASS_LINK: LinkId = 0;
+
+    /// The class of an object.
+    pub fn class_of(&self, object: ObjectId) -> &Class {
+        &self.classes[self.graph.class(object)]
+    }
+
+    /// The instances of these classes, live or not.
+    pub fn instances_of(&self, classes: &FixedBitSet) -> FixedBitSet {
+        let block = |objects: &[ClassId]| {
+            objects.iter().rfold(0, |bits, &class| bits << 1 | Block::from(classes.contains(class as usize)))
+        };
+        let blocks = self.graph.classes().chunks(Block::BITS as usize).map(block);
+        FixedBitSet::with_capacity_and_blocks(self.graph.object_count(), blocks)
+    }
+
+    /// What an edge stands for.
+    pub fn link(&self, edge: Edge) -> &Link {
+        &self.links[edge.link as usize]
+    }
+
+    /// The index of an object's generation, unless its class is not tracked.
+    pub fn generation_of(&self, object: ObjectId) -> Option<usize> {
+        let Generations { names, closed, untracked } = &self.generations;
+        if untracked.contains(self.graph.class(object) as usize) {
+            return None;
+        }
+        let number = closed.get(object as usize).copied().filter(|&number| number != 0);
+        Some(number.map_or(names.len(), |number| number as usize) - 1)
+    }
+}

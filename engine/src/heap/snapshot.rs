@@ -1,0 +1,100 @@
+//! The snapshot, and the builder through which every source makes one.
+
+use std::collections::HashMap;
+
+use super::blind_spots::BlindSpot;
+use super::caller::Caller;
+use super::classes::Classes;
+use super::generations::Generations;
+use super::graph::Graph;
+use super::ids::ObjectId;
+use super::links::Link;
+use super::model::Heap;
+use super::readings::Readings;
+use super::roots::Root;
+use super::validation::{self, InvalidSnapshot};
+
+/// All that is known of a heap at one moment. It has no handle or address in it, and it never changes.
+#[derive(Debug)]
+pub struct Snapshot {
+    heap: Heap,
+    thread_names: HashMap<ObjectId, String>,
+    blind_spots: Vec<BlindSpot>,
+}
+
+impl Snapshot {
+    /// The objects, their classes and their references.
+    pub fn heap(&self) -> &Heap {
+        &self.heap
+    }
+
+    /// The name of an object that is a thread, running or not.
+    pub fn thread_name(&self, object: ObjectId) -> Option<&str> {
+        self.thread_names.get(&object).map(String::as_str)
+    }
+
+    /// What the source could not see.
+    pub fn blind_spots(&self) -> &[BlindSpot] {
+        &self.blind_spots
+    }
+}
+
+/// The parts of a [`Snapshot`], not yet checked.
+#[derive(Debug)]
+pub struct SnapshotBuilder {
+    /// Objects and references.
+    pub graph: Graph,
+    /// The objects' classes.
+    pub classes: Classes,
+    /// What the edges stand for. The first must be [`Heap::CLASS_LINK`].
+    pub links: Vec<Link>,
+    /// The GC roots.
+    pub roots: Vec<Root>,
+    /// The objects' ages.
+    pub generations: Generations,
+    /// The primitive fields that the sets compare.
+    pub readings: Readings,
+    /// The names of the thread objects.
+    pub thread_names: HashMap<ObjectId, String>,
+    /// What the source could not see.
+    pub blind_spots: Vec<BlindSpot>,
+    /// The Java code that asked for the snapshot, if any did.
+    pub caller: Option<Caller>,
+}
+
+impl SnapshotBuilder {
+    /// Takes the parts that every heap has. The others start empty.
+    pub fn new(graph: Graph, classes: Classes, links: Vec<Link>, roots: Vec<Root>) -> Self {
+        Self {
+            graph,
+            classes,
+            links,
+            roots,
+            generations: Generations::default(),
+            readings: Readings::default(),
+            thread_names: HashMap::new(),
+            blind_spots: Vec::new(),
+            caller: None,
+        }
+    }
+
+    /// Checks that the parts fit together, and then takes the caller's own references out of the heap.
+    pub fn build(self) -> Result<Snapshot, InvalidSnapshot> {
+        let Self { graph, classes, links, roots, generations, readings, thread_names, blind_spots, caller } =
+            self;
+        let readings = readings.into_vec();
+        let mut heap = Heap { graph, classes, links, roots, generations, readings, subjects: Vec::new() };
+        validation::check_heap(&heap)?;
+        validation::check_objects(&heap, "a thread name", thread_names.keys().copied())?;
+        for blind_spot in &blind_spots {
+            if let BlindSpot::GarbageOf(classes) = blind_spot {
+                validation::check_classes(&heap, "a blind spot", classes.iter().copied())?;
+            }
+        }
+        if let Some(caller) = caller {
+            validation::check_objects(&heap, "the caller", caller.objects())?;
+            caller.apply(&mut heap);
+        }
+        Ok(Snapshot { heap, thread_names, blind_spots })
+    }
+}
