@@ -1,6 +1,7 @@
 package dev.heapsets;
 
 import dev.heapsets.internal.ClassPath;
+import dev.heapsets.internal.Diagnostic;
 import dev.heapsets.internal.Response;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,24 +67,24 @@ final class Judge {
      * name is taken for a mistake only if a loaded class has nearly that name, or if its package is on the class path.
      */
     private static void requireRealNames(Response response) {
-        String warning = response.unmatchedFieldOrGeneration();
-        if (warning != null) {
-            throw new AssertionError(warning + (warning.endsWith("?") ? "" : ".") + " So the set may miss a leak. "
+        List<Diagnostic> mistakes = response.mistakes();
+        if (!mistakes.isEmpty()) {
+            throw new AssertionError(mistakes.get(0).asSentence() + " So the set may miss a leak. "
                     + "Correct it, or write <set warnings=\"false\" ...>.");
         }
-        for (Map.Entry<String, String> unmatched : response.unmatchedClasses().entrySet()) {
-            String pattern = unmatched.getKey();
-            String neighbours = pattern.substring(0, pattern.lastIndexOf('.') + 1) + "*";
-            if (!exists(pattern) && (Response.suggestsName(unmatched.getValue()) || exists(neighbours))) {
-                throw new AssertionError(ClassPath.absent(unmatched.getValue()));
+        for (Diagnostic unmatched : response.unmatchedClasses().values()) {
+            String pattern = unmatched.subject();
+            String samePackage = pattern.substring(0, pattern.lastIndexOf('.') + 1) + "*";
+            if (!exists(pattern) && (unmatched.suggestion() != null || exists(samePackage))) {
+                throw new AssertionError(ClassPath.missingClassMessage(unmatched));
             }
         }
     }
 
     private static void printNewWarnings(Response response) {
-        for (String warning : response.warnings()) {
-            String pattern = Response.unmatchedClass(warning);
-            if ((pattern == null || !exists(pattern)) && PRINTED.add(warning)) {
+        for (Diagnostic warning : response.warnings()) {
+            boolean isOnlyNotLoaded = warning.isUnmatchedClass() && exists(warning.subject());
+            if (!isOnlyNotLoaded && PRINTED.add(warning.toString())) {
                 System.err.println("heapsets: warning: " + warning);
             }
         }

@@ -105,7 +105,7 @@ public final class Result {
      * @return a new list of messages
      */
     public List<String> warnings() {
-        return response.warnings();
+        return response.warningTexts();
     }
 
     /**

@@ -50,9 +50,9 @@ public final class ClassPath {
         return path;
     }
 
-    /** Extends the agent's warning about a pattern into a failure. */
-    public static String absent(String warning) {
-        return warning + (warning.endsWith("?") ? "" : ".") + " Nor is such a class on the test class path, so the "
+    /** Words the failure for a class pattern that matches neither a loaded class nor one on the class path. */
+    public static String missingClassMessage(Diagnostic unmatchedClass) {
+        return unmatchedClass.asSentence() + " Nor is such a class on the test class path, so the "
                 + "budget could never be broken. Correct the name or, if the class comes from elsewhere, write "
                 + "<set warnings=\"false\" ...>.";
     }

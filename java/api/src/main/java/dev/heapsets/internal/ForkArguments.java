@@ -78,8 +78,8 @@ public final class ForkArguments {
         trial.environment().keySet().removeAll(Arrays.asList("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         try {
             if (trial.redirectErrorStream(true).redirectOutput(log.toFile()).start().waitFor() != 0) {
-                String said = new String(Files.readAllBytes(log), StandardCharsets.UTF_8).trim();
-                throw new BuildFailure(said.startsWith("heapsets: ") ? said : "The agent does not load:\n" + said);
+                String output = new String(Files.readAllBytes(log), StandardCharsets.UTF_8).trim();
+                throw new BuildFailure("The agent does not load:\n" + output);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

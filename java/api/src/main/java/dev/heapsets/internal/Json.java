@@ -30,6 +30,11 @@ public final class Json {
         return new Json(value == null ? null : ((Map<?, ?>) value).get(key));
     }
 
+    /** Whether the value is null or absent. */
+    public boolean isNull() {
+        return value == null;
+    }
+
     /** The items of an array. */
     public List<Json> items() {
         List<Json> items = new ArrayList<>();

@@ -6,20 +6,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** The agent's answer to one request. */
 public final class Response {
-    private static final String UNMATCHED = ": no loaded class matches \"";
-    private static final Pattern UNMATCHED_OTHER =
-            Pattern.compile("(no generation matches|has no (reference |instance )field|has no constant) \""
-                    + "|\" (is a primitive|holds a reference);");
-    private static final String SUGGESTION = "\"; did you mean \"";
-
     private final byte[] encoded;
     private final Json json;
     private final List<Json> sets;
+    /** The report's warnings and errors. Notes are left out, because they need no action. */
+    private final List<Diagnostic> diagnostics = new ArrayList<>();
     private final List<Object> members;
 
     /** Takes JSON in UTF-8, and the members of the first set or null. */
@@ -28,21 +22,7 @@ public final class Response {
         this.json = Json.parse(new String(encoded, StandardCharsets.UTF_8));
         this.sets = json.get("report").get("sets").items();
         this.members = members == null ? null : new Members(members);
-    }
-
-    /** The pattern of which a warning says that it matches no loaded class, or null if it says something else. */
-    public static String unmatchedClass(String warning) {
-        int start = warning.indexOf(UNMATCHED);
-        if (start < 0) {
-            return null;
-        }
-        start += UNMATCHED.length();
-        return warning.substring(start, warning.indexOf('"', start));
-    }
-
-    /** Whether a warning about a name offers a better one. */
-    public static boolean suggestsName(String warning) {
-        return warning.contains(SUGGESTION);
+        readDiagnostics(json.get("report").get("diagnostics"));
     }
 
     /** Whether all commands were carried out. */
@@ -50,15 +30,15 @@ public final class Response {
         return json.get("status").number() == 0;
     }
 
-    /** Whether the options or the sets have a mistake. */
+    /** Whether the agent refused the request because of a mistake in the options or the sets. */
     public boolean isRefused() {
         return json.get("status").number() == 1;
     }
 
-    /** Why it is not done. */
+    /** Explains why the request was not carried out. */
     public String messages() {
         List<String> messages = json.get("messages").texts();
-        return String.join("\n", messages.isEmpty() ? warnings() : messages);
+        return String.join("\n", messages.isEmpty() ? warningTexts() : messages);
     }
 
     /** The sets of the JSON report. */
@@ -71,85 +51,124 @@ public final class Response {
         return json.get("texts").items().get(set).text().trim();
     }
 
-    /** The report's warnings. */
-    public List<String> warnings() {
+    /** The report's {@code warnings}. They are for people to read, and nothing may be decided by them. */
+    public List<String> warningTexts() {
         return json.get("report").get("warnings").texts();
     }
 
-    /** Null unless they were asked for. */
+    /** The diagnostics to show as warnings. The reason for an inconclusive verdict is in its set's text instead. */
+    public List<Diagnostic> warnings() {
+        List<Diagnostic> warnings = new ArrayList<>();
+        for (Diagnostic diagnostic : diagnostics) {
+            if (!isReasonOfItsSet(diagnostic)) {
+                warnings.add(diagnostic);
+            }
+        }
+        return warnings;
+    }
+
+    /** The members of the first set, or null if the request did not ask for them. */
     public List<Object> members() {
         return members;
     }
 
-    /** Whether any set could fail. */
+    /** Whether any set has a budget, and so could fail. */
     public boolean hasBudget() {
         for (Json set : sets) {
-            if (!set.get("verdict").text().equals("none")) {
+            if (hasBudget(set)) {
                 return true;
             }
         }
         return false;
     }
 
-    /** The text of each set that is over its budget or cannot be judged; empty if there is none. */
+    /** The text of each set that is over its budget or inconclusive. It is empty if there is no such set. */
     public String failures() {
         List<String> parts = new ArrayList<>();
         for (int index = 0; index < sets.size(); index++) {
-            String verdict = sets.get(index).get("verdict").text();
-            if (!verdict.equals("pass") && !verdict.equals("none")) {
+            Json set = sets.get(index);
+            if (hasBudget(set) && !set.get("verdict").text().equals("pass")) {
                 parts.add(text(index));
-                for (String warning : warningsOf(sets.get(index))) {
-                    parts.add("Warning: " + warning);
+                for (Diagnostic warning : warnings()) {
+                    if (isAbout(set, warning)) {
+                        parts.add("Warning: " + warning);
+                    }
                 }
             }
         }
         return String.join("\n\n", parts);
     }
 
-    /** Each class pattern that matches no loaded class, with its warning. If any set has a budget, only theirs. */
-    public Map<String, String> unmatchedClasses() {
-        Map<String, String> unmatched = new LinkedHashMap<>();
-        for (Json set : sets) {
-            if (hasBudget() && set.get("verdict").text().equals("none")) {
-                continue;
-            }
-            for (String warning : warningsOf(set)) {
-                unmatched.put(unmatchedClass(warning), warning);
+    /**
+     * The class patterns that match no loaded class, each with its diagnostic. If some sets have a budget, the
+     * patterns of the other sets are left out.
+     */
+    public Map<String, Diagnostic> unmatchedClasses() {
+        Map<String, Diagnostic> unmatched = new LinkedHashMap<>();
+        for (Diagnostic diagnostic : diagnostics) {
+            if (diagnostic.isUnmatchedClass() && (!hasBudget() || isAboutSetWithBudget(diagnostic))) {
+                unmatched.put(diagnostic.subject(), diagnostic);
             }
         }
-        unmatched.remove(null);
         return unmatched;
     }
 
-    /** The first warning of a field, constant or generation that a set names in vain, or null. */
-    public String unmatchedFieldOrGeneration() {
-        return warnings().stream().filter(warning -> UNMATCHED_OTHER.matcher(warning).find()).findFirst().orElse(null);
+    /** The {@linkplain Diagnostic#isMistake() mistakes} in all sets. */
+    public List<Diagnostic> mistakes() {
+        List<Diagnostic> mistakes = new ArrayList<>();
+        for (Diagnostic diagnostic : diagnostics) {
+            if (diagnostic.isMistake()) {
+                mistakes.add(diagnostic);
+            }
+        }
+        return mistakes;
     }
 
-    /** The warnings of fields, constants and generations that sets with a budget name in vain. */
-    List<String> mistakesInBudgets() {
-        return sets.stream()
-                .filter(set -> !set.get("verdict").text().equals("none"))
-                .flatMap(set -> warningsOf(set).stream())
-                .filter(warning -> UNMATCHED_OTHER.matcher(warning).find())
-                .collect(Collectors.toList());
+    boolean isAboutSetWithBudget(Diagnostic diagnostic) {
+        for (Json set : sets) {
+            if (isAbout(set, diagnostic) && hasBudget(set)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     byte[] encoded() {
         return encoded;
     }
 
-    private List<String> warningsOf(Json set) {
-        List<String> own = new ArrayList<>();
-        for (String warning : warnings()) {
-            if (warning.startsWith(set.get("name").text() + ": ")) {
-                own.add(warning);
+    private void readDiagnostics(Json typed) {
+        if (typed.isNull()) {
+            for (String warning : warningTexts()) {
+                diagnostics.add(LegacyWarnings.parse(warning, sets));
+            }
+            return;
+        }
+        for (Json diagnostic : typed.items()) {
+            if (!"note".equals(diagnostic.get("severity").text())) {
+                diagnostics.add(Diagnostic.of(diagnostic));
             }
         }
-        return own;
     }
 
-    /** A list of the JDK's would count as holding them. */
+    private boolean isReasonOfItsSet(Diagnostic diagnostic) {
+        for (Json set : sets) {
+            if (isAbout(set, diagnostic) && diagnostic.message().equals(set.get("reason").text())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isAbout(Json set, Diagnostic diagnostic) {
+        return set.get("name").text().equals(diagnostic.set());
+    }
+
+    private static boolean hasBudget(Json set) {
+        return !set.get("verdict").text().equals("none");
+    }
+
+    /** The agent ignores references from this jar's classes. An {@code ArrayList} would count as a holder. */
     private static final class Members extends AbstractList<Object> {
         private final Object[] members;
 

@@ -16,7 +16,7 @@ public final class RunCheck {
     private final Set<String> problems = new LinkedHashSet<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     /** The patterns that matched no class in any fork. */
-    private Map<String, String> unmatched;
+    private Map<String, Diagnostic> unmatched;
     private boolean budgeted;
     private int failed;
 
@@ -30,9 +30,9 @@ public final class RunCheck {
             run.read(fork);
         }
         if (run.unmatched != null && run.budgeted) {
-            run.unmatched.forEach((pattern, warning) -> {
+            run.unmatched.forEach((pattern, diagnostic) -> {
                 if (!classPath.has(pattern)) {
-                    run.problems.add(ClassPath.absent(warning));
+                    run.problems.add(ClassPath.missingClassMessage(diagnostic));
                 }
             });
         }
@@ -64,15 +64,22 @@ public final class RunCheck {
                     ? "After the last test of " + fork + " (" + fork.report("txt") + "):\n\n" + failures
                     : fork + " has failed too: " + fork.report("txt"));
         }
-        for (String mistake : response.mistakesInBudgets()) {
-            problems.add(mistake + "\nSuch a set would keep any budget. If that is meant, write warnings=\"false\".");
+        for (Diagnostic mistake : response.mistakes()) {
+            if (response.isAboutSetWithBudget(mistake)) {
+                problems.add(mistake
+                        + "\nSuch a set would keep any budget. If that is meant, write warnings=\"false\".");
+            }
         }
         budgeted |= response.hasBudget();
         if (unmatched == null) {
             unmatched = new LinkedHashMap<>(response.unmatchedClasses());
         }
         unmatched.keySet().retainAll(response.unmatchedClasses().keySet());
-        // A fork loads only the classes that its own tests use.
-        response.warnings().stream().filter(warning -> Response.unmatchedClass(warning) == null).forEach(warnings::add);
+        for (Diagnostic warning : response.warnings()) {
+            // A fork loads only the classes that its own tests use, so an unmatched class in one fork is normal.
+            if (!warning.isUnmatchedClass()) {
+                warnings.add(warning.toString());
+            }
+        }
     }
 }
