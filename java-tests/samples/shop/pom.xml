@@ -12,6 +12,7 @@
     <module>leaking</module>
     <module>leaking-jacoco</module>
     <module>misspelt</module>
+    <module>misspelt-constant</module>
     <module>malformed</module>
     <module>halted</module>
     <module>overridden</module>

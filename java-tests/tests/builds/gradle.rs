@@ -62,12 +62,13 @@ fn gradle_builds() {
     }
     std::fs::write(sample.path("leaks.xml"), original).unwrap();
 
-    let log = gradle("leaking misspelt plain");
+    let log = gradle("leaking misspelt misspeltConstant plain");
     let failure = |task: &str| {
         let (_, rest) = log.text.split_once(&format!("Execution failed for task ':{task}'")).expect(task);
         rest.split("* Try:").next().unwrap()
     };
     assert_says(failure("leaking"), &["class shop.Shop", "static LISTENERS", "shop.Session"]);
     assert_says(failure("misspelt"), &["did you mean \"shop.Session\"", "test class path"]);
+    assert_says(failure("misspeltConstant"), &["constant \"OPNE\"", "would keep any budget"]);
     assert_says(failure("plain"), &["non-zero exit value 4"]);
 }

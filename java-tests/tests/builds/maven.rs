@@ -66,6 +66,7 @@ fn verdicts(log: &Log) {
     assert_says(failure(log, "leaking-jacoco"), LEAK);
     assert_says(failure(log, "misspelt"), &["did you mean \"shop.Session\"", "test class path"]);
     assert_says(failure(log, "misspelt"), &["has no instance field \"hush\"", "would keep any budget"]);
+    assert_says(failure(log, "misspelt-constant"), &["constant \"OPNE\"", "would keep any budget"]);
     assert_says(
         failure(log, "malformed"),
         &[":prepare-agent", "malformed.xml:1:2", "did you mean `objects`"],

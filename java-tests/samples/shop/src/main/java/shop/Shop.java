@@ -6,6 +6,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** With {@code -Dshop.bug=true} it forgets to drop its listeners, until a shutdown hook hides that. */
 public final class Shop {
     static final List<Session> LISTENERS = new CopyOnWriteArrayList<>();
+    static final Door ENTRANCE = new Door();
 
     static {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {

@@ -1,0 +1,23 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>shop</groupId>
+    <artifactId>shop</artifactId>
+    <version>1</version>
+  </parent>
+  <artifactId>misspelt-constant</artifactId>
+  <description>Its only mistake is an enum constant that does not exist</description>
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>dev.heapsets</groupId>
+        <artifactId>heapsets-maven-plugin</artifactId>
+        <configuration>
+          <sets>
+            <set>../misspelt-constant.xml</set>
+          </sets>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>
