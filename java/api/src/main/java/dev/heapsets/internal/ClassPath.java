@@ -96,7 +96,9 @@ public final class ClassPath {
 
     private static boolean inFolder(Path folder, Predicate<String> matches) throws IOException {
         try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
-            return files.map(file -> folder.relativize(file).toString()).anyMatch(matches);
+            // The pattern expects slashes, as in a jar, but Windows separates names with backslashes.
+            return files.map(file -> folder.relativize(file).toString().replace(File.separatorChar, '/'))
+                    .anyMatch(matches);
         }
     }
 
