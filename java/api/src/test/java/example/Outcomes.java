@@ -11,7 +11,7 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** Runs test classes in a JUnit of their own, and notes how each method fared. */
+/** Runs test classes in a separate JUnit launcher, and records the result of each method. */
 final class Outcomes implements TestExecutionListener {
     private final Map<String, TestExecutionResult> results = new ConcurrentSkipListMap<>();
 
@@ -39,7 +39,7 @@ final class Outcomes implements TestExecutionListener {
         return outcomes;
     }
 
-    /** Of a method that runs several times, a failure is kept. */
+    /** If a method runs several times, its first result that is not a success is kept. */
     @Override
     public void executionFinished(TestIdentifier test, TestExecutionResult result) {
         test.getSource().filter(MethodSource.class::isInstance).map(method -> ((MethodSource) method).getMethodName())

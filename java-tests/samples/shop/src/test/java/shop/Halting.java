@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Starts a JVM like its own, which halts. The runner does not know of it, and so has no complaint. */
+/** Starts a second JVM with the same arguments, which halts. The test runner does not notice that JVM. */
 class Halting {
     public static void main(String[] arguments) {
         Runtime.getRuntime().halt(0);

@@ -15,7 +15,7 @@ public final class FieldRule {
     /**
      * Starts a rule.
      *
-     * @param type whose instances it covers
+     * @param type the class whose instances the rule applies to
      * @return a rule that allows every field
      */
     public static FieldRule in(Class<?> type) {
@@ -25,7 +25,7 @@ public final class FieldRule {
     /**
      * Starts a rule.
      *
-     * @param pattern names the classes whose instances it covers
+     * @param pattern names the classes whose instances the rule applies to
      * @return a rule that allows every field
      */
     public static FieldRule in(String pattern) {
@@ -36,7 +36,7 @@ public final class FieldRule {
      * Names the only fields to follow.
      *
      * @param fields their names
-     * @return a rule that allows these, beside any allowed before
+     * @return a rule that allows these fields, in addition to any that were allowed before
      */
     public FieldRule allow(String... fields) {
         return with("allowed", fields);
@@ -46,7 +46,7 @@ public final class FieldRule {
      * Names fields never to follow.
      *
      * @param fields their names
-     * @return a rule that forbids these, whatever is allowed
+     * @return a rule that forbids these fields, even if they are also allowed
      */
     public FieldRule forbid(String... fields) {
         return with("forbidden", fields);

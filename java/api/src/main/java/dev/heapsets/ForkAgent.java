@@ -7,29 +7,29 @@ import java.lang.instrument.Instrumentation;
 import java.nio.file.Paths;
 
 /**
- * The build plugins' part in a test JVM. It evaluates the start-up sets when the test runner ends the JVM, before any
- * shutdown hook, and so needs to know no test framework. It is public for the JVM's sake, and not for users.
+ * The Java agent that the build plugins add to each test JVM. It evaluates the sets when the test runner ends the JVM,
+ * before any shutdown hook runs, so it works with every test framework. It is public only because the JVM must call it.
  */
 public final class ForkAgent {
     private ForkAgent() {}
 
     /**
-     * Enrols this JVM.
+     * Registers this JVM with the build, and arranges for a report at shutdown.
      *
      * @param folder where the reports go
-     * @param instrumentation the JVM's
+     * @param instrumentation the JVM's instrumentation service
      * @throws IOException if the folder cannot be written, which stops the JVM before any test
-     * @throws ReflectiveOperationException if this JVM shuts down in an unknown way, likewise
+     * @throws ReflectiveOperationException if this JVM shuts down in an unknown way, which also stops it
      */
     public static void premain(String folder, Instrumentation instrumentation)
             throws IOException, ReflectiveOperationException {
-        Shutdown.runFirst(new Report(Fork.enrol(Paths.get(folder))), instrumentation);
+        Shutdown.runFirst(new ReportAtShutdown(Fork.register(Paths.get(folder))), instrumentation);
     }
 
-    private static final class Report implements Runnable {
+    private static final class ReportAtShutdown implements Runnable {
         private final Fork fork;
 
-        Report(Fork fork) {
+        ReportAtShutdown(Fork fork) {
             this.fork = fork;
         }
 
@@ -38,7 +38,7 @@ public final class ForkAgent {
             try {
                 fork.finish(request().attempt());
             } catch (IOException | RuntimeException | Error e) {
-                // The JVM would drop it without a word. The fork stays unfinished, which fails the build.
+                // The JVM would ignore this exception silently. The fork stays unfinished, which fails the build.
                 System.err.println("heapsets: " + fork + " cannot report: " + e);
             }
         }

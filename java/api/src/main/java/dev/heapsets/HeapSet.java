@@ -4,7 +4,7 @@ import dev.heapsets.internal.Syntax;
 import java.util.List;
 
 /**
- * An expression of the set language. It is immutable, and refers to no member.
+ * An expression of the set language. It is immutable, and holds no reference to the objects that it selects.
  *
  * <pre>{@code objects(Session.class).and(generation("*checkout")).minus(objects(Pool.class).retained())}</pre>
  */
@@ -12,20 +12,23 @@ public final class HeapSet {
     private static final String UNNAMED = "set";
     private static final int MAX_NAME_LENGTH = 80;
 
-    /** What a report calls it. */
+    /** The name of the set in reports. */
     private final String name;
-    /** For a union or an intersection, its element. A chain of one sort stays flat, since nesting is limited. */
-    private final String junction;
+    /**
+     * The XML element {@code and} or {@code or} around the content, or null. A chain such as {@code a.or(b).or(c)}
+     * becomes one element, because the agent limits the depth of nesting.
+     */
+    private final String operator;
     private final String content;
 
-    private HeapSet(String name, String junction, String content) {
+    private HeapSet(String name, String operator, String content) {
         this.name = name;
-        this.junction = junction;
+        this.operator = operator;
         this.content = content;
     }
 
     /**
-     * Takes an expression as a set file would have it.
+     * Makes a set from XML, written as in a set file.
      *
      * @param expression one element, such as {@code <objects class="shop.*"/>}; not a {@code <set>} or {@code <sets>}
      * @return its set
@@ -61,7 +64,7 @@ public final class HeapSet {
      * Selects by class, without subclasses.
      *
      * @param type a class
-     * @return the objects of that very class
+     * @return the objects of exactly that class
      */
     public static HeapSet exactly(Class<?> type) {
         return exactly(nameOf(type));
@@ -88,9 +91,9 @@ public final class HeapSet {
     }
 
     /**
-     * Selects the start of all paths.
+     * Selects the GC roots.
      *
-     * @return the objects that a root of the collector refers to directly
+     * @return the objects that a GC root refers to directly
      */
     public static HeapSet roots() {
         return leaf("roots");
@@ -99,7 +102,7 @@ public final class HeapSet {
     /**
      * Selects by reachability.
      *
-     * @return the objects that have a path without a {@code Reference}'s referent
+     * @return the objects that a GC root reaches through strong references only
      */
     public static HeapSet strongReachable() {
         return leaf("strong-reachable");
@@ -175,7 +178,7 @@ public final class HeapSet {
     /**
      * Adds what the members keep alive.
      *
-     * @return the members, and all that would be collected with them
+     * @return the members, and all objects that would be collected with them
      */
     public HeapSet retained() {
         return of(isSimple() ? "retained by " + name : UNNAMED, element("retained-objects", this));
@@ -205,14 +208,14 @@ public final class HeapSet {
     /** Returns the expression as XML. */
     @Override
     public String toString() {
-        return junction == null ? content : element(junction, content);
+        return operator == null ? content : element(operator, content);
     }
 
-    /** The objects of these very classes, of which there is at least one. */
+    /** Selects the objects of exactly these classes. The list must not be empty. */
     static HeapSet ofClasses(List<String> names) {
         StringBuilder operands = new StringBuilder();
         for (String name : names) {
-            // Kotlin allows these in the name of a class, and a pattern does not.
+            // Kotlin allows a comma or a bar in a class name, but a pattern does not, so a star stands in for them.
             operands.append(exactly(name.replace(',', '*').replace('|', '*')));
         }
         return new HeapSet(UNNAMED, names.size() > 1 ? "or" : null, operands.toString());
@@ -222,7 +225,7 @@ public final class HeapSet {
         if (type.isPrimitive()) {
             throw new IllegalArgumentException("no object is of the type " + type);
         }
-        Judge.accept(type.getTypeName());
+        Checks.recordExistingClass(type.getTypeName());
         return type.getTypeName();
     }
 
@@ -230,17 +233,17 @@ public final class HeapSet {
         return name;
     }
 
-    /** As a whole set file. */
+    /** Returns the XML of a whole set file, which gives the expression its name. */
     String named() {
         return Syntax.set(name, toString());
     }
 
     private boolean isSimple() {
-        return junction == null && !name.equals(UNNAMED);
+        return operator == null && !name.equals(UNNAMED);
     }
 
     private HeapSet join(String element, HeapSet other) {
-        boolean chained = element.equals(junction);
+        boolean chained = element.equals(operator);
         String joined = name + " " + element + " " + other.name;
         boolean readable = (isSimple() || chained && !name.equals(UNNAMED)) && other.isSimple()
                 && joined.length() <= MAX_NAME_LENGTH;

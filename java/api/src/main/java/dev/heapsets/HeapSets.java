@@ -10,14 +10,17 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Questions and assertions about the heap of this JVM. None needs a collection, a sleep or a JVM flag.
+ * Queries and assertions about the heap of this JVM. None of them needs a garbage collection, a sleep or a JVM flag.
  *
  * <p>A set given as a string is XML if it starts with {@code <}, and otherwise the name of a set file or of a
- * predefined set. A set with a mistake in it gives an {@link IllegalArgumentException}.
+ * predefined set. A set that cannot be parsed or found gives an {@link IllegalArgumentException}.
  *
  * <p>Assertions count strongly reachable members only, unless the set names another scope. They fail with an
- * {@link AssertionError} that shows the paths from the roots. Every method here also throws that error when it cannot
- * tell, or when there is no usable library; in that last case {@code -Dheapsets.unsupported=skip} has the test skipped.
+ * {@link AssertionError} that shows the paths from the GC roots. They also fail if a field, an enum constant or a
+ * generation in the set matches nothing, or if a class name looks misspelt.
+ *
+ * <p>Every method throws an {@link AssertionError} when the result is inconclusive, or when there is no usable native
+ * library. In the second case, {@code -Dheapsets.unsupported=skip} skips the test instead.
  */
 public final class HeapSets {
     private static final String NOT_EMPTY = "The set is not empty.";
@@ -82,7 +85,7 @@ public final class HeapSets {
      * @return the results by name, in the order of the sets
      */
     public static Map<String, Result> evaluateAll(String sets) {
-        List<Result> results = Judge.results(Request.dump().sets(sets));
+        List<Result> results = Checks.results(Request.dump().sets(sets));
         Map<String, Result> byName = new LinkedHashMap<>();
         for (Result result : results) {
             byName.put(result.name(), result);
@@ -91,9 +94,9 @@ public final class HeapSets {
     }
 
     /**
-     * Closes the JVM's current generation, and opens one named {@code #N: description}. The first call settles whose
-     * ages are tracked: the classes that the agent's options ask for, or else all, which is refused on a heap of more
-     * than two million objects.
+     * Closes the JVM's current generation, and opens one named {@code #N: description}. The first call decides for
+     * which classes the ages of objects are tracked. These are the classes named in the agent's options, or else all
+     * classes. Tracking all classes is refused on a heap of more than two million objects.
      *
      * @param description what the program does next
      */
@@ -123,10 +126,10 @@ public final class HeapSets {
     /**
      * Asserts that no strong path leads to an object.
      *
-     * @param reference refers to the object; no variable of the test may still do so
+     * @param reference refers to the object; the test itself must no longer hold it in a variable
      */
     public static void assertCollectable(WeakReference<?> reference) {
-        Judge.enforce("The object cannot be collected.", Request.dump().subjects(reference));
+        Checks.assertBudgets("The object cannot be collected.", Request.dump().subjects(reference));
     }
 
     /**
@@ -138,7 +141,7 @@ public final class HeapSets {
         if (references.isEmpty()) {
             throw new IllegalArgumentException("there is no reference to check");
         }
-        Judge.enforce("Some objects cannot be collected.",
+        Checks.assertBudgets("Some objects cannot be collected.",
                 Request.dump().subjects(references.toArray(new Reference<?>[0])));
     }
 
@@ -148,7 +151,7 @@ public final class HeapSets {
      * @param sets XML, or the name of a file or a predefined set
      */
     public static void assertEmpty(String sets) {
-        Judge.enforce(NOT_EMPTY, Request.dump().sets(sets).budget("max_objects", 0));
+        Checks.assertBudgets(NOT_EMPTY, Request.dump().sets(sets).budget("max_objects", 0));
     }
 
     /**
@@ -157,7 +160,7 @@ public final class HeapSets {
      * @param set the set
      */
     public static void assertEmpty(HeapSet set) {
-        Judge.enforce(NOT_EMPTY, Request.dump().sets(set).budget("max_objects", 0));
+        Checks.assertBudgets(NOT_EMPTY, Request.dump().sets(set).budget("max_objects", 0));
     }
 
     /**
@@ -167,7 +170,7 @@ public final class HeapSets {
      * @param sets XML, or the name of a file or a predefined set
      */
     public static void assertObjectsAtMost(long objects, String sets) {
-        Judge.enforce(OVER_BUDGET, Request.dump().sets(sets).budget("max_objects", objects));
+        Checks.assertBudgets(OVER_BUDGET, Request.dump().sets(sets).budget("max_objects", objects));
     }
 
     /**
@@ -177,7 +180,7 @@ public final class HeapSets {
      * @param set the set
      */
     public static void assertObjectsAtMost(long objects, HeapSet set) {
-        Judge.enforce(OVER_BUDGET, Request.dump().sets(set).budget("max_objects", objects));
+        Checks.assertBudgets(OVER_BUDGET, Request.dump().sets(set).budget("max_objects", objects));
     }
 
     /**
@@ -187,7 +190,7 @@ public final class HeapSets {
      * @param sets XML, or the name of a file or a predefined set
      */
     public static void assertBytesAtMost(long bytes, String sets) {
-        Judge.enforce(OVER_BUDGET, Request.dump().sets(sets).budget("max_bytes", bytes));
+        Checks.assertBudgets(OVER_BUDGET, Request.dump().sets(sets).budget("max_bytes", bytes));
     }
 
     /**
@@ -197,27 +200,27 @@ public final class HeapSets {
      * @param set the set
      */
     public static void assertBytesAtMost(long bytes, HeapSet set) {
-        Judge.enforce(OVER_BUDGET, Request.dump().sets(set).budget("max_bytes", bytes));
+        Checks.assertBudgets(OVER_BUDGET, Request.dump().sets(set).budget("max_bytes", bytes));
     }
 
     /**
-     * Asserts a limit on the size of the members and all that only they keep.
+     * Asserts a limit on the members' retained size.
      *
      * @param bytes the most that each set may retain
      * @param sets XML, or the name of a file or a predefined set
      */
     public static void assertRetainedBytesAtMost(long bytes, String sets) {
-        Judge.enforce(OVER_BUDGET, Request.dump().sets(sets).budget("max_retained_bytes", bytes));
+        Checks.assertBudgets(OVER_BUDGET, Request.dump().sets(sets).budget("max_retained_bytes", bytes));
     }
 
     /**
-     * Asserts a limit on the size of the members and all that only they keep.
+     * Asserts a limit on the members' retained size.
      *
      * @param bytes the most that the set may retain
      * @param set the set
      */
     public static void assertRetainedBytesAtMost(long bytes, HeapSet set) {
-        Judge.enforce(OVER_BUDGET, Request.dump().sets(set).budget("max_retained_bytes", bytes));
+        Checks.assertBudgets(OVER_BUDGET, Request.dump().sets(set).budget("max_retained_bytes", bytes));
     }
 
     /**
@@ -226,7 +229,7 @@ public final class HeapSets {
      * @param sets XML, or the name of a file or a predefined set, with at least one budget
      */
     public static void assertWithinBudgets(String sets) {
-        Judge.enforce(OVER_BUDGET, Request.dump().sets(sets));
+        Checks.assertBudgets(OVER_BUDGET, Request.dump().sets(sets));
     }
 
     /**
@@ -235,31 +238,32 @@ public final class HeapSets {
      * @param file a set file with at least one budget
      */
     public static void assertWithinBudgets(Path file) {
-        Judge.enforce(OVER_BUDGET, Request.dump().sets(file));
+        Checks.assertBudgets(OVER_BUDGET, Request.dump().sets(file));
     }
 
     /**
      * Measures an object.
      *
      * @param object the object
-     * @return the size of the object and all that only it keeps
+     * @return its retained size: the bytes of the object and of all objects that only it keeps alive
      */
     public static long retainedBytes(Object object) {
         Objects.requireNonNull(object, "the object is null");
         long bytes = only(Request.dump().option("paths", "0").subjects(new WeakReference<>(object))).retainedBytes();
-        // Compiled code would otherwise let go of the object before it is measured.
+        // Without this, JIT-compiled code could drop its reference before the object is measured.
         Request.keepAlive(object);
         return bytes;
     }
 
     /**
-     * Asserts that repeating a scenario does not make the heap grow on every round. What it allocates only once, or
-     * replaces each time, passes. It runs 7 times, 13 if anything changes, and at most 216 to settle a doubt.
+     * Asserts that repeating a scenario does not make the heap grow on every round. Objects that it allocates only
+     * once, or replaces each time, are not growth. The scenario runs 7 times if nothing changes, 13 times if something
+     * does, and at most 216 times if the result is still unclear.
      *
      * @param scenario should end in the state that it began in
      */
     public static void assertNoGrowth(Runnable scenario) {
-        assertNoGrowth(HeapSet.strongReachable(), Growth.WARM_UPS, scenario);
+        assertNoGrowth(HeapSet.strongReachable(), GrowthCheck.WARM_UPS, scenario);
     }
 
     /**
@@ -270,11 +274,11 @@ public final class HeapSets {
      * @param scenario should end in the state that it began in
      */
     public static void assertNoGrowth(HeapSet set, int warmUps, Runnable scenario) {
-        Growth.check(set, warmUps, scenario);
+        GrowthCheck.check(set, warmUps, scenario);
     }
 
     private static Result only(Request request) {
-        List<Result> results = Judge.results(request);
+        List<Result> results = Checks.results(request);
         if (results.size() != 1) {
             throw new IllegalArgumentException("there are " + results.size() + " sets, not one; use evaluateAll");
         }

@@ -6,7 +6,10 @@ import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The one entry into the library. The JVM binds it to an agent that it already has, or else to the jar's copy. */
+/**
+ * The only native method. The JVM binds it to the agent if that is already loaded. Otherwise this class loads the copy
+ * of the library that is in the jar.
+ */
 final class Native {
     private static final int VERSION = 1;
     private static final Reference<?>[] NONE = {};
@@ -16,7 +19,7 @@ final class Native {
 
     private Native() {}
 
-    /** Ends the test unless the library can be called. */
+    /** Links the library on first use. If that is not possible, it fails or skips the test. */
     static synchronized void require() {
         if (!linked && problem == null) {
             // On JDK 8, a thread that is interrupted cannot read files.
@@ -32,11 +35,12 @@ final class Native {
         }
     }
 
-    /** Returns the response in UTF-8, and the members if they were asked for. */
+    /** Returns two elements: the response as UTF-8 bytes, and the members or null. */
     static Object[] send(byte[] request, Reference<?>[] subjects, Reference<?>[] released) {
         return call(VERSION, request, subjects, released);
     }
 
+    /** Returns null on success, and otherwise a message that says what went wrong. */
     private static String link() {
         try {
             ping();

@@ -1,15 +1,15 @@
 package dev.heapsets;
 
-/** The top-level classes of this jar. The agent leaves out their instances, and all that only they hold. */
+/** The top-level classes of this jar. The agent counts neither their instances nor objects that only they retain. */
 final class OwnClasses {
-    /** They are listed one by one, since a user's class may share their package. */
+    /** A package pattern would not do, because a user's class may be in the same package. */
     static final String[] NAMES = {
+        "dev.heapsets.Checks",
         "dev.heapsets.FieldRule",
         "dev.heapsets.ForkAgent",
-        "dev.heapsets.Growth",
+        "dev.heapsets.GrowthCheck",
         "dev.heapsets.HeapSet",
         "dev.heapsets.HeapSets",
-        "dev.heapsets.Judge",
         "dev.heapsets.Native",
         "dev.heapsets.OwnClasses",
         "dev.heapsets.Request",

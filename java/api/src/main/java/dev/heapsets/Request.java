@@ -17,8 +17,8 @@ import java.util.Objects;
 import java.util.Random;
 
 /**
- * One call to the agent. A stack frame holds what it refers to, and an instance of this jar's classes does not, so
- * all that a call needs stays in fields.
+ * One call to the agent. Everything that the call needs is kept in fields. The agent ignores references from instances
+ * of this jar's classes, but a local variable would count as a GC root.
  */
 final class Request {
     private static volatile Object sink;
@@ -33,7 +33,11 @@ final class Request {
         return new Request().command("dump");
     }
 
-    /** The number of a private sequence of generations. Copies of this class in other loaders also draw them. */
+    /**
+     * Returns the id of a new timeline, which is a sequence of generations separate from the JVM's own. The id is
+     * random and not a counter, because other class loaders may have copies of this class. It is never 0, which means
+     * the JVM's own timeline.
+     */
     static long newTimeline() {
         return new Random().nextLong() >>> 1 | 1;
     }
@@ -78,7 +82,7 @@ final class Request {
         return this;
     }
 
-    /** Narrows every set. */
+    /** Intersects every set of the request with {@code set}. */
     Request within(HeapSet set) {
         return with("within", set.toString());
     }
@@ -103,7 +107,7 @@ final class Request {
         return with("collect", true);
     }
 
-    /** Asks for a first set, of these referents. */
+    /** Adds a set whose members are the objects that these references refer to. It comes first in the report. */
     Request subjects(Reference<?>... references) {
         for (Reference<?> reference : references) {
             Objects.requireNonNull(reference, "the reference is null");
@@ -112,7 +116,10 @@ final class Request {
         return this;
     }
 
-    /** Cuts the hold of {@code holders}, and of this jar's stack frames, on these referents. */
+    /**
+     * Tells the agent to ignore some references to these objects: those from the classes that match {@code holders},
+     * and those from this jar's stack frames.
+     */
     Request released(Collection<? extends Reference<?>> references, Collection<String> holders) {
         released = references.toArray(released);
         List<String> releasers = new ArrayList<>(holders);
@@ -120,7 +127,7 @@ final class Request {
         return with("releasers", releasers);
     }
 
-    /** Throws unless the agent has done all of it. */
+    /** Sends the request, and throws unless the agent has carried out all of it. */
     Response send() {
         Response response = attempt();
         if (response.isRefused()) {
@@ -132,9 +139,10 @@ final class Request {
         return response;
     }
 
+    /** Sends the request, and returns the response even if it reports a failure. */
     Response attempt() {
         Native.require();
-        // One at a time, or a capture would find another thread's answer on that thread's stack.
+        // Requests run one at a time. Otherwise a capture would count the response on another thread's stack.
         synchronized (Request.class) {
             Object[] answer = Native.send(encode(), subjects, released);
             return new Response((byte[]) answer[0], (Object[]) answer[1]);

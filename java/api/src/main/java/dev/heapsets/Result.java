@@ -9,8 +9,8 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * A set as one capture found it. Its figures cover all members, weakly reachable ones too, which come and go with the
- * collector; intersect the set with {@link HeapSet#strongReachable()} for figures that do not.
+ * The figures of one set in one capture of the heap. They cover all members, including weakly reachable ones, which any
+ * garbage collection may remove. For stable figures, intersect the set with {@link HeapSet#strongReachable()}.
  */
 public final class Result {
     private final Response response;
@@ -53,14 +53,14 @@ public final class Result {
     /**
      * Measures what the members keep alive.
      *
-     * @return the size of the members and all that only they keep
+     * @return the retained size: the bytes of the members and of all objects that only they keep alive
      */
     public long retainedBytes() {
         return set.get("retained_bytes").number();
     }
 
     /**
-     * Holds the set against the budget that it declares.
+     * Compares the set with the budget that it declares.
      *
      * @return the verdict
      */
@@ -69,7 +69,7 @@ public final class Result {
     }
 
     /**
-     * Sorts the members by class.
+     * Groups the members by class.
      *
      * @return a new map from class names, the largest in bytes first
      */
@@ -78,7 +78,7 @@ public final class Result {
     }
 
     /**
-     * Sorts the members by age.
+     * Groups the members by generation.
      *
      * @return a new map from the names of generations, the oldest first
      */
@@ -89,7 +89,8 @@ public final class Result {
     /**
      * Says what holds the members.
      *
-     * @return a new list of the first groups of members that are held in the same way
+     * @return a new list with one path for each group of members that are held in the same way, up to the limit
+     *     on paths
      */
     public List<RootPath> paths() {
         List<RootPath> paths = new ArrayList<>();
@@ -100,7 +101,7 @@ public final class Result {
     }
 
     /**
-     * Lists doubts about the capture and its sets, such as a class name that matches nothing.
+     * Lists the warnings about the capture and its sets, such as a class name that matches nothing.
      *
      * @return a new list of messages
      */
@@ -109,7 +110,8 @@ public final class Result {
     }
 
     /**
-     * Gives the members themselves. This result and the list keep them from the collector, but no set counts that hold.
+     * Returns the members themselves. This result and the list keep them alive, but later captures ignore those
+     * references.
      *
      * @return an unmodifiable list, in no particular order
      * @throws IllegalStateException unless the result is from {@link HeapSets#evaluateWithMembers(HeapSet)}

@@ -4,7 +4,7 @@ import dev.heapsets.internal.Json;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Members that are held in the same way, and the references that lead from a root to one of them. */
+/** A group of members that are held in the same way, and the references from a GC root to one of them. */
 public final class RootPath {
     private final Json path;
 
@@ -31,7 +31,7 @@ public final class RootPath {
     }
 
     /**
-     * Names this way of being held.
+     * Identifies the path, so that it can be recognized in other reports.
      *
      * @return eight hex digits, as in reports
      */

@@ -25,8 +25,11 @@ final class Trend {
         return counts.get(position).getOrDefault(className, NOTHING);
     }
 
-    /** The classes whose tallies before and after a step pass the test, in at least so many steps. */
-    Set<String> classes(int steps, BiPredicate<Tally, Tally> test) {
+    /**
+     * Returns the classes for which {@code test} accepts the tallies before and after a step, in at least
+     * {@code minSteps} steps.
+     */
+    Set<String> classes(int minSteps, BiPredicate<Tally, Tally> test) {
         Set<String> classes = new TreeSet<>();
         counts.forEach(count -> classes.addAll(count.keySet()));
         classes.removeIf(name -> {
@@ -34,17 +37,17 @@ final class Trend {
             for (int step = 1; step <= steps(); step++) {
                 passed += test.test(at(step - 1, name), at(step, name)) ? 1 : 0;
             }
-            return passed < steps;
+            return passed < minSteps;
         });
         return classes;
     }
 
-    /** How many bytes a class has gained since a position. */
+    /** Returns how many bytes a class has gained since the count at {@code position}. */
     long gainSince(int position, String className) {
         return at(steps(), className).bytes() - at(position, className).bytes();
     }
 
-    /** How many bytes it has lost, in all the steps in which it fell. */
+    /** Returns how many bytes a class has lost, summed over the steps in which its size fell. */
     long losses(String className) {
         long lost = 0;
         for (int step = 1; step <= steps(); step++) {

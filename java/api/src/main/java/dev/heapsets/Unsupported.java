@@ -2,9 +2,9 @@ package dev.heapsets;
 
 import dev.heapsets.internal.Library;
 
-/** Ends a test that cannot be judged, since there is no usable library. */
+/** Fails or skips a test when there is no usable native library. */
 final class Unsupported {
-    /** The prefix of each framework's classes, and the exception that it takes for a skipped test. */
+    /** For each test framework: the prefix of its class names, and the exception that skips a test. */
     private static final String[][] FRAMEWORKS = {
         {"org.junit.jupiter.", "org.opentest4j.TestAbortedException"},
         {"org.junit.runners.", "org.junit.AssumptionViolatedException"},
@@ -14,7 +14,7 @@ final class Unsupported {
 
     private Unsupported() {}
 
-    /** Throws what skips the test, if the user has asked for that, and otherwise returns the failure to throw. */
+    /** Skips the test by throwing, if the user has asked for that. Otherwise returns the failure to throw. */
     static AssertionError end(String problem) {
         if (!Library.skipsUnsupported()) {
             return new AssertionError(problem + " To skip such tests here, set -Dheapsets.unsupported=skip.");

@@ -1,6 +1,6 @@
 package dev.heapsets;
 
-/** How a set stands against its budget. A capture that cannot tell gives an error, and no verdict. */
+/** Whether a set keeps its budget. An inconclusive capture throws an error, and so has no verdict. */
 public enum Verdict {
     /** Within every limit. */
     PASS,

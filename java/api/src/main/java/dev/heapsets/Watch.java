@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Tells the objects made since it started from those that were there before. It leaves the JVM's generations and other
- * watches alone. The JUnit extension is built on it, and so can a rule or a listener for another framework be.
+ * Checks that objects made after a certain point do not stay reachable. It does not affect the JVM's generations or
+ * other watches. The JUnit extension is built on it, and it also suits a rule or a listener for another framework.
  *
- * <p>A watch is for one thread at a time, and sees the objects that all threads make.
+ * <p>Only one thread at a time may use a watch, but it sees the objects that all threads make.
  */
 public final class Watch implements AutoCloseable {
     private static final HeapSet MADE_SINCE = HeapSet.generation("#2: *");
@@ -46,12 +46,13 @@ public final class Watch implements AutoCloseable {
         }
         Watch watch = new Watch();
         watch.sets.addAll(Arrays.asList(sets));
-        watch.narrowed(new Request().option("generation", "since the start of the watch")).send();
+        watch.withWatchedSets(new Request().option("generation", "since the start of the watch")).send();
         return watch;
     }
 
     /**
-     * Discounts a framework's hold on an object, such as a runner's on a test instance. Any other hold still counts.
+     * Ignores a framework's references to an object, such as those from a test runner to a test instance. Any other
+     * reference still counts.
      *
      * @param object the object
      * @param classPatterns the classes whose instances and stack frames do not count as holding it
@@ -79,8 +80,8 @@ public final class Watch implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("the watch is closed");
         }
-        Judge.enforce("Objects made during the test outlive it.",
-                narrowed(Request.dump()).released(released, holders).budget("max_objects", 0));
+        Checks.assertBudgets("Objects made during the test outlive it.",
+                withWatchedSets(Request.dump()).released(released, holders).budget("max_objects", 0));
     }
 
     /** Frees the memory that the watch takes. */
@@ -92,7 +93,7 @@ public final class Watch implements AutoCloseable {
         }
     }
 
-    private Request narrowed(Request request) {
+    private Request withWatchedSets(Request request) {
         for (String set : sets) {
             request.sets(set);
         }

@@ -1,2 +1,2 @@
-/** Memory tests with an exact verdict and the holder's name. Start at {@link dev.heapsets.HeapSets}. */
+/** Memory tests that give an exact verdict and show what holds a leak. Start at {@link dev.heapsets.HeapSets}. */
 package dev.heapsets;

@@ -61,7 +61,7 @@ class RunCheckTest {
     }
 
     private String check(String sets) throws IOException, BuildFailure {
-        Fork.enrol(reports).finish(Request.dump().sets("<sets>" + sets + "</sets>").attempt());
+        Fork.register(reports).finish(Request.dump().sets("<sets>" + sets + "</sets>").attempt());
         return RunCheck.check(Fork.in(reports), ClassPath.ofThisThread(), warnings::add);
     }
 

@@ -1,6 +1,6 @@
 package dev.heapsets.internal;
 
-/** A reason to fail a build, in words for its user. */
+/** A reason to fail a build. Its message is written for the user. */
 public final class BuildFailure extends Exception {
     private static final long serialVersionUID = 1;
 

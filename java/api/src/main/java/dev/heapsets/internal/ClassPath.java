@@ -30,13 +30,13 @@ public final class ClassPath {
     private final List<File> entries;
     private ClassLoader loader;
 
-    /** Takes folders and jars. */
+    /** Searches these folders and jars, and the JDK. */
     public ClassPath(Collection<File> entries) {
         this.entries = new ArrayList<>(entries);
         addAll("sun.boot.class.path");
     }
 
-    /** What the running test can load. */
+    /** Returns the class path of the running test. */
     public static ClassPath ofThisThread() {
         ClassPath path = new ClassPath(new ArrayList<>());
         path.addAll("java.class.path");
@@ -50,16 +50,16 @@ public final class ClassPath {
         return path;
     }
 
-    /** Words the failure for a class pattern that matches neither a loaded class nor one on the class path. */
+    /** Returns the failure message for a pattern that matches no loaded class and none on the class path. */
     public static String missingClassMessage(Diagnostic unmatchedClass) {
         return unmatchedClass.asSentence() + " Nor is such a class on the test class path, so the "
                 + "budget could never be broken. Correct the name or, if the class comes from elsewhere, write "
                 + "<set warnings=\"false\" ...>.";
     }
 
-    /** Takes a pattern of the set language. */
+    /** Returns whether a class matches {@code pattern}, which is a class pattern of the set language. */
     public boolean has(String pattern) {
-        // An array exists if its element does, and a generated class such as Host$$Lambda if its host does.
+        // For an array, look for its element class. For a generated class such as Host$$Lambda, look for Host.
         String name = pattern.replace("[]", "").replaceFirst("(?<=.)\\$\\$.*", "");
         if (name.contains("/")) {
             return false;
@@ -82,13 +82,16 @@ public final class ClassPath {
         }
     }
 
-    /** A dot may also stand for the dollar sign of a nested class. */
+    /**
+     * Turns a class pattern into a regular expression for the paths of class files. A dot matches a slash, or the
+     * dollar sign of a nested class.
+     */
     private static Pattern classFiles(String pattern) {
         StringBuilder regex = new StringBuilder();
         String[] parts = (pattern + "\0").split("\\*+", -1);
         for (int index = 0; index < parts.length; index++) {
             String literal = Pattern.quote(parts[index]).replace(".", "\\E[/$]\\Q").replace("\0", ".class");
-            // Each inner part is taken at its first place and never again, so that many stars cost no more than one.
+            // The atomic group (?>...) prevents backtracking, which would be very slow for a pattern with many stars.
             regex.append(index == 0 ? literal : index < parts.length - 1 ? "(?>.*?" + literal + ")" : ".*" + literal);
         }
         return Pattern.compile(regex.toString());

@@ -1,6 +1,6 @@
 package dev.heapsets.internal;
 
-/** Something that the agent says about a capture or a set. Decisions use its code, and only people read its message. */
+/** A warning or an error from the agent. Pass or fail depends on its code. Its message is only for people. */
 public final class Diagnostic {
     /** The codes that this jar acts on. */
     enum Code {
@@ -54,7 +54,7 @@ public final class Diagnostic {
         return code == Code.UNMATCHED_CLASS;
     }
 
-    /** Whether the set is wrong whichever classes can be loaded, so that it would miss a leak. */
+    /** Whether the set has a mistake that would hide a leak. An unmatched class needs a further check. */
     public boolean isMistake() {
         return code == Code.UNMATCHED_FIELD || code == Code.UNMATCHED_CONSTANT || code == Code.UNMATCHED_GENERATION
                 || code == Code.WRONG_VALUE_TYPE;

@@ -9,8 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One test JVM, as the folder of reports shows it. Its state file is empty from the JVM's start until it has the
- * agent's response, so the build knows of a fork that died. Forks are numbered, since process ids come round again.
+ * One forked test JVM, as the build sees it through the report folder.
+ *
+ * <p>The JVM creates an empty state file when it starts, and stores the agent's response there when it ends. So an
+ * empty file tells the build that the JVM died. Forks are numbered from 1, because process ids can be reused.
  */
 public final class Fork {
     private final Path folder;
@@ -21,8 +23,8 @@ public final class Fork {
         this.number = number;
     }
 
-    /** Takes the next free number for this JVM. */
-    public static Fork enrol(Path folder) throws IOException {
+    /** Registers this JVM under the next free number. */
+    public static Fork register(Path folder) throws IOException {
         Fork fork = new Fork(folder.toAbsolutePath(), 1);
         while (!fork.state().toFile().createNewFile()) {
             fork = new Fork(fork.folder, fork.number + 1);
@@ -30,7 +32,7 @@ public final class Fork {
         return fork;
     }
 
-    /** All that have started, in order. */
+    /** Returns the forks that have started, in order. */
     public static List<Fork> in(Path folder) {
         List<Fork> forks = new ArrayList<>();
         for (Fork fork = new Fork(folder, 1); Files.exists(fork.state()); fork = new Fork(folder, fork.number + 1)) {
@@ -39,7 +41,7 @@ public final class Fork {
         return forks;
     }
 
-    /** Deletes what the forks of an earlier run left there. */
+    /** Deletes the files of the forks of an earlier run. */
     public static void clear(Path folder) throws IOException {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "{fork,.fork}-[0-9]*")) {
             for (Path file : files) {
@@ -48,7 +50,7 @@ public final class Fork {
         }
     }
 
-    /** Its report in a format such as {@code txt}. */
+    /** Returns the path of this fork's report in a format such as {@code txt}. */
     public Path report(String format) {
         return folder.resolve(this + "." + format);
     }
@@ -64,7 +66,7 @@ public final class Fork {
         return "fork-" + number;
     }
 
-    /** Null if it has not finished. */
+    /** Returns the agent's response, or null if the fork has not finished. */
     Response response() throws IOException {
         byte[] encoded = Files.readAllBytes(state());
         return encoded.length == 0 ? null : new Response(encoded, null);

@@ -13,11 +13,11 @@ import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.List;
 
-/** Readies a run of tests, and gives the arguments for each of its JVMs. */
+/** Prepares a run of tests, and returns the arguments for each of its JVMs. */
 public final class ForkArguments {
     private static final String JAR = "heapsets.jar";
-    /** The trial leaves these options out, since it runs in another folder than the tests. */
-    private static final String ABOUT_FILES = "(sets|out|log|classload|decorate).*";
+    /** Options that name files. The trial JVM does not get them, because its working folder is not the tests'. */
+    private static final String FILE_OPTIONS = "(sets|out|log|classload|decorate).*";
 
     private ForkArguments() {}
 
@@ -35,13 +35,13 @@ public final class ForkArguments {
         if (!Library.isBundled()) {
             throw new BuildFailure(Library.missing() + " To skip its checks, set -Dheapsets.unsupported=skip.");
         }
-        Path folder = nameable(Files.createDirectories(work.toAbsolutePath()));
+        Path folder = withoutEqualsSign(Files.createDirectories(work.toAbsolutePath()));
         URLConnection source = jar.openConnection();
         source.setUseCaches(false);
         try (InputStream content = source.getInputStream()) {
             Files.copy(content, folder.resolve(JAR), StandardCopyOption.REPLACE_EXISTING);
         }
-        // The report that counts is the Java agent's, so there is none at exit.
+        // ForkAgent asks for the report before the shutdown hooks run, so on=signal turns off the one at exit.
         StringBuilder agent = new StringBuilder("-agentpath:" + Library.extract(folder) + "=on=signal");
         for (String set : sets) {
             agent.append(',').append(Syntax.option("sets", set));
@@ -51,15 +51,18 @@ public final class ForkArguments {
             String[] parts = option.split("=", 2);
             String escaped = "," + (parts.length == 2 ? Syntax.option(parts[0], parts[1]) : option);
             agent.append(escaped);
-            trial.append(option.matches(ABOUT_FILES) ? "" : escaped);
+            trial.append(option.matches(FILE_OPTIONS) ? "" : escaped);
         }
-        tryOut(trial.toString(), folder);
+        checkAgentLoads(trial.toString(), folder);
         Files.createDirectories(reports);
         return Arrays.asList(agent.toString(), "-javaagent:" + folder.resolve(JAR) + "=" + reports.toAbsolutePath());
     }
 
-    /** The JVM ends the path of an agent at the first equals sign, and some CI servers put one in every workspace. */
-    private static Path nameable(Path folder) throws IOException {
+    /**
+     * Returns {@code folder}, or a temporary folder if its path has an equals sign. The JVM takes the first equals sign
+     * as the end of an agent's path, and some CI servers put one in the name of every workspace.
+     */
+    private static Path withoutEqualsSign(Path folder) throws IOException {
         if (!folder.toString().contains("=")) {
             return folder;
         }
@@ -70,8 +73,11 @@ public final class ForkArguments {
         return temporary;
     }
 
-    /** A test JVM that refuses to start buries the cause under the runner's guesses, so one is started here first. */
-    private static void tryOut(String agent, Path folder) throws IOException, BuildFailure {
+    /**
+     * Starts a trial JVM with the agent, to report a bad set or option clearly. If a test JVM failed to start, the
+     * cause would be hard to find in the test runner's output.
+     */
+    private static void checkAgentLoads(String agent, Path folder) throws IOException, BuildFailure {
         Path log = folder.resolve("trial.log");
         Path java = Paths.get(System.getProperty("java.home"), "bin", "java");
         ProcessBuilder trial = new ProcessBuilder(java.toString(), "-Xmx32m", agent, "-version");

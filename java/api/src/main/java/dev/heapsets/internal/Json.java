@@ -5,7 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
-/** A JSON value. The jar has its own, so that it brings no dependency onto anyone's test class path. */
+/** A JSON value. The jar has its own JSON code, so that it adds no dependency to the test class path. */
 public final class Json {
     private final Object value;
 
@@ -18,14 +18,14 @@ public final class Json {
         return new Json(JsonParser.parse(text));
     }
 
-    /** Takes maps, collections, strings, whole numbers and booleans. */
+    /** Writes maps, collections, strings, whole numbers and booleans as JSON. */
     public static String write(Object value) {
         StringBuilder out = new StringBuilder();
         write(value, out);
         return out.toString();
     }
 
-    /** A member of an object. One that is absent is null, and has no members or items itself. */
+    /** Returns a member of an object. An absent member acts as a null that has no members and no items. */
     public Json get(String key) {
         return new Json(value == null ? null : ((Map<?, ?>) value).get(key));
     }

@@ -88,7 +88,7 @@ final class JsonParser {
         if (word.equals("true") || word.equals("false")) {
             return Boolean.valueOf(word);
         }
-        // A double has room for every count and size that a heap can have.
+        // A double is exact up to 2^53, which is more than any count or size in a heap.
         return Double.valueOf(word);
     }
 

@@ -11,27 +11,30 @@ import java.util.Locale;
 
 /** The native library that the jar carries for this platform, under {@code native/OS-ARCH-LIBC/}. */
 public final class Library {
-    /** Copies of the library know each other by this name. */
+    /** The name must not change, because the library uses it to find other copies of itself in the process. */
     public static final String FILE_NAME = "libheapsets.so";
 
     private Library() {}
 
-    /** Whether the jar has one. */
+    /** Whether the jar has a library for this platform. */
     public static boolean isBundled() {
         return Library.class.getResource(resource()) != null;
     }
 
-    /** Says that it has none. */
+    /** Returns the message for a platform that has no library. */
     public static String missing() {
         return "heapsets has no library for " + platform() + ".";
     }
 
-    /** Whether the user would rather skip memory tests than fail them, where there is no usable library. */
+    /** Whether memory tests are skipped, and not failed, when there is no usable library. */
     public static boolean skipsUnsupported() {
         return "skip".equals(System.getProperty("heapsets.unsupported"));
     }
 
-    /** Copies it into a folder, as a new file, so that a process that has an older one mapped is not harmed. */
+    /**
+     * Copies the library into a folder. An older copy is replaced by a new file and not overwritten, because a running
+     * process may have it mapped.
+     */
     public static Path extract(Path folder) throws IOException {
         Path file = folder.resolve(FILE_NAME);
         try (InputStream content = Library.class.getResourceAsStream(resource())) {
@@ -50,7 +53,7 @@ public final class Library {
         return os + "-" + arch + (os.equals("linux") ? "-" + libc() : "");
     }
 
-    /** Asks this process, since a machine may have both. */
+    /** Returns the C library that this process uses. A machine may have both glibc and musl. */
     private static String libc() {
         try {
             String maps = new String(Files.readAllBytes(Paths.get("/proc/self/maps")), StandardCharsets.ISO_8859_1);

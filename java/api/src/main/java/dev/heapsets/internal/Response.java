@@ -16,7 +16,7 @@ public final class Response {
     private final List<Diagnostic> diagnostics = new ArrayList<>();
     private final List<Object> members;
 
-    /** Takes JSON in UTF-8, and the members of the first set or null. */
+    /** Takes the response as JSON in UTF-8, and the members of the first set or null. */
     public Response(byte[] encoded, Object[] members) {
         this.encoded = encoded;
         this.json = Json.parse(new String(encoded, StandardCharsets.UTF_8));
@@ -168,7 +168,7 @@ public final class Response {
         return !set.get("verdict").text().equals("none");
     }
 
-    /** The agent ignores references from this jar's classes. An {@code ArrayList} would count as a holder. */
+    /** The agent ignores references from this class. It would count an {@code ArrayList} as a holder. */
     private static final class Members extends AbstractList<Object> {
         private final Object[] members;
 

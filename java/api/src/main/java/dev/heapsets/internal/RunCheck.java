@@ -8,28 +8,34 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Judges a run of tests by what its forks have left. */
+/**
+ * Decides whether a run of tests passes, from the responses that its forks have stored.
+ *
+ * <p>The run fails if a fork has no report, or if a set with a budget is over it or is inconclusive. It also fails if
+ * such a set has a {@linkplain Diagnostic#isMistake() mistake} in any fork, or names a class that no fork loaded and
+ * that is not on the test class path.
+ */
 public final class RunCheck {
-    /** Forks tend to fail alike, and there may be one for each test class. */
-    private static final int FORKS_IN_FULL = 3;
+    /** Only this many failed forks are shown in full. There may be one for each test class, all failing alike. */
+    private static final int MAX_FORKS_SHOWN = 3;
 
     private final Set<String> problems = new LinkedHashSet<>();
     private final Set<String> warnings = new LinkedHashSet<>();
-    /** The patterns that matched no class in any fork. */
+    /** The class patterns that matched nothing in every fork so far. It is null until one response is read. */
     private Map<String, Diagnostic> unmatched;
-    private boolean budgeted;
-    private int failed;
+    private boolean hasAnyBudget;
+    private int failedForks;
 
     private RunCheck() {}
 
-    /** Returns a line that says what passed. There must be at least one fork. */
+    /** Throws if the run fails, and otherwise returns a summary line. There must be at least one fork. */
     public static String check(List<Fork> forks, ClassPath classPath, Consumer<String> warn)
             throws IOException, BuildFailure {
         RunCheck run = new RunCheck();
         for (Fork fork : forks) {
             run.read(fork);
         }
-        if (run.unmatched != null && run.budgeted) {
+        if (run.unmatched != null && run.hasAnyBudget) {
             run.unmatched.forEach((pattern, diagnostic) -> {
                 if (!classPath.has(pattern)) {
                     run.problems.add(ClassPath.missingClassMessage(diagnostic));
@@ -40,7 +46,7 @@ public final class RunCheck {
         if (!run.problems.isEmpty()) {
             throw new BuildFailure("The heapsets check has failed.\n\n" + String.join("\n\n", run.problems) + "\n");
         }
-        if (!run.budgeted) {
+        if (!run.hasAnyBudget) {
             warn.accept("no set has a budget, so nothing can fail; add one, as in <set name=\"a\" max-objects=\"0\">");
         }
         return "No memory budget is broken in " + forks.size() + (forks.size() == 1 ? " test JVM" : " test JVMs")
@@ -59,8 +65,8 @@ public final class RunCheck {
         }
         String failures = response.failures();
         if (!failures.isEmpty()) {
-            failed++;
-            problems.add(failed <= FORKS_IN_FULL
+            failedForks++;
+            problems.add(failedForks <= MAX_FORKS_SHOWN
                     ? "After the last test of " + fork + " (" + fork.report("txt") + "):\n\n" + failures
                     : fork + " has failed too: " + fork.report("txt"));
         }
@@ -70,7 +76,7 @@ public final class RunCheck {
                         + "\nSuch a set would keep any budget. If that is meant, write warnings=\"false\".");
             }
         }
-        budgeted |= response.hasBudget();
+        hasAnyBudget |= response.hasBudget();
         if (unmatched == null) {
             unmatched = new LinkedHashMap<>(response.unmatchedClasses());
         }

@@ -12,10 +12,11 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Runs an action when the JVM begins to shut down, before any hook of the application.
+ * Runs an action when the JVM begins to shut down, before any shutdown hook of the application.
  *
- * <p>Those hooks start together, in no order. But the JDK starts them from one slot of a private table in
- * {@code java.lang.Shutdown}, and the action is put in front of what that slot holds.
+ * <p>An ordinary hook would not do, because all hooks run at the same time. The JDK starts them from one slot of a
+ * private table in {@code java.lang.Shutdown}. This class replaces the entry in that slot with one that runs the action
+ * first, and then the original entry.
  */
 public final class Shutdown implements Runnable {
     private static final int APPLICATION_SLOT = 1;
@@ -31,9 +32,9 @@ public final class Shutdown implements Runnable {
     /** Must be called before the application starts. */
     public static void runFirst(Runnable action, Instrumentation instrumentation)
             throws IOException, ReflectiveOperationException {
-        // Its initializer fills the slot.
+        // This class's static initializer fills the slot.
         Class.forName("java.lang.ApplicationShutdownHooks");
-        Class<?> reader = new Isolation().define(Shutdown.class.getName() + "$Table");
+        Class<?> reader = new IsolatedLoader().define(Shutdown.class.getName() + "$HookTableReader");
         openJavaLang(reader, instrumentation);
         Runnable[] table = (Runnable[]) ((Supplier<?>) reader.getConstructor().newInstance()).get();
         Runnable hooks = table[APPLICATION_SLOT];
@@ -53,7 +54,10 @@ public final class Shutdown implements Runnable {
         }
     }
 
-    /** Only to the module of that one class, since tests must not gain an access that production lacks. */
+    /**
+     * Opens {@code java.lang} to the module of {@code to} only. Opening it to the whole class path would give the tests
+     * an access that production code does not have.
+     */
     private static void openJavaLang(Class<?> to, Instrumentation instrumentation) throws ReflectiveOperationException {
         if (System.getProperty("java.specification.version").startsWith("1.")) {
             return;
@@ -67,8 +71,8 @@ public final class Shutdown implements Runnable {
                 opens, Collections.emptySet(), Collections.emptyMap());
     }
 
-    /** Reads the table. */
-    public static final class Table implements Supplier<Object> {
+    /** Reads the JDK's private table of shutdown hooks. */
+    public static final class HookTableReader implements Supplier<Object> {
         @Override
         public Object get() {
             try {
@@ -81,9 +85,9 @@ public final class Shutdown implements Runnable {
         }
     }
 
-    /** Gives a class a module of its own. */
-    private static final class Isolation extends ClassLoader {
-        Isolation() {
+    /** Loads one class, so that it has an unnamed module of its own. */
+    private static final class IsolatedLoader extends ClassLoader {
+        IsolatedLoader() {
             super(null);
         }
 

@@ -2,7 +2,7 @@ package dev.heapsets.internal;
 
 import java.util.Objects;
 
-/** Puts users' text into agent options and set files, where it stays text. */
+/** Escapes the user's text for agent options and set files. */
 public final class Syntax {
     private static final char BYTE_ORDER_MARK = 0xFEFF;
 
@@ -24,7 +24,7 @@ public final class Syntax {
         return "<set" + attribute("name", name) + ">" + expression + "</set>";
     }
 
-    /** Tells XML from the name of a file. */
+    /** Whether {@code source} is XML, and not the name of a file or a predefined set. */
     public static boolean isXml(String source) {
         return source.replace(BYTE_ORDER_MARK, ' ').trim().startsWith("<");
     }

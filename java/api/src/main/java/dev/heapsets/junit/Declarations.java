@@ -17,9 +17,12 @@ import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.HierarchyTraversalMode;
 import org.junit.platform.commons.support.ReflectionSupport;
 
-/** The sets that some {@link NoLeaks} annotations name, each once. */
+/** The sets that a group of {@link NoLeaks} annotations name, without duplicates. */
 final class Declarations {
-    /** A pattern matches these too, and the JVM makes each for whichever test needs it first. */
+    /**
+     * Enum constants and lambdas that capture nothing. A class pattern matches them, but they are no leak: the JVM
+     * makes each one once, during whichever test needs it first.
+     */
     private static final HeapSet MADE_ONCE = HeapSet.objects(Enum.class).or(HeapSet.objects(Enum[].class))
             .or(HeapSet.objects("*$$Lambda*").and(HeapSet.objects(MethodHandle.class).retained()));
 
@@ -27,16 +30,16 @@ final class Declarations {
 
     private Declarations() {}
 
-    /** Those that apply to one test. */
+    /** Collects the sets that apply to one test. */
     static Declarations of(ExtensionContext test) {
-        Declarations found = around(test);
+        Declarations found = ofEnclosingClasses(test);
         found.add(test.getRequiredTestMethod());
         return found;
     }
 
-    /** Those that apply to any test that a new instance may serve, since JUnit does not say which is next. */
+    /** Collects the sets of all tests in a class. When JUnit makes an instance, it does not say for which test. */
     static Declarations ofAnyTestIn(ExtensionContext testClass) {
-        Declarations found = around(testClass);
+        Declarations found = ofEnclosingClasses(testClass);
         found.addMembers(testClass.getRequiredTestClass(), new LinkedHashSet<>());
         return found;
     }
@@ -49,7 +52,7 @@ final class Declarations {
         return sets.containsAll(other.sets);
     }
 
-    private static Declarations around(ExtensionContext innermost) {
+    private static Declarations ofEnclosingClasses(ExtensionContext innermost) {
         Declarations found = new Declarations();
         for (ExtensionContext context = innermost; context != null; context = context.getParent().orElse(null)) {
             found.addHierarchy(context.getTestClass().orElse(null));
@@ -85,7 +88,10 @@ final class Declarations {
         addFrom(element, element, new HashSet<>());
     }
 
-    /** JUnit's own search stops at the first, and each of several annotations may carry one. */
+    /**
+     * Adds every {@code NoLeaks} on {@code carrier} and on its annotations. JUnit's own search would stop at the first
+     * one.
+     */
     private void addFrom(AnnotatedElement carrier, AnnotatedElement element, Set<Class<?>> seen) {
         for (Annotation annotation : carrier.getDeclaredAnnotations()) {
             if (annotation instanceof NoLeaks) {

@@ -18,29 +18,32 @@ import org.junit.platform.commons.support.AnnotationSupport;
 import org.opentest4j.TestAbortedException;
 
 /**
- * Carries out {@link NoLeaks}. A watch starts before the test instance is made, and is judged at the last call that
- * JUnit offers, when other extensions have cleaned up.
+ * The JUnit extension behind {@link NoLeaks}. It starts a watch before the test instance is made. It checks the watch
+ * in JUnit's last callback, after other extensions have cleaned up.
  */
 final class LeakCheck
         implements InvocationInterceptor, BeforeEachCallback, AfterEachCallback, TestInstancePreDestroyCallback {
     private static final String JUNIT = "org.junit.*";
 
-    /** Watches whose instance is made, but whose test has not begun. JUnit does both on one thread. */
-    private static final Map<Thread, Early> EARLY = new ConcurrentHashMap<>();
-    /** By the test's context. */
-    private static final Map<ExtensionContext, Running> RUNNING = new ConcurrentHashMap<>();
+    /**
+     * For each thread, the watch of a test whose instance exists but which has not begun yet. JUnit makes the instance
+     * and runs the test on the same thread.
+     */
+    private static final Map<Thread, PendingWatch> PENDING = new ConcurrentHashMap<>();
+    /** The tests that have begun, by their context. */
+    private static final Map<ExtensionContext, RunningTest> RUNNING = new ConcurrentHashMap<>();
 
     @Override
     public <T> T interceptTestClassConstructor(Invocation<T> invocation,
             ReflectiveInvocationContext<Constructor<T>> constructor, ExtensionContext context) throws Throwable {
         Class<?> type = constructor.getTargetClass();
-        // Static fields belong to no one test.
+        // Initialize the class before the watch starts, because its static fields belong to no single test.
         Class.forName(type.getName(), true, type.getClassLoader());
         boolean inner = type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
-        if (!inner || !EARLY.containsKey(Thread.currentThread()) || !hasOwnInstance(context)) {
-            dropEarly();
+        if (!inner || !PENDING.containsKey(Thread.currentThread()) || !hasOwnInstance(context)) {
+            closePending();
             if (hasOwnInstance(context)) {
-                startEarly(context);
+                startPending(context);
             }
         }
         return invocation.proceed();
@@ -50,17 +53,17 @@ final class LeakCheck
     public void beforeEach(ExtensionContext context) {
         try {
             Declarations declarations = Declarations.of(context);
-            Early early = EARLY.get(Thread.currentThread());
+            PendingWatch pending = PENDING.get(Thread.currentThread());
             Watch watch;
-            if (early != null && hasOwnInstance(context) && early.declarations.covers(declarations)) {
-                watch = EARLY.remove(Thread.currentThread()).watch;
+            if (pending != null && hasOwnInstance(context) && pending.declarations.covers(declarations)) {
+                watch = PENDING.remove(Thread.currentThread()).watch;
                 watch.retain(declarations.sets());
             } else {
                 watch = Watch.start(declarations.sets());
             }
-            begin(context, new Running(watch));
+            begin(context, new RunningTest(watch));
         } finally {
-            dropEarly();
+            closePending();
         }
     }
 
@@ -73,7 +76,7 @@ final class LeakCheck
 
     @Override
     public void preDestroyTestInstance(ExtensionContext context) {
-        dropEarly();
+        closePending();
         finish(context);
     }
 
@@ -86,26 +89,26 @@ final class LeakCheck
         return true;
     }
 
-    private static void startEarly(ExtensionContext context) {
+    private static void startPending(ExtensionContext context) {
         try {
             Declarations declarations = Declarations.ofAnyTestIn(context);
-            EARLY.put(Thread.currentThread(), new Early(declarations, Watch.start(declarations.sets())));
+            PENDING.put(Thread.currentThread(), new PendingWatch(declarations, Watch.start(declarations.sets())));
         } catch (IllegalArgumentException | ExtensionConfigurationException | TestAbortedException | AssertionError e) {
-            // The mistake may be another test's. If it is this one's, the start in beforeEach meets it again.
-            dropEarly();
+            // The mistake may be in another test's annotation. If it is in this test's, beforeEach will report it.
+            closePending();
         }
     }
 
-    /** A test that is disabled, or whose instance cannot be made, leaves its watch behind. */
-    private static void dropEarly() {
-        Early early = EARLY.remove(Thread.currentThread());
-        if (early != null) {
-            early.watch.close();
+    /** Closes this thread's pending watch. One is left over if a test is disabled or its constructor throws. */
+    private static void closePending() {
+        PendingWatch pending = PENDING.remove(Thread.currentThread());
+        if (pending != null) {
+            pending.watch.close();
         }
     }
 
-    private static synchronized void begin(ExtensionContext context, Running test) {
-        for (Running other : RUNNING.values()) {
+    private static synchronized void begin(ExtensionContext context, RunningTest test) {
+        for (RunningTest other : RUNNING.values()) {
             if (other.thread != test.thread) {
                 other.overlapped = true;
                 test.overlapped = true;
@@ -115,7 +118,7 @@ final class LeakCheck
     }
 
     private static void finish(ExtensionContext context) {
-        Running test = RUNNING.remove(context);
+        RunningTest test = RUNNING.remove(context);
         if (test == null) {
             return;
         }
@@ -132,7 +135,10 @@ final class LeakCheck
         }
     }
 
-    /** Besides the instances, the test's store and the extensions in its fields end with it. */
+    /**
+     * Ignores JUnit's references to the objects that end with the test: its context and store, its instances, and the
+     * extensions in their fields.
+     */
     private static void release(ExtensionContext context, Watch watch) {
         watch.release(context, JUNIT);
         for (Object instance : context.getRequiredTestInstances().getAllInstances()) {
@@ -143,22 +149,22 @@ final class LeakCheck
         }
     }
 
-    private static final class Early {
+    private static final class PendingWatch {
         private final Declarations declarations;
         private final Watch watch;
 
-        Early(Declarations declarations, Watch watch) {
+        PendingWatch(Declarations declarations, Watch watch) {
             this.declarations = declarations;
             this.watch = watch;
         }
     }
 
-    private static final class Running {
+    private static final class RunningTest {
         private final Thread thread = Thread.currentThread();
         private final Watch watch;
         private volatile boolean overlapped;
 
-        Running(Watch watch) {
+        RunningTest(Watch watch) {
             this.watch = watch;
         }
     }

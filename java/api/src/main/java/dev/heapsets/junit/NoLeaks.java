@@ -14,8 +14,8 @@ import org.junit.jupiter.api.parallel.Resources;
  * Says that no object of these classes or sets that is made during a test may outlive it.
  *
  * <p>A test lasts from the construction of its instance to the end of its {@code @AfterEach} methods, and is checked
- * only if it has passed. What only JUnit's hold on the test instance keeps does not count. The annotations of a method,
- * its class, their supertypes and the enclosing classes add up.
+ * only if it has passed. An object does not count if it is reachable only through JUnit's references to the test
+ * instance. The annotations on a method, its class, the supertypes and the enclosing classes all apply.
  *
  * <p>The heap is shared by all threads, so under parallel execution a class with such tests runs alone.
  */

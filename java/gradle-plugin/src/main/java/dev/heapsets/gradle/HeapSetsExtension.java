@@ -28,8 +28,9 @@ public interface HeapSetsExtension {
     ListProperty<String> getOptions();
 
     /**
-     * Names test tasks that run without the agent and the check. It is no switch in a task's block, since Kotlin would
-     * take that for the project's, and turn off every check.
+     * Names test tasks that run without the agent and the check. This is a list of names and not a switch on each task.
+     * In the Kotlin DSL, a {@code heapsets} block inside a task refers to the project's extension, so a switch there
+     * would turn off every check.
      *
      * @return the tasks' names
      */

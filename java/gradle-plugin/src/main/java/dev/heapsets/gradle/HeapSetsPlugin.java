@@ -37,7 +37,7 @@ public final class HeapSetsPlugin implements Plugin<Project> {
         });
     }
 
-    /** Not a lambda, which older versions of Gradle cannot fingerprint. */
+    /** This is a class because older versions of Gradle cannot fingerprint a lambda for up-to-date checks. */
     private static final class Prepare implements Action<Task> {
         @Override
         public void execute(Task test) {

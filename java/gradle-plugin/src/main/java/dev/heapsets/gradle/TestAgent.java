@@ -26,14 +26,14 @@ import org.gradle.api.tasks.PathSensitivity;
 import org.gradle.api.tasks.testing.Test;
 import org.gradle.process.CommandLineArgumentProvider;
 
-/** The agent of one test task, with the inputs and outputs that it adds. It is public for Gradle's sake. */
+/** The agent of one test task, with the inputs and outputs that it adds. Gradle needs it to be public. */
 public abstract class TestAgent implements CommandLineArgumentProvider {
     static final String UNSUPPORTED = "heapsets.unsupported";
 
-    /** Known once the task runs, and empty if it runs without the agent. */
+    /** The JVM arguments. They are set when the task starts, and stay empty if it runs without the agent. */
     private final List<String> arguments = new ArrayList<>();
 
-    /** The set files. A bare expression is named after its file. */
+    /** The set files. Their names are inputs too, because a set without a name is named after its file. */
     @InputFiles
     @PathSensitive(PathSensitivity.NAME_ONLY)
     public abstract ConfigurableFileCollection getSets();
@@ -98,7 +98,7 @@ public abstract class TestAgent implements CommandLineArgumentProvider {
         }
     }
 
-    /** Gradle starts no JVM if it finds no test class. */
+    /** Checks the forks' reports. There are none if Gradle found no test class, and that is not a failure. */
     void check(Test test) {
         List<Fork> forks = Fork.in(reports());
         if (!arguments.isEmpty() && !forks.isEmpty()) {

@@ -20,10 +20,10 @@ import org.apache.maven.plugins.annotations.ResolutionScope;
 @Mojo(name = "check", defaultPhase = LifecyclePhase.TEST, requiresDependencyResolution = ResolutionScope.TEST,
         threadSafe = true)
 public class CheckMojo extends HeapSetsMojo {
-    /** The key, in the plugin's context, of the number of forks that an earlier check has judged. */
-    static final String JUDGED = "judged";
-    /** The key of the time of that check. */
-    private static final String CHECKED = "checked";
+    /** The key, in the plugin's context, of the number of forks that earlier checks have covered. */
+    static final String CHECKED_FORKS = "checkedForks";
+    /** The key of the time of the last check. */
+    private static final String CHECK_TIME = "checkTime";
 
     @Parameter(defaultValue = "${session}", readonly = true, required = true)
     private MavenSession session;
@@ -38,22 +38,22 @@ public class CheckMojo extends HeapSetsMojo {
     @Override
     final void run() throws IOException, BuildFailure, MojoFailureException {
         List<Fork> all = Fork.in(reportsDirectory.toPath());
-        List<Fork> forks = all.subList((int) Math.min(recall(JUDGED, 0), all.size()), all.size());
-        long prepared = recall(PREPARED, -1);
+        List<Fork> forks = all.subList((int) Math.min(recall(CHECKED_FORKS, 0), all.size()), all.size());
+        long prepared = recall(PREPARE_TIME, -1);
         if (prepared < 0 && (forks.isEmpty() || ranTestsSince(session.getStartTime().getTime()))) {
             throw new MojoFailureException("No test JVM had the agent. Add the goal prepare-agent to the execution.");
         }
         if (!forks.isEmpty()) {
-            remember(JUDGED, all.size());
+            remember(CHECKED_FORKS, all.size());
             getLog().info(RunCheck.check(forks, classPath(), getLog()::warn));
-            requireNoGaps();
-        } else if (ranTestsSince(Math.max(prepared, recall(CHECKED, 0)))) {
+            requireAllExecutionsChecked();
+        } else if (ranTestsSince(Math.max(prepared, recall(CHECK_TIME, 0)))) {
             throw new MojoFailureException("Tests ran, but no test JVM left a report, since none had the agent. If the "
                     + "test plugin has an <argLine>, put @{argLine} in it. Do not set -DargLine or forkCount=0.");
         } else {
             getLog().info("No tests ran.");
         }
-        remember(CHECKED, System.currentTimeMillis());
+        remember(CHECK_TIME, System.currentTimeMillis());
     }
 
     /** The plugin whose JVMs this goal is for. */
@@ -61,8 +61,11 @@ public class CheckMojo extends HeapSetsMojo {
         return TestPlugin.SUREFIRE;
     }
 
-    /** That some JVMs have reported says nothing of an execution that has no agent, or is yet to run. */
-    private void requireNoGaps() throws MojoFailureException {
+    /**
+     * Fails if an execution of the test plugin has no agent or runs after this check. Reports from other executions
+     * would otherwise hide that its tests go unchecked.
+     */
+    private void requireAllExecutionsChecked() throws MojoFailureException {
         TestPlugin plugin = testPlugin();
         refuse(plugin.withoutAgent(propertyName, project),
                 "has no agent. Put @{" + propertyName + "} in its <argLine>, and do not set forkCount=0");

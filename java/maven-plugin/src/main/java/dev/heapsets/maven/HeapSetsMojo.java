@@ -14,7 +14,7 @@ import org.apache.maven.project.MavenProject;
 /** What all goals share. */
 abstract class HeapSetsMojo extends AbstractMojo {
     /** The key, in the plugin's context, of the time at which this build set up the agent. */
-    static final String PREPARED = "prepared";
+    static final String PREPARE_TIME = "prepareTime";
 
     @Parameter(defaultValue = "${project}", readonly = true, required = true)
     MavenProject project;
@@ -56,6 +56,7 @@ abstract class HeapSetsMojo extends AbstractMojo {
 
     abstract void run() throws IOException, BuildFailure, MojoFailureException;
 
+    /** Called instead of {@link #run()} when the goal is skipped. */
     void skipped() {}
 
     @SuppressWarnings("unchecked")

@@ -32,8 +32,8 @@ public final class PrepareAgentMojo extends HeapSetsMojo {
     @Override
     void run() throws IOException, BuildFailure, MojoFailureException {
         // With two phases on the command line, as in "mvn test verify", this goal runs twice.
-        boolean first = recall(PREPARED, -1) < 0;
-        remember(PREPARED, System.currentTimeMillis());
+        boolean first = recall(PREPARE_TIME, -1) < 0;
+        remember(PREPARE_TIME, System.currentTimeMillis());
         if (isOnlyAParent()) {
             return;
         }
@@ -50,10 +50,10 @@ public final class PrepareAgentMojo extends HeapSetsMojo {
         if (first) {
             Fork.clear(reports);
         }
-        remember(CheckMojo.JUDGED, Math.min(recall(CheckMojo.JUDGED, 0), Fork.in(reports).size()));
+        remember(CheckMojo.CHECKED_FORKS, Math.min(recall(CheckMojo.CHECKED_FORKS, 0), Fork.in(reports).size()));
     }
 
-    /** A POM that says {@code @{argLine}} needs the property even so. */
+    /** Defines the property even when the goal is skipped, because a POM may refer to it as {@code @{argLine}}. */
     @Override
     void skipped() {
         project.getProperties().putIfAbsent(propertyName, "");
@@ -70,13 +70,16 @@ public final class PrepareAgentMojo extends HeapSetsMojo {
         getLog().info(propertyName + " set to " + line.trim());
     }
 
-    /** It hands the plugin down to its modules, and need not have their set files. */
+    /** Whether the project only passes the plugin on to its modules. Such a parent need not have the set files. */
     private boolean isOnlyAParent() {
         return project.getPackaging().equals("pom")
                 && Arrays.stream(TestPlugin.values()).noneMatch(plugin -> plugin.runsIn(project));
     }
 
-    /** What is neither a file nor a plain word is still passed as a file, for the agent to say where it looked. */
+    /**
+     * Returns the name of a predefined set, or an absolute path. A missing file is passed on as a path too, so that the
+     * agent's error says where it looked.
+     */
     private String locate(String set) {
         File file = project.getBasedir().toPath().resolve(set).normalize().toFile();
         return !file.isFile() && set.matches("[\\w-]+") ? set : file.getAbsolutePath();

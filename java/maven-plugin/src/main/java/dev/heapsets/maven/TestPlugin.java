@@ -19,19 +19,22 @@ enum TestPlugin {
     SUREFIRE,
     FAILSAFE;
 
-    /** Whether it has any execution. */
+    /** Whether the project has any execution of this plugin. */
     boolean runsIn(MavenProject project) {
         return !executions(project).isEmpty();
     }
 
-    /** The ids of its executions that start no JVM, or whose JVM arguments leave out a property. */
+    /** Returns the ids of the executions that fork no JVM, or whose {@code argLine} does not use {@code property}. */
     List<String> withoutAgent(String property, MavenProject project) {
         String reference = "{" + property + "}";
         return ids(project, execution -> "0".equals(setting("forkCount", execution))
                 || !Objects.toString(setting("argLine", execution), reference).contains(reference));
     }
 
-    /** The ids of its executions that come after another plugin's in a phase. Maven's default ones come first. */
+    /**
+     * Returns the ids of the executions that run after {@code other} in {@code phase}. Maven always runs its default
+     * executions first.
+     */
     List<String> after(Plugin other, String phase, MavenProject project) {
         List<Plugin> order = project.getBuildPlugins();
         boolean isLater = order.indexOf(project.getPlugin(key())) > order.indexOf(other);
@@ -40,7 +43,7 @@ enum TestPlugin {
                 && Objects.toString(execution.getPhase(), usualPhase).equals(phase));
     }
 
-    /** Whether it has written the result of any test since a time. */
+    /** Whether this plugin has written any test result since the time {@code millis}. */
     boolean ranTestsSince(long millis, MavenProject project) {
         List<Path> folders = new ArrayList<>();
         folders.add(Paths.get(project.getBuild().getDirectory(), shortName() + "-reports"));
@@ -68,7 +71,7 @@ enum TestPlugin {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** Of the executions that are not turned off. */
+    /** Returns the ids of the executions that are not turned off and that {@code test} accepts. */
     private List<String> ids(MavenProject project, Predicate<PluginExecution> test) {
         return executions(project).stream().filter(execution -> !"none".equals(execution.getPhase()))
                 .filter(execution -> !"true".equals(setting("skip", execution)))
@@ -76,7 +79,10 @@ enum TestPlugin {
                 .filter(test).map(PluginExecution::getId).collect(Collectors.toList());
     }
 
-    /** Null if it is not set. Maven has merged the plugin's own parameters into each execution. */
+    /**
+     * Returns a parameter of an execution, or null if it is not set. Maven has already merged the plugin's own
+     * configuration into each execution.
+     */
     private static String setting(String parameter, PluginExecution execution) {
         Xpp3Dom configuration = (Xpp3Dom) execution.getConfiguration();
         Xpp3Dom setting = configuration == null ? null : configuration.getChild(parameter);

@@ -9,36 +9,39 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Turns the agent's answer into results, or into a failure. */
-final class Judge {
-    /** Whether a pattern names a class that could be loaded. */
-    private static final Map<String, Boolean> EXISTING = new ConcurrentHashMap<>();
-    private static final Set<String> PRINTED = ConcurrentHashMap.newKeySet();
+/** Sends a request, and turns the agent's response into results or an {@link AssertionError}. */
+final class Checks {
+    /** For each class pattern, whether it matches a class that could be loaded. Searching for one is slow. */
+    private static final Map<String, Boolean> CLASS_EXISTS = new ConcurrentHashMap<>();
+    private static final Set<String> PRINTED_WARNINGS = ConcurrentHashMap.newKeySet();
 
-    private Judge() {}
+    private Checks() {}
 
-    /** Notes the name of a class that exists, even if it is unloaded later. */
-    static void accept(String className) {
-        EXISTING.put(className, true);
+    /** Records that a class exists, so that its name is not taken for a mistake after the class is unloaded. */
+    static void recordExistingClass(String className) {
+        CLASS_EXISTS.put(className, true);
     }
 
-    /** Figures from a capture that cannot tell are never handed out, since a test would take them for a pass. */
+    /** Returns one result for each set. Fails if a set is inconclusive, because its figures may miss a leak. */
     static List<Result> results(Request request) {
         Response response = request.send();
         printNewWarnings(response);
         return results(response);
     }
 
-    /** Like {@link #results(Request)}, and a misspelt class name fails. */
+    /** Like {@link #results(Request)}, but also fails if a set has a mistake, such as a misspelt name. */
     static List<Result> checkedResults(Request request) {
         Response response = request.send();
-        requireRealNames(response);
+        failOnMistakes(response);
         printNewWarnings(response);
         return results(response);
     }
 
-    /** Fails, under {@code headline}, unless every budget is kept. */
-    static void enforce(String headline, Request request) {
+    /**
+     * Fails if a set is over its budget, is inconclusive or has a mistake. {@code headline} is the first line of the
+     * message in the first two cases.
+     */
+    static void assertBudgets(String headline, Request request) {
         Response response = request.send();
         if (!response.hasBudget()) {
             throw new IllegalArgumentException("no set has a budget; add one: <set name=\"a\" max-objects=\"0\">");
@@ -47,7 +50,7 @@ final class Judge {
         if (!failures.isEmpty()) {
             throw new AssertionError(headline + "\n\n" + failures);
         }
-        requireRealNames(response);
+        failOnMistakes(response);
         printNewWarnings(response);
     }
 
@@ -63,10 +66,14 @@ final class Judge {
     }
 
     /**
-     * A class that is neither loaded nor on the class path may be one of a child loader that has rightly gone. So its
-     * name is taken for a mistake only if a loaded class has nearly that name, or if its package is on the class path.
+     * Fails if a field, constant or generation matches nothing, if a value has the wrong type, or if a class name looks
+     * misspelt.
+     *
+     * <p>A class that is neither loaded nor on the class path may have belonged to a child class loader that was
+     * unloaded, which is no mistake. So its name counts as misspelt only if a loaded class has a similar name, or if
+     * its package is on the class path.
      */
-    private static void requireRealNames(Response response) {
+    private static void failOnMistakes(Response response) {
         List<Diagnostic> mistakes = response.mistakes();
         if (!mistakes.isEmpty()) {
             throw new AssertionError(mistakes.get(0).asSentence() + " So the set may miss a leak. "
@@ -84,16 +91,16 @@ final class Judge {
     private static void printNewWarnings(Response response) {
         for (Diagnostic warning : response.warnings()) {
             boolean isOnlyNotLoaded = warning.isUnmatchedClass() && exists(warning.subject());
-            if (!isOnlyNotLoaded && PRINTED.add(warning.toString())) {
+            if (!isOnlyNotLoaded && PRINTED_WARNINGS.add(warning.toString())) {
                 System.err.println("heapsets: warning: " + warning);
             }
         }
     }
 
     private static boolean exists(String pattern) {
-        if (!EXISTING.containsKey(pattern)) {
-            EXISTING.put(pattern, ClassPath.ofThisThread().has(pattern));
+        if (!CLASS_EXISTS.containsKey(pattern)) {
+            CLASS_EXISTS.put(pattern, ClassPath.ofThisThread().has(pattern));
         }
-        return EXISTING.get(pattern);
+        return CLASS_EXISTS.get(pattern);
     }
 }
