@@ -2,9 +2,12 @@
 
 use std::io::{Read, Write};
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
-use crate::agent_library;
-use crate::jvm::PATIENCE;
+use crate::build::agent_library;
+
+/// How long a test waits for a JVM. It only turns a hang into a failure: no passing test waits this long.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(240);
 
 pub fn send(pid: u32, operation: &str, arguments: [&str; 3]) -> String {
     let mut socket = UnixStream::connect(format!("/tmp/.java_pid{pid}")).expect("the JVM listens");

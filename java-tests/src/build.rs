@@ -4,17 +4,28 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::{jdks, missing_tool};
+use heapsets_os::libraries::file_name;
+
+use crate::jdk::jdks;
+use crate::missing::missing_tool;
 
 /// The top of the checkout.
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the package is in the workspace")
 }
 
-/// The library as users get it.
+/// The library as users get it: a release build of this checkout, unless there is an [`other_library`].
 pub fn agent_library() -> &'static Path {
-    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| release("heapsets-agent", "libheapsets.so", None));
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        other_library().unwrap_or_else(|| release("heapsets-agent", &file_name("heapsets"), None))
+    });
     &LIBRARY
+}
+
+/// The file that `HEAPSETS_LIBRARY` names, if that is set. A relative name starts at the top of the checkout.
+pub fn other_library() -> Option<PathBuf> {
+    let name = std::env::var_os("HEAPSETS_LIBRARY").filter(|name| !name.is_empty())?;
+    Some(repository().join(name).canonicalize().expect("HEAPSETS_LIBRARY names a file"))
 }
 
 /// The `heapsets` command as users get it.
@@ -41,7 +52,8 @@ pub fn jacoco_agent() -> Option<PathBuf> {
     Some(jar)
 }
 
-/// Holds `app`, which is on the class path, and `plugin`, which only child loaders see.
+/// The folder of the compiled test programs. Its subfolder `app` is on the class path, and only child loaders
+/// see `plugin`.
 pub fn classes() -> &'static Path {
     static CLASSES: LazyLock<PathBuf> = LazyLock::new(|| {
         let classes = target().join("java-tests");
@@ -63,7 +75,8 @@ pub fn classes() -> &'static Path {
     &CLASSES
 }
 
-/// Given the `library`, the command's build does not compile the agent once more.
+/// Builds a package, and returns the path of its `file`. The command's build embeds `library` if it is given,
+/// and so does not compile the agent a second time.
 fn release(package: &str, file: &str, library: Option<&Path>) -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.envs(library.map(|library| ("HEAPSETS_LIBRARY", library)));

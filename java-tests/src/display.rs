@@ -5,7 +5,9 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::{Jdk, Launch, missing_tool};
+use crate::jdk::Jdk;
+use crate::jvm::Launch;
+use crate::missing::missing_tool;
 
 /// A running Xvfb.
 pub struct Display {

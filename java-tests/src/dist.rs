@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
-use crate::build::run;
-use crate::{Jdk, missing_tool, repository};
+use crate::build::{repository, run};
+use crate::jdk::Jdk;
+use crate::missing::missing_tool;
 
 /// The folder dist/, made anew once for each run, unless this machine lacks the tools.
 pub fn dist() -> Option<&'static Path> {

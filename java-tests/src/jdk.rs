@@ -1,12 +1,11 @@
 //! The JDKs of this machine.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::Launch;
+use crate::missing::missing_tool;
 
 /// An installed JDK.
 #[derive(Debug)]
@@ -16,50 +15,74 @@ pub struct Jdk {
     home: PathBuf,
 }
 
-/// Those in `HEAPSETS_JDKS`, or else all that are found in the usual places.
+/// The JDKs whose homes are in `HEAPSETS_JDKS`, or else all that are found in the usual places. Never empty.
 pub fn jdks() -> &'static [Jdk] {
     static JDKS: LazyLock<Vec<Jdk>> = LazyLock::new(|| {
-        let paths =
-            |name| std::env::var_os(name).map(|list| std::env::split_paths(&list).collect::<Vec<_>>());
-        let compilers: Vec<_> = match paths("HEAPSETS_JDKS") {
-            Some(homes) => homes.iter().map(|home| home.join("bin")).collect(),
-            None => {
-                let installed = std::fs::read_dir("/usr/lib/jvm")
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .map(|entry| entry.path());
-                let homes = installed.chain(paths("JAVA_HOME").unwrap_or_default());
-                homes.map(|home| home.join("bin")).chain(paths("PATH").unwrap_or_default()).collect()
-            }
-        };
-        let compilers: BTreeSet<_> =
-            compilers.iter().filter_map(|bin| bin.join("javac").canonicalize().ok()).collect();
-        let jdks: Vec<_> = compilers.iter().filter_map(|javac| Jdk::at(javac.parent()?.parent()?)).collect();
+        let jdks = named_in("HEAPSETS_JDKS").unwrap_or_else(installed);
         assert!(!jdks.is_empty(), "no JDK found; install one, or name some in HEAPSETS_JDKS");
         jdks
     });
     &JDKS
 }
 
-/// Says that a test cannot run here. In CI that is a failure.
-pub fn missing_tool(what: &str) {
-    assert!(std::env::var_os("CI").is_none(), "this test needs {what}");
-    // Written directly, since the test runner hides what a passing test prints.
-    let _ = writeln!(
-        std::io::stderr(),
-        "SKIPPED {}: it needs {what}",
-        std::thread::current().name().unwrap_or("a test")
-    );
+/// Those of [`jdks`] that suit a test. `what` describes such a JDK, as in "a JDK with ZGC".
+///
+/// A loop over no JDK would pass without checking anything, so an empty result is a [`missing_tool`]. There is
+/// one exception. `scripts/matrix` runs the tests once for each JDK, and lists all its JDKs in
+/// `HEAPSETS_MATRIX_JDKS`. If one of those suits, the test has its turn in another run.
+pub fn jdks_where(what: &str, suits: impl Fn(&'static Jdk) -> bool) -> Vec<&'static Jdk> {
+    static MATRIX: LazyLock<Vec<Jdk>> =
+        LazyLock::new(|| named_in("HEAPSETS_MATRIX_JDKS").unwrap_or_default());
+    let suitable: Vec<_> = jdks().iter().filter(|&jdk| suits(jdk)).collect();
+    if suitable.is_empty() && !MATRIX.iter().any(suits) {
+        missing_tool(what);
+    }
+    suitable
+}
+
+/// [`jdks_where`] for the JDKs of a feature release or a later one.
+pub fn jdks_since(version: u32) -> Vec<&'static Jdk> {
+    jdks_where(&format!("JDK {version} or later"), |jdk| jdk.version >= version)
+}
+
+/// The JDKs whose homes an environment variable lists, if it is set. A misspelt home is an error.
+fn named_in(variable: &str) -> Option<Vec<Jdk>> {
+    let jdk = |home: PathBuf| {
+        let jdk = home_of(&home.join("bin")).and_then(Jdk::at);
+        jdk.unwrap_or_else(|| panic!("{variable} names {}, which is not a JDK", home.display()))
+    };
+    Some(paths_in(variable)?.into_iter().map(jdk).collect())
+}
+
+fn installed() -> Vec<Jdk> {
+    let packaged = std::fs::read_dir("/usr/lib/jvm").into_iter().flatten().flatten().map(|it| it.path());
+    let homes = packaged.chain(paths_in("JAVA_HOME").unwrap_or_default());
+    let folders = homes.map(|home| home.join("bin")).chain(paths_in("PATH").unwrap_or_default());
+    let distinct: BTreeSet<_> = folders.filter_map(|folder| home_of(&folder)).collect();
+    distinct.into_iter().filter_map(Jdk::at).collect()
+}
+
+/// The real home of the JDK whose `javac`, or a link to it, is in `folder`.
+fn home_of(folder: &Path) -> Option<PathBuf> {
+    Some(folder.join("javac").canonicalize().ok()?.parent()?.parent()?.to_owned())
+}
+
+fn paths_in(variable: &str) -> Option<Vec<PathBuf>> {
+    std::env::var_os(variable).map(|list| std::env::split_paths(&list).collect())
 }
 
 impl Jdk {
-    fn at(home: &Path) -> Option<Self> {
+    fn at(home: PathBuf) -> Option<Self> {
         let output = Command::new(home.join("bin/java")).arg("-version").output().ok()?;
         let banner = String::from_utf8_lossy(&output.stderr);
         let version =
             banner.split('"').nth(1)?.trim_start_matches("1.").split(|c: char| !c.is_ascii_digit()).next()?;
-        Some(Self { version: version.parse().ok()?, home: home.to_owned() })
+        Some(Self { version: version.parse().ok()?, home })
+    }
+
+    /// The folder that it is installed in.
+    pub fn home(&self) -> &Path {
+        &self.home
     }
 
     /// A program in its `bin`.
@@ -67,12 +90,7 @@ impl Jdk {
         self.home.join("bin").join(name)
     }
 
-    /// Prepares a run of `main`, a class name and its arguments.
-    pub fn launch(&'static self, main: &str) -> Launch {
-        Launch::new(self, main)
-    }
-
-    /// The flags that select each collector that it has.
+    /// The flags that select each collector that it has. Serial, Parallel and G1 are always among them.
     pub fn collectors(&self) -> Vec<&'static str> {
         let starts = |flag: &&str| {
             Command::new(self.tool("java"))
@@ -82,6 +100,8 @@ impl Jdk {
         };
         let all =
             ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseG1GC", "-XX:+UseZGC", "-XX:+UseShenandoahGC"];
-        all.into_iter().filter(starts).collect()
+        let found: Vec<_> = all.into_iter().filter(starts).collect();
+        assert!(found.starts_with(&all[..3]), "JDK {} starts only with {found:?}", self.version);
+        found
     }
 }

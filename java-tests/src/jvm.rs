@@ -1,18 +1,25 @@
 //! A forked JVM.
 
+use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::Duration;
 
 use heapsets_formats::report::{Report, SetReport};
+use heapsets_os::testing::{self, Memory};
 use tempfile::TempDir;
 
-use crate::{Jdk, agent_library, attach, classes};
+use crate::attach::{self, PATIENCE};
+use crate::build::{agent_library, classes};
+use crate::jdk::Jdk;
 
-/// Only turns a hang into a failure; no test waits this out.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(240);
+impl Jdk {
+    /// Prepares a run of `main`, a class name and its arguments.
+    pub fn launch(&'static self, main: &str) -> Launch {
+        Launch::new(self, main)
+    }
+}
 
 /// A JVM about to start, in a folder of its own.
 pub struct Launch {
@@ -23,11 +30,12 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub(crate) fn new(jdk: &'static Jdk, main: &str) -> Self {
+    fn new(jdk: &'static Jdk, main: &str) -> Self {
         let folder = TempDir::new().expect("there is a temporary folder");
         let mut command = Command::new(jdk.tool("java"));
         command.current_dir(&folder).env_remove("JAVA_TOOL_OPTIONS").env("LC_ALL", "C.UTF-8");
-        // With no time to live, any collection clears soft references, as the oracle needs.
+        // With this policy every collection clears soft references. So a test can ask the collector whether an
+        // object is strongly reachable.
         command.args(["-Xcheck:jni", "-XX:+StartAttachListener", "-XX:SoftRefLRUPolicyMSPerMB=0", "-cp"]);
         command.arg(classes().join("app")).arg(format!("-Dplugin={}", classes().join("plugin").display()));
         if jdk.version >= 21 {
@@ -62,9 +70,10 @@ impl Launch {
         self
     }
 
-    /// Has it started by a program that ends by executing its further arguments.
-    pub fn through(mut self, starter: &[&str]) -> Self {
-        let mut command = Command::new(starter[0]);
+    /// Starts the JVM through another program: the command line is `starter`, then `java` and its arguments.
+    /// That program must become the JVM, as with `exec`, so that the process id stays the same.
+    pub fn through(mut self, starter: &[impl AsRef<OsStr>]) -> Self {
+        let mut command = Command::new(&starter[0]);
         command.args(&starter[1..]).arg(self.command.get_program()).args(self.command.get_args());
         for (name, value) in self.command.get_envs() {
             match value {
@@ -77,7 +86,7 @@ impl Launch {
         self
     }
 
-    /// Starts it, with the flags in `HEAPSETS_FLAGS` too, but for a collector where the test has chosen one.
+    /// Starts it, and adds the flags in `HEAPSETS_FLAGS`. A collector that the test has chosen wins over one there.
     pub fn spawn(mut self) -> Jvm {
         let is_collector = |flag: &str| flag.starts_with("-XX:+Use") && flag.ends_with("GC");
         let has_collector = self.command.get_args().any(|flag| is_collector(&flag.to_string_lossy()));
@@ -103,12 +112,12 @@ impl Launch {
         Jvm { jdk: self.jdk, child, lines, folder: self.folder, moves_concurrently, auto_walker }
     }
 
-    /// Starts it, and waits for its first turn to end.
+    /// Starts it, and waits until the program prints "ready".
     pub fn start(self) -> Jvm {
         let has_agent = self.command.get_args().any(|flag| flag.to_string_lossy().starts_with("-agentpath"));
         let mut jvm = self.spawn();
         let mut line = jvm.line();
-        // JDK 8 gives some programs this warning before the agent is there to cause one.
+        // JDK 8's own code causes this warning in some programs. With no agent loaded yet, it cannot be ours.
         if jvm.jdk.version == 8 && !has_agent && line.starts_with("WARNING in native method") {
             line = jvm.line();
         }
@@ -128,14 +137,14 @@ pub struct Jvm {
     folder: TempDir,
 }
 
-/// What a JVM left.
+/// The exit status and the output of a JVM that has ended.
 #[derive(Debug)]
 pub struct Ended {
     /// `None` if a signal ended it.
     pub status: Option<i32>,
     /// The lines that were not read before.
     pub stdout: Vec<String>,
-    /// All of it.
+    /// All that it wrote to standard error.
     pub stderr: String,
 }
 
@@ -165,18 +174,18 @@ impl Jvm {
         self.lines.recv_timeout(PATIENCE).expect("the program prints a line")
     }
 
-    /// Gives the program its turn.
+    /// Sends the program a line.
     pub fn tell(&mut self, line: &str) {
         writeln!(self.child.stdin.as_ref().expect("it is piped"), "{line}").expect("the program listens");
     }
 
-    /// Gives the program its turn, and returns its answer.
+    /// Sends the program a line, and returns its answer.
     pub fn ask(&mut self, line: &str) -> String {
         self.tell(line);
         self.line()
     }
 
-    /// Has the program do something that it confirms.
+    /// Sends the program a line, and checks that it answers "done".
     pub fn order(&mut self, line: &str) {
         assert_eq!(self.ask(line), "done");
     }
@@ -192,7 +201,8 @@ impl Jvm {
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 
-    /// Sends what jcmd would, without the cost of its JVM, and also to JDK 8.
+    /// Sends a request over the attach socket. This is faster than jcmd, which starts a JVM of its own, and it
+    /// can load an agent into JDK 8 too.
     pub fn attach(&self, operation: &str, arguments: [&str; 3]) -> String {
         attach::send(self.pid(), operation, arguments)
     }
@@ -230,13 +240,9 @@ impl Jvm {
         self.report("dump.json")
     }
 
-    /// A figure of `/proc/PID/status`, such as `VmRSS`, in bytes.
-    pub fn memory(&self, key: &str) -> u64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.pid())).expect("the JVM runs");
-        let value = status
-            .lines()
-            .find_map(|line| line.strip_prefix(key)?.split_whitespace().nth(1)?.parse::<u64>().ok());
-        value.expect("the kernel has that figure") * 1024
+    /// The memory of its process, in bytes.
+    pub fn memory(&self, measure: Memory) -> u64 {
+        testing::memory(self.pid(), measure).expect("the JVM runs")
     }
 
     /// Closes its input, on which the programs return from main, and waits for it to end.

@@ -9,14 +9,16 @@ mod display;
 mod dist;
 mod jdk;
 mod jvm;
+mod missing;
 mod reports;
 mod traces;
 
 pub use attach::load_into;
-pub use build::{agent_library, classes, command, jacoco_agent, repository};
+pub use build::{agent_library, classes, command, jacoco_agent, other_library, repository};
 pub use display::Display;
 pub use dist::{compile, dist};
-pub use jdk::{Jdk, jdks, missing_tool};
+pub use jdk::{Jdk, jdks, jdks_since, jdks_where};
 pub use jvm::{Ended, Jvm, Launch};
+pub use missing::{has_containers, missing_tool};
 pub use reports::{Lookup, holders, objects, sets, within};
 pub use traces::{JVM_LOG, Trace};

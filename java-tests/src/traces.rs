@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use heapsets_formats::trace::{Class, Id, Line, NO_ID, Record};
 
-use crate::Jvm;
+use crate::jvm::Jvm;
 
-/// The flags that have a JVM, from 9 on, write what [`Trace::assert_agrees_with`] takes to `jvm.log`.
+/// The flag with which JDK 9 or later writes `jvm.log`, the log that [`Trace::assert_agrees_with`] takes.
 pub const JVM_LOG: &str = "-Xlog:class+load=debug:file=jvm.log:tid:filecount=0";
 
 /// A trace in which every line is whole, and refers to earlier lines only.
 pub struct Trace {
-    /// All of them.
+    /// Its lines, in order.
     pub lines: Vec<Line>,
     classes: HashMap<Id, Class>,
 }
@@ -28,7 +28,7 @@ struct Facts {
 }
 
 impl Trace {
-    /// Checks all that holds for any trace.
+    /// Parses a trace, and checks the rules that hold for every trace.
     pub fn parse(text: &str) -> Self {
         assert!(text.ends_with('\n'), "the last line is cut: {:?}", text.lines().last());
         let parse = |line: &str| line.parse().unwrap_or_else(|mistake| panic!("{mistake}: {line}"));
@@ -103,7 +103,10 @@ impl Trace {
         }
         assert!(balance.len() > 300, "the log has only {} classes", balance.len());
         let odd: Vec<_> = balance.iter().filter(|&(_, &count)| count != 0).take(10).collect();
-        assert!(odd.is_empty(), "above zero in the log only, below in the trace only: {odd:#?}");
+        assert!(
+            odd.is_empty(),
+            "a positive count is only in the log, and a negative one only in the trace: {odd:#?}"
+        );
     }
 }
 

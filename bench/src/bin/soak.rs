@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use heapsets_bench::{header, jcmd, median, row, target};
 use heapsets_java_tests::{Jvm, Lookup, jdks};
+use heapsets_os::testing::Memory;
 
 const PERIOD: Duration = Duration::from_secs(3);
 /// The load is steady. One burst before each dump would make every marking cycle meet a dump, and unload nothing.
@@ -71,9 +72,10 @@ fn print(jvm: &mut Jvm, when: &str, dumps: u32, megabytes: [f64; 3]) {
     row(&cells);
 }
 
-/// The resident set; that less what the JVM accounts for; and malloc's blocks in use, less the JVM's.
+/// Three figures: the resident set, the part of it that the JVM's Native Memory Tracking does not explain, and the
+/// memory that code outside the JVM has from malloc.
 fn megabytes(jvm: &Jvm) -> [f64; 3] {
-    let resident = jvm.memory("VmRSS") as f64;
+    let resident = jvm.memory(Memory::Resident) as f64;
     let tracked = jcmd(jvm, "VM.native_memory summary scale=1");
     let arenas = jcmd(jvm, "System.native_heap_info");
     let (_, totals) = arenas.rsplit_once("</heap>").expect("malloc describes its arenas");

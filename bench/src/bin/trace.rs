@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use heapsets_bench::{header, median, row, say, target};
-use heapsets_java_tests::{agent_library, command, jdks, repository};
+use heapsets_java_tests::{agent_library, command, jdks_since, repository};
 use tempfile::TempDir;
 
 const HELLO: &str = r#"class Hello { public static void main(String[] a) { System.out.println("hello"); } }"#;
@@ -26,7 +26,7 @@ fn main() {
     }
     let rounds = |half: usize| if quick.is_empty() { 2 * half + 1 } else { half };
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|asked| asked == part);
-    for jdk in jdks().iter().filter(|jdk| jdk.version > 8) {
+    for jdk in jdks_since(9) {
         say(&format!("\n## Class trace, JDK {}", jdk.version));
         let folder = TempDir::new().expect("there is a temporary folder");
         let folder = folder.path();
@@ -100,7 +100,7 @@ fn gain(name: &str, program: Program<'_>, rounds: usize, folder: &Path) {
     ]);
 }
 
-/// The seconds that each flag took in each round. The order turns from round to round, and a first round
+/// The seconds that each flag took in each round. The order rotates from round to round, and a first round
 /// that warms the caches is not counted.
 fn race<const N: usize>(program: Program<'_>, flags: [&str; N], rounds: usize) -> [Vec<f64>; N] {
     let mut times = [const { Vec::new() }; N];

@@ -19,7 +19,7 @@ fn listed(terminal: &Terminal, pid: u32) -> Value {
 #[test]
 fn a_jvm_without_the_agent_reports_in_the_callers_terminal_and_folder() {
     for jdk in jdks() {
-        // A file in the JVM's folder must not stand in for the caller's, nor for a predefined set.
+        // A file in the JVM's folder must not be read in place of the caller's file or a predefined set.
         let mut jvm = plain(jdk, "Hoard 3").file("items.xml", "<roots/>").file("lostui", "<roots/>").start();
         let (terminal, pid) = (Terminal::new(), jvm.pid());
         let before = listed(&terminal, pid);

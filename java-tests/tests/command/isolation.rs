@@ -6,33 +6,21 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use heapsets_java_tests::*;
+use heapsets_os::testing::{container, enter_container};
 
 use crate::terminal::*;
 
-/// Has no files, and need not have a name.
+/// A user id that owns no files. It need not have a name.
 const OTHER_USER: u32 = 54321;
-const UNSHARE: [&str; 5] = ["--map-root-user", "--mount", "--pid", "--fork", "--kill-child"];
-
-fn has_namespaces() -> bool {
-    let works = Command::new("unshare").args(UNSHARE).args(["--mount-proc", "true"]).output();
-    works.is_ok_and(|run| run.status.success()) || {
-        missing_tool("unshare, and the right to make namespaces");
-        false
-    }
-}
 
 /// Runs `Hoard 2` as pid 1, with a /tmp and a /var/tmp of its own. Returns its pid as seen from here.
 fn contain(jdk: &Jdk, tmp_options: &str, flags: &str) -> (Running, u32) {
     let script = format!(
-        "read -r pid _ </proc/self/stat && echo $pid && mount -t proc none /proc && mount -t tmpfs none /var/tmp &&
+        "mount -t tmpfs none /var/tmp &&
          cp -r . /var/tmp/app && mount -t tmpfs -o {tmp_options} none /tmp && cd /var/tmp/app && exec \"$0\" {flags} Hoard 2"
     );
-    let mut command = Command::new("unshare");
-    command
-        .args(UNSHARE)
-        .args(["sh", "-c", &script])
-        .arg(jdk.tool("java"))
-        .current_dir(classes().join("app"));
+    let mut command = container(&script);
+    command.arg(jdk.tool("java")).current_dir(classes().join("app"));
     let mut container = Running::start(&mut command);
     let mut said = container.stdout();
     let pid = said.next().unwrap().parse().unwrap();
@@ -42,7 +30,7 @@ fn contain(jdk: &Jdk, tmp_options: &str, flags: &str) -> (Running, u32) {
 
 #[test]
 fn a_jvm_in_a_container_is_reached_from_outside() {
-    if !has_namespaces() {
+    if !has_containers() {
         return;
     }
     let terminal = Terminal::new();
@@ -61,39 +49,36 @@ fn a_jvm_in_a_container_is_reached_from_outside() {
 
 #[test]
 fn a_read_only_tmp_needs_tmpdir_and_a_jvm_that_listens() {
-    if !has_namespaces() {
+    if !has_containers() {
         return;
     }
     let terminal = Terminal::new();
     let (_container, pid) = contain(newest_jdk(), "ro", "");
     terminal.run(&format!("dump {pid} --tmpdir /var/tmp")).said(1, "cannot make its attach socket");
 
-    // A file that is open for writing would bar the remount.
+    // A file that is open for writing would make the remount fail.
     let (_container, pid) = contain(newest_jdk(), "rw", "-XX:-UsePerfData");
     assert_eq!(terminal.dump(pid, "--sets items.xml").counts(), [2]);
-    let mut remount = Command::new("nsenter");
-    remount.args(["--preserve-credentials", "--user", "--mount", "--pid", "--target", &pid.to_string()]);
-    Ran::of(remount.args(["mount", "-o", "remount,bind,ro", "/tmp"])).said(0, "");
+    Ran::of(enter_container(pid).args(["mount", "-o", "remount,bind,ro", "/tmp"])).said(0, "");
     terminal.run(&format!("dump {pid}")).said(1, "with --tmpdir");
     assert_eq!(terminal.dump(pid, "--sets items.xml --tmpdir /var/tmp").counts(), [2]);
 }
 
-/// In a pid namespace, where the only JVMs are the test's.
+/// It runs in a container, where the only JVMs are the test's.
 #[test]
 fn ps_lists_every_jvm_and_nothing_else() {
-    if !has_namespaces() {
+    if !has_containers() {
         return;
     }
     let terminal = Terminal::new();
     let script = r#"mkfifo input output; exec 3<>input 4<>output
         for count in 1 2; do "$0" -XX:-UsePerfData -cp "$1" Hoard $count <&3 >&4 & read -r _ <&4; done; "$2" ps"#;
-    let mut unshare = Command::new("unshare");
-    unshare.args(UNSHARE).args(["--mount-proc", "sh", "-c", script]).current_dir(terminal.path(""));
-    let ran = Ran::of(
-        unshare.args([newest_jdk().tool("java"), classes().join("app")]).arg(command().get_program()),
-    );
+    let mut shell = container(script);
+    shell.args([newest_jdk().tool("java"), classes().join("app")]).arg(command().get_program());
+    let ran = Ran::of(shell.current_dir(terminal.path("")));
+    // The first line is the container's, and the first column is the process id.
     let rows: Vec<Vec<_>> =
-        ran.stdout.lines().map(|line| line.split_whitespace().skip(1).collect()).collect();
+        ran.stdout.lines().skip(1).map(|line| line.split_whitespace().skip(1).collect()).collect();
     let jvm = ["root", "?", "no", "Hoard"];
     assert_eq!(rows, [["USER", "JAVA", "AGENT", "MAIN"], jvm, jvm], "{ran:#?}");
 }
@@ -101,12 +86,8 @@ fn ps_lists_every_jvm_and_nothing_else() {
 #[test]
 fn root_reaches_another_users_jvm_and_others_are_told_who_can() {
     let as_other = |command: &mut Command, user| Running::start(command.uid(user).gid(user).current_dir("/"));
-    let can_run =
-        |jdk: &&Jdk| Command::new(jdk.tool("java")).arg("-version").uid(OTHER_USER).output().is_ok();
-    let jdks: Vec<_> = jdks().iter().filter(can_run).collect();
-    if jdks.is_empty() {
-        return missing_tool("root, and a JDK that every user can run");
-    }
+    let can_run = |jdk: &Jdk| Command::new(jdk.tool("java")).arg("-version").uid(OTHER_USER).output().is_ok();
+    let jdks = jdks_where("root, and a JDK that every user can run", can_run);
     let public =
         tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir_in("/tmp").unwrap();
     let mut copy = Command::new("cp");

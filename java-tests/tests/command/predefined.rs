@@ -49,7 +49,7 @@ fn a_thread_local_in_a_soft_cache_is_not_stale() {
 fn each_leak_is_found_by_its_set_alone() {
     let terminal = Terminal::new();
     for jdk in jdks() {
-        // With room enough that no collection comes unasked.
+        // The heap is so large that only the test starts a collection.
         let mut jvm = plain(jdk, "Habits").flags("-Xmn256m -XX:MetaspaceSize=256m").start();
         let pid = jvm.pid();
         let virtual_ones = u64::from(jdk.version >= 21);
@@ -67,7 +67,7 @@ fn each_leak_is_found_by_its_set_alone() {
             assert_eq!((findings(&report), &*last.name), (expected.clone(), set));
             assert!(is_held_by(last, field));
         }
-        // Garbage that no collection has found is no backlog.
+        // Garbage waits for finalization only after a collection has found it.
         jvm.order("finalizers");
         assert_eq!(findings(&terminal.dump(pid, "--sets leaks --walker jvmti")), expected);
 

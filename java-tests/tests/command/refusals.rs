@@ -1,9 +1,11 @@
-//! What `dump` must leave alone. A JVM that was signalled in vain prints a thread dump, which `finish` would see.
+//! Processes that `dump` must leave alone. A JVM that gets a needless signal prints a thread dump, and then
+//! `finish` fails.
 
 use std::os::unix::net::UnixListener;
 use std::process::Command;
 
 use heapsets_java_tests::*;
+use heapsets_os::testing::thread_ids;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, waitid};
 
 use crate::terminal::*;
@@ -24,7 +26,7 @@ fn a_process_that_is_no_jvm_gets_no_signal() {
     let child = WaitId::Pid(Pid::from_child(&impostor.0));
     waitid(child, WaitIdOptions::EXITED | WaitIdOptions::NOWAIT).unwrap();
     terminal.run(&format!("dump {pid}")).said(1, "has ended");
-    // Above the kernel's highest pid.
+    // This number is above the kernel's highest process id.
     terminal.run("dump 99999999").said(1, "there is no process 99999999");
 }
 
@@ -41,13 +43,11 @@ fn a_jvm_that_bars_attaching_gets_no_signal() {
             terminal.run(&format!("dump {}", jvm.pid())).said(1, barred);
             jvm.finish();
         }
-        if jdk.version >= 21 {
-            let mut jvm = plain(jdk, "Hoard 0").flags("-XX:-EnableDynamicAgentLoading").start();
-            terminal
-                .run(&format!("dump {}", jvm.pid()))
-                .said(1, "start it with -XX:+EnableDynamicAgentLoading");
-            jvm.finish();
-        }
+    }
+    for jdk in jdks_since(21) {
+        let mut jvm = plain(jdk, "Hoard 0").flags("-XX:-EnableDynamicAgentLoading").start();
+        terminal.run(&format!("dump {}", jvm.pid())).said(1, "start it with -XX:+EnableDynamicAgentLoading");
+        jvm.finish();
     }
 }
 
@@ -101,10 +101,7 @@ fn mistakes_are_found_before_the_jvm_is_touched() {
     ] {
         terminal.run(&format!("dump {pid} {arguments}")).said(1, message);
     }
-    let threads =
-        std::fs::read_dir(format!("/proc/{pid}/task")).unwrap().map(|entry| entry.unwrap().file_name());
-    let thread =
-        threads.map(|name| name.into_string().unwrap()).find(|name| *name != pid.to_string()).unwrap();
+    let thread = thread_ids(pid).unwrap().into_iter().find(|&thread| thread != pid).unwrap();
     terminal.run(&format!("dump {thread}")).said(1, &format!("is a thread of process {pid}"));
 
     send(Signal::STOP, pid);

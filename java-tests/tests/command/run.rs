@@ -1,4 +1,4 @@
-//! `run`.
+//! `heapsets run`, which starts a command and checks its JVMs.
 
 use std::io::Write;
 use std::process::Command;

@@ -6,10 +6,11 @@ use std::process::{Child, Command, Stdio};
 
 use heapsets_formats::report::Report;
 use heapsets_java_tests::*;
+use heapsets_os::testing::loaded_code;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-/// No item of the program `Hoard` is allowed.
+/// A set that fails if the program `Hoard` keeps any item.
 const ITEMS: &str = "<set name='items' max-objects='0'><objects class='Hoard$Item'/></set>";
 
 pub struct Terminal(TempDir);
@@ -25,7 +26,7 @@ pub struct Ran {
 pub struct Running(pub Child);
 
 impl Terminal {
-    /// Its folder has `items.xml`.
+    /// Makes a terminal whose folder has `items.xml`.
     pub fn new() -> Self {
         let terminal = Self(TempDir::new().unwrap());
         std::fs::write(terminal.path("items.xml"), ITEMS).unwrap();
@@ -94,7 +95,7 @@ impl Ran {
 }
 
 impl Running {
-    /// All three of its streams are pipes.
+    /// Starts a process with pipes for its input, its output and its errors.
     pub fn start(command: &mut Command) -> Self {
         Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
     }
@@ -136,14 +137,12 @@ pub fn plain(jdk: &'static Jdk, main: &str) -> Launch {
     jdk.launch(main).flags("-XX:-StartAttachListener").flags(unchecked)
 }
 
-/// For what does not depend on the JDK.
+/// The one JDK for tests whose result does not depend on the JDK.
 pub fn newest_jdk() -> &'static Jdk {
     jdks().iter().max_by_key(|jdk| jdk.version).unwrap()
 }
 
 /// The paths of the copies of the agent that a process has mapped, once for each time that it is mapped.
 pub fn agents_in(pid: u32) -> Vec<String> {
-    let maps = std::fs::read_to_string(format!("/proc/{pid}/maps")).unwrap();
-    let code = maps.lines().filter(|line| line.contains(" r-xp ") && line.contains("/libheapsets"));
-    code.map(|line| line[line.find('/').unwrap()..].trim_end_matches(" (deleted)").to_owned()).collect()
+    loaded_code(pid).unwrap().into_iter().filter(|file| file.contains("/libheapsets")).collect()
 }

@@ -1,9 +1,10 @@
-//! What a stranger installs, used outside the checkout. Each test makes release builds of its own.
+//! Installs the product as a new user does, and uses it outside the checkout. Each test makes release builds of its own.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use heapsets_java_tests::*;
+use heapsets_os::libraries::file_name;
 use tempfile::TempDir;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -70,12 +71,12 @@ fn the_tarball_is_whole_portable_and_finds_the_leak() {
     let unpacked = here.path(&format!("heapsets-{VERSION}"));
     for folder in [&dist, &unpacked] {
         let checked = output(Command::new("sha256sum").args(["--check", "SHA256SUMS"]).current_dir(folder));
-        for file in ["heapsets", "libheapsets.so", "heapsets.jar"] {
+        for file in ["heapsets", &file_name("heapsets"), "heapsets.jar"] {
             assert!(checked.lines().any(|line| line == format!("{file}: OK")), "{checked}");
         }
     }
 
-    let (heapsets, library) = (unpacked.join("heapsets"), unpacked.join("libheapsets.so"));
+    let (heapsets, library) = (unpacked.join("heapsets"), unpacked.join(file_name("heapsets")));
     assert!(newest_glibc(&heapsets) <= 17 && newest_glibc(&library) <= 17);
     let exports = output(Command::new("nm").args(["--dynamic", "--defined-only", "-j"]).arg(&library));
     assert_eq!(exports, "Agent_OnAttach\nAgent_OnLoad\nJava_dev_heapsets_Native_call\n");

@@ -1,6 +1,7 @@
 //! A JVM has one agent, however the library comes in.
 
 use heapsets_java_tests::*;
+use heapsets_os::libraries::file_name;
 
 use crate::triggers::shop;
 
@@ -8,10 +9,11 @@ use crate::triggers::shop;
 fn a_second_copy_of_the_library_speaks_to_the_first() {
     for jdk in jdks() {
         let copy = std::fs::read(agent_library()).unwrap();
-        let launch = shop(jdk).file("early.so", &copy).file("late.so", &copy);
-        let mut jvm = launch.agent("sets=s.xml").flags("-agentpath:./early.so=out=r%n.json").start();
+        let [early, late] = ["early", "late"].map(file_name);
+        let launch = shop(jdk).file(&early, &copy).file(&late, &copy);
+        let mut jvm = launch.agent("sets=s.xml").flags(&format!("-agentpath:./{early}=out=r%n.json")).start();
         assert_eq!(jvm.load("generation=second"), 0);
-        let answer = jvm.attach("load", [&jvm.path("late.so").to_string_lossy(), "true", "dump"]);
+        let answer = jvm.attach("load", [&jvm.path(&late).to_string_lossy(), "true", "dump"]);
         assert!(answer.trim_end().ends_with('0'), "{answer}");
         jvm.finish();
         for report in ["r1.json", "r2.json"].map(|name| jvm.report(name)) {

@@ -54,7 +54,7 @@ fn every_element_has_its_known_count() {
         (within("Zoo$Ghost", "<pending-finalization/>"), 0),
         (within("Zoo$Ghost", "<unreachable/>"), 9),
         (reachable(&within("Zoo$Ghost", "<unreachable/>"), &objects("Zoo$Chain"), ""), 9),
-        // Its neighbours' interest in garbage does not change a set.
+        // A set stays the same when other sets in the file ask about garbage.
         (objects("Zoo$Ghost"), 8),
     ];
     for jdk in jdks() {
@@ -146,7 +146,7 @@ fn after_a_collection_nothing_held_is_called_unreachable() {
             let is_suspicious =
                 |name: &&str| ["Zoo", "invoke", "Class", "Filler"].iter().any(|word| name.contains(word));
             let classes = report.only().classes.iter().map(|class| class.name.as_str());
-            // The cleaner's thread lets go of these at a time of its own.
+            // The cleaner's thread may release these at any time.
             let classes = classes.filter(|name| !name.ends_with("$CallSiteContext"));
             // Only `direct` sees a loader's dependencies, which on JDK 8 keep dead anonymous classes.
             let is_unseen =

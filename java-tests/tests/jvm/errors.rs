@@ -1,4 +1,4 @@
-//! Wrong input: what is said, and what is left running.
+//! Wrong input: the messages that it gets, and whether the JVM goes on.
 
 use heapsets_java_tests::*;
 
@@ -73,7 +73,7 @@ fn a_path_may_have_a_space_a_comma_and_an_equals_sign() {
 
 #[test]
 fn an_argument_that_jcmd_cut_gets_the_forms_that_work() {
-    for jdk in jdks().iter().filter(|jdk| jdk.version > 8) {
+    for jdk in jdks_since(9) {
         let mut jvm = shop(jdk).start();
         assert!(
             jvm.jcmd(&["JVMTI.agent_load", agent_library().to_str().unwrap(), "sets=s.xml"])

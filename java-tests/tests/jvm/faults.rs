@@ -1,29 +1,18 @@
 //! Faults of the machine and of timing. Each leaves the program running, says why once, and never passes.
 
-use std::process::Command;
-
 use heapsets_formats::report::{Trigger, Verdict};
 use heapsets_java_tests::*;
+use heapsets_os::testing::{self, Memory};
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
 
 use crate::triggers::shop;
 
 /// Gives the JVM mounts of its own, which `script` arranges.
 fn with_mounts(launch: Launch, script: &str) -> Option<Launch> {
-    let unshare = ["unshare", "--map-root-user", "--mount"];
-    if !Command::new(unshare[0])
-        .args(&unshare[1..])
-        .arg("true")
-        .output()
-        .is_ok_and(|run| run.status.success())
-    {
-        missing_tool("unshare, and the right to make namespaces");
-        return None;
-    }
-    Some(launch.through(&[&unshare[..], &["sh", "-ec", &format!("{script}; exec \"$@\""), "sh"]].concat()))
+    has_containers().then(|| launch.through(&testing::with_own_mounts(script)))
 }
 
-/// The JVM has no sessions left, so only the fault stands between it and a pass.
+/// The JVM has no sessions left, so its report would pass if there were no fault.
 fn check_abandoned(mut jvm: Jvm, words: &str) {
     assert_eq!(jvm.load("dump,sets=s.xml,out=r.json,max-memory=1000G"), 2);
     let report = jvm.report("r.json");
@@ -48,7 +37,7 @@ fn a_full_disk_sends_the_report_to_stderr_and_leaves_no_draft() {
         let mut jvm = launch.agent("sets=s.xml,out=small/r.json,fail").start();
         jvm.order("clear");
         assert_eq!(jvm.load("dump"), 2);
-        assert_eq!(std::fs::read_dir(format!("/proc/{}/cwd/small", jvm.pid())).unwrap().count(), 1);
+        assert_eq!(std::fs::read_dir(testing::working_folder(jvm.pid()).join("small")).unwrap().count(), 1);
         assert_eq!(jvm.read("stderr").matches("No space left on device").count(), 1);
         assert!(jvm.read("stderr").contains("sessions: 0 objects"));
         jvm.order("gc");
@@ -58,10 +47,8 @@ fn a_full_disk_sends_the_report_to_stderr_and_leaves_no_draft() {
 
 #[test]
 fn a_containers_limit_outranks_max_memory() {
-    // The files of both versions of control groups, with 32 MB to spare.
-    let script = "mount -t tmpfs none /sys/fs/cgroup; (cd /sys/fs/cgroup; mkdir memory
-        echo 4328521728 | tee memory.max >memory/memory.limit_in_bytes
-        echo 4294967296 | tee memory.current >memory/memory.usage_in_bytes)";
+    let used = 4 << 30;
+    let script = &testing::pretend_memory_limit(used + (32 << 20), used);
     for jdk in jdks() {
         let Some(launch) = with_mounts(shop(jdk), script) else { return };
         check_abandoned(large_and_clean(launch), "the process has only 32.0 MB left");
@@ -72,7 +59,7 @@ fn a_containers_limit_outranks_max_memory() {
 fn a_limit_on_the_address_space_is_respected() {
     for jdk in jdks() {
         let jvm = large_and_clean(shop(jdk).env("MALLOC_ARENA_MAX", "1"));
-        let limit = Rlimit { current: Some(jvm.memory("VmSize") + (64 << 20)), maximum: None };
+        let limit = Rlimit { current: Some(jvm.memory(Memory::AddressSpace) + (64 << 20)), maximum: None };
         prlimit(Pid::from_raw(jvm.pid() as i32), Resource::As, limit).unwrap();
         check_abandoned(jvm, "the process has only");
     }

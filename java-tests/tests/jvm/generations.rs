@@ -1,4 +1,4 @@
-//! Generations.
+//! Generations, which tell in which period of the program an object was made.
 
 use heapsets_formats::report::{Report, Verdict};
 use heapsets_java_tests::*;
@@ -19,7 +19,7 @@ fn an_object_keeps_its_generation_through_collections_however_it_is_held() {
             let mut jvm = jdk.launch("Shop").flags(collector).start();
             for (description, orders) in [("warm", ["hide 1", "add 4"]), ("a=b: c", ["add 5", "hide 2"])] {
                 assert_eq!(jvm.load(&format!("generation={description}")), 0);
-                // The first new array takes the place of a filler.
+                // The first new array gets the address of one of the collector's filler objects.
                 orders.into_iter().chain(["drop 1000", "gc"]).for_each(|order| jvm.order(order));
             }
             let expected = [("#1: JVM initialization", 3), ("#2: warm", 5), ("#3: a=b: c", 7)];

@@ -6,7 +6,8 @@ use heapsets_java_tests::*;
 const WATCHED: &str = "<set name='leak' max-objects='0'>
     <or><objects class='PluginLoader'/><objects class='Leaks$Victim'/></or></set>";
 
-/// Each capture comes before the oracle's collections, while all garbage is still there to mislead it.
+/// Checks one leak before and after its fix. Each capture comes before the collector is asked, so the heap still
+/// has all the garbage that could mislead the capture.
 fn check_on(jdk: &'static Jdk, flags: &str, leak: &str, count: u64, holder: &str) -> Path {
     let mut jvm = jdk.launch(&format!("Leaks {leak}")).flags(flags).start();
     let reports = jvm.dump_twice(WATCHED);
@@ -96,11 +97,7 @@ fn a_weak_maps_value_that_refers_to_its_key() {
 
 #[test]
 fn a_parked_virtual_threads_local() {
-    let recent: Vec<_> = jdks().iter().filter(|jdk| jdk.version >= 21).collect();
-    if recent.is_empty() {
-        return missing_tool("JDK 21 or later");
-    }
-    for jdk in recent {
+    for jdk in jdks_since(21) {
         let path = check_on(jdk, "", "virtual-thread", 1, "holder local");
         assert_eq!(path.steps[1].thread.as_deref(), Some("parked"));
     }

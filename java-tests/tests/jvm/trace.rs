@@ -22,8 +22,8 @@ pub fn jar(jdk: &Jdk, folder: &TempDir, part: &str) -> String {
     jar.display().to_string()
 }
 
-pub fn with_unified_logging() -> impl Iterator<Item = &'static Jdk> {
-    jdks().iter().filter(|jdk| jdk.version > 8)
+pub fn with_unified_logging() -> Vec<&'static Jdk> {
+    jdks_since(9)
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn every_kind_of_class_agrees_with_the_jvms_log_and_cds_stays_on() {
             shared.read("jvm.log").contains("java.lang.Object source: shared objects file"),
             has_archive
         );
-        // The log has no size for a shared class, so the run without sharing vouches for those.
+        // The log has no size for a shared class, so those sizes are compared with the run without sharing.
         let (unshared, shared) = (unshared.trace(), shared.trace());
         for class in shared.named("java.").into_iter().filter(|class| !class.name.contains('/')) {
             assert!(class.bytes > 0, "{class}");
@@ -97,7 +97,7 @@ fn unlinked_classes_get_the_right_interfaces_and_failures_get_nothing() {
 #[test]
 fn classes_that_the_jvm_does_not_announce_are_there_and_hold_no_line_back() {
     let subclass = "java.util.concurrent.ExecutorCompletionService$QueueingFuture";
-    for jdk in jdks().iter().filter(|jdk| jdk.version >= 21) {
+    for jdk in jdks_since(21) {
         let mut jvm = traced(jdk, "").flags("-Xshare:off").flags(JVM_LOG).start();
         jvm.order("virtual");
         jvm.order(&format!("load {subclass}"));

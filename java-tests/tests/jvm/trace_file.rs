@@ -58,7 +58,7 @@ fn a_slow_reader_holds_the_program_back_and_loses_nothing() {
         let (mut text, mut lines) = (Vec::new(), 0);
         while let length @ 1.. = pipe.by_ref().take(1 << 15).read_to_end(&mut text).unwrap() {
             lines += text[text.len() - length..].iter().filter(|&&byte| byte == b'\n').count();
-            // The channel, the writer's batch and the pipe hold fewer than this between them.
+            // The agent's queue, the writer's batch and the pipe together hold fewer than 4,000 lines.
             assert!(jvm.read("stderr").lines().count() < lines + 4000);
         }
         assert_eq!(jvm.wait().status, Some(0));

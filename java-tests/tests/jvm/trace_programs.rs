@@ -1,4 +1,4 @@
-//! The traces of real programs, and the CDS archives that come of traces.
+//! The traces of real programs, and the CDS archives that are made from traces.
 
 use std::path::Path;
 use std::process::Command;

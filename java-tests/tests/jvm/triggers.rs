@@ -97,7 +97,7 @@ fn the_report_at_exit_works_on_every_collector() {
 #[test]
 fn jcmd_dumps_and_loads_with_and_without_a_start_up_agent() {
     let library = agent_library().to_str().unwrap();
-    for jdk in jdks().iter().filter(|jdk| jdk.version > 8) {
+    for jdk in jdks_since(9) {
         let mut jvm = shop(jdk).agent("sets=s.xml,out=%n.json,on=signal").start();
         jvm.jcmd(&["JVMTI.data_dump"]);
         jvm.order("add 1");
@@ -145,7 +145,7 @@ fn periodic_reports_follow_the_heap_from_start_up_or_attach() {
             let mut jvm = if at_start { shop(jdk).agent(options) } else { shop(jdk) }.start();
             assert!(at_start || jvm.load(&format!("{options},log=log")) == 0);
             jvm.order("add 1");
-            // The report after the next one cannot have begun before the order.
+            // The next report may have begun before the order. The one after it cannot have.
             let later =
                 format!("{}.json", (1..).find(|n| !jvm.path(&format!("{n}.json")).exists()).unwrap() + 1);
             await_report(&jvm, &later);
@@ -180,7 +180,7 @@ fn the_first_out_of_memory_error_is_reported_once() {
 
 #[test]
 fn triggers_at_once_in_a_busy_jvm_give_whole_and_right_reports() {
-    for jdk in jdks().iter().filter(|jdk| jdk.version > 8) {
+    for jdk in jdks_since(9) {
         for collector in jdk.collectors() {
             let launch = shop(jdk).flags(collector).flags("-Xmx256m");
             let mut jvm = launch.agent("sets=s.xml,out=%n.json,log=log").start();

@@ -4,11 +4,7 @@ use heapsets_java_tests::*;
 
 #[test]
 fn a_virtual_thread_without_a_continuation_is_counted_and_harms_nothing() {
-    let recent: Vec<_> = jdks().iter().filter(|jdk| jdk.version >= 21).collect();
-    if recent.is_empty() && std::env::var_os("HEAPSETS_JDKS").is_none() {
-        return missing_tool("JDK 21 or later");
-    }
-    for jdk in recent {
+    for jdk in jdks_since(21) {
         let layout =
             if jdk.version >= 25 { "-XX:+UseCompactObjectHeaders" } else { "-XX:+UseZGC -XX:+ZGenerational" };
         for flags in jdk.collectors().into_iter().chain(["-XX:-UseCompressedOops", layout]) {

@@ -1,23 +1,25 @@
 //! A thousand captures on each collector, while threads allocate, classes come and go and the collector runs.
 
 use heapsets_java_tests::*;
+use heapsets_os::testing::Memory;
 
 use crate::COLLECTORS;
 
 const CAPTURES: usize = 1000;
-/// Until then the JIT and the allocator are still taking what they need.
+/// During this many captures, the JIT and the allocator may still take more memory.
 const WARM_UP: usize = 400;
 
 fn check(collector: &str) {
     for jdk in jdks() {
-        // G1 is to unload classes in its concurrent cycles, which a careless walker prevents.
+        // With these flags G1 unloads classes in concurrent cycles. A walker that touches dead classes prevents that.
         let flags =
             "-Xms64m -Xmx64m -XX:+AlwaysPreTouch -XX:+ExplicitGCInvokesConcurrent -XX:TieredStopAtLevel=1";
         let launch =
             jdk.launch("Bustle").flags(collector).flags(flags).file("s.xml", objects("Bustle$Steady"));
         let mut jvm = launch.agent("sets=s.xml,out=r.json,on=signal").start();
         let (mut warm, mut direct) = ((0, 0), 0);
-        let state = |jvm: &mut Jvm| (jvm.ask("unloaded").parse::<u64>().unwrap(), jvm.memory("VmRSS"));
+        let state =
+            |jvm: &mut Jvm| (jvm.ask("unloaded").parse::<u64>().unwrap(), jvm.memory(Memory::Resident));
         for capture in 0..CAPTURES {
             jvm.order("work");
             assert_eq!(jvm.load("dump"), 0);

@@ -6,3 +6,5 @@ pub mod guarded_reads;
 pub mod libraries;
 pub mod memory_left;
 pub mod process;
+#[cfg(feature = "testing")]
+pub mod testing;

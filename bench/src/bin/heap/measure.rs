@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use heapsets_bench::{jcmd, median};
 use heapsets_java_tests::{Jdk, Jvm};
+use heapsets_os::testing::{Memory, reset_peak_memory};
 
 use crate::shark;
 
@@ -27,13 +28,14 @@ pub struct Cost {
     pub pause: f64,
     /// Milliseconds from the request to the answer.
     pub total: f64,
-    /// Growth of the resident set, at its highest and afterwards.
+    /// How much the resident set had grown at its highest.
     pub peak_bytes: f64,
+    /// How much larger the resident set was afterwards.
     pub kept_bytes: f64,
 }
 
 impl Figures {
-    /// The operations take turns, round after round, so that a slow spell of the machine hits them alike.
+    /// The operations take turns, round after round, so that a busy machine slows all of them alike.
     pub fn measure(jdk: &'static Jdk, shape: &str, millions: f64, with_shark: bool) -> Self {
         let flags = format!(
             "-XX:-CheckJNICalls -XX:+UseG1GC -Xmx{}m -Xlog:safepoint:file=pauses::filecount=0",
@@ -59,15 +61,12 @@ impl Figures {
             let _ = std::fs::remove_file(jvm.path("heap.hprof"));
             operations.map(|operation| Cost::of(&jvm, operation))
         };
-        let rounds: Vec<_> = (0..if millions < 1.0 {
-            15
-        } else if millions <= 10.0 {
-            3
-        } else {
-            1
-        })
-            .map(round)
-            .collect();
+        let count = match millions {
+            ..1.0 => 15,
+            ..=10.0 => 3,
+            _ => 1,
+        };
+        let rounds: Vec<_> = (0..count).map(round).collect();
         let [collection, direct, histogram, dump, jvmti] =
             [0, 1, 2, 3, 4].map(|index| Cost::median(rounds.iter().map(|round| round[index])));
         let objects = jvm.report("r.json").live.expect("the capture is whole").objects as f64;
@@ -79,10 +78,9 @@ impl Figures {
 
 impl Cost {
     fn of(jvm: &Jvm, operation: &dyn Fn()) -> Self {
-        // Resets the high-water mark of the resident set.
-        std::fs::write(format!("/proc/{}/clear_refs", jvm.pid()), "5").expect("the JVM is ours");
+        reset_peak_memory(jvm.pid()).expect("the JVM is ours");
         let (logged, resident, start) =
-            (jvm.read("pauses").len(), jvm.memory("VmRSS") as f64, Instant::now());
+            (jvm.read("pauses").len(), jvm.memory(Memory::Resident) as f64, Instant::now());
         operation();
         let total = start.elapsed().as_secs_f64() * 1000.0;
         let nanoseconds = |line: &str| line.split_once("Total: ")?.1.split(' ').next()?.parse::<f64>().ok();
@@ -90,8 +88,8 @@ impl Cost {
         Self {
             pause,
             total,
-            peak_bytes: jvm.memory("VmHWM") as f64 - resident,
-            kept_bytes: jvm.memory("VmRSS") as f64 - resident,
+            peak_bytes: jvm.memory(Memory::PeakResident) as f64 - resident,
+            kept_bytes: jvm.memory(Memory::Resident) as f64 - resident,
         }
     }
 
