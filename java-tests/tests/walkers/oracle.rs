@@ -6,7 +6,8 @@ use heapsets_java_tests::*;
 
 use crate::COLLECTORS;
 
-/// JDK-8297499: there Parallel is no oracle for a loader that only an array holds.
+/// Whether the JDK has the bug JDK-8297499: its Parallel collector unloads a class, and frees the loader, although
+/// an empty array of that class is still alive.
 fn loses_array_classes(jdk: &Jdk) -> bool {
     (12..20).contains(&jdk.version)
 }
@@ -48,22 +49,39 @@ fn with_each_layout_of_objects() {
         (25..=u32::MAX, "-XX:+UseCompactObjectHeaders"),
         (25..=u32::MAX, "-XX:+UseCompactObjectHeaders -XX:-UseCompressedOops -XX:+UseSerialGC"),
     ];
-    for jdk in jdks() {
-        for (seed, (_, flags)) in
-            (100..).zip(&layouts).filter(|(_, (versions, _))| versions.contains(&jdk.version))
-        {
+    for (seed, (versions, flags)) in (100..).zip(layouts) {
+        for jdk in jdks_where(&format!("a JDK that takes {flags}"), |jdk| versions.contains(&jdk.version)) {
             check(jdk, flags, seed..seed + 1);
         }
     }
 }
 
+/// A JVM whose collector has corrupted its heap through the bug JDK-8297499, if this build of the JDK has it.
+fn corrupted(jdk: &'static Jdk) -> Option<Jvm> {
+    let mut jvm =
+        jdk.launch("Leaks empty-array").flags("-XX:+UseParallelGC").file("s.xml", "<roots/>").start();
+    (jvm.ask("oracle") == "collected").then_some(jvm)
+}
+
 #[test]
 fn a_heap_that_the_collector_has_corrupted_is_refused() {
-    for jdk in jdks().iter().filter(|jdk| loses_array_classes(jdk)) {
-        let mut jvm =
-            jdk.launch("Leaks empty-array").flags("-XX:+UseParallelGC").file("s.xml", "<roots/>").start();
-        let is_corrupt = jvm.ask("oracle") == "collected";
-        assert_eq!(jvm.load("dump,sets=s.xml"), if is_corrupt { 2 } else { 0 });
-        assert_eq!(jvm.finish().contains("JDK-8297499"), is_corrupt);
+    let has_bug = |jdk| loses_array_classes(jdk) && corrupted(jdk).is_some();
+    for jdk in jdks_where("a JDK from 12 to 19 that has the bug JDK-8297499", has_bug) {
+        let mut jvm = corrupted(jdk).expect("the bug shows on every run");
+        assert_eq!(jvm.load("dump,sets=s.xml"), 2);
+        assert!(jvm.finish().contains("JDK-8297499"));
+    }
+}
+
+#[test]
+fn the_same_heap_is_read_while_the_collector_has_not_corrupted_it() {
+    for jdk in jdks() {
+        let mut jvm = jdk.launch("Leaks empty-array").flags("-XX:+UseParallelGC -Xmn256m").start();
+        assert_eq!(jvm.dump(&objects("PluginLoader")).scopes(), [1, 0, 0, 0]);
+        jvm.finish();
+        let mut jvm = jdk.launch("Leaks empty-array").flags("-XX:+UseSerialGC").start();
+        assert_eq!(jvm.ask("oracle"), "kept");
+        assert_eq!(jvm.dump(&objects("PluginLoader")).scopes(), [1, 0, 0, 0]);
+        jvm.finish();
     }
 }
