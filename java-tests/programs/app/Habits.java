@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 import javax.xml.transform.TransformerFactory;
 import javax.xml.transform.stream.StreamSource;
 
-/** Does, the right way, all that the predefined sets look for. Orders add to that, mostly leaks. */
+/** Uses, without a leak, everything that the predefined sets look at. Most orders add a leak. */
 public final class Habits {
     static final List<Object> KEPT = new ArrayList<>();
     static final ThreadLocal<Object> IN_USE = new ThreadLocal<>();
@@ -167,7 +167,7 @@ public final class Habits {
         }
     }
 
-    /** One thread queues all references, so what the first collection found is queued before the second's find. */
+    /** One thread queues all references, so those of the first collection come before those of the second. */
     private static void collectAndQueue() throws InterruptedException {
         System.gc();
         BLOCKED.await();

@@ -23,7 +23,7 @@ public final class Heaps {
         Customer friend;
     }
 
-    /** What one analysis of the compiler's keeps, roughly. */
+    /** About how many objects the compiler keeps after it has analysed one file. */
     private static final int OBJECTS_PER_COMPILATION = 100_000;
 
     static Object held;

@@ -33,7 +33,7 @@ import javax.swing.event.EventListenerList;
 
 /** Objects that are held in ways worth explaining. Each order adds some. */
 public final class Holders {
-    /** Any 16 in a row collide, which is enough to turn a bucket into a tree. */
+    /** Keys have the same hash code in groups of 16, which is enough to turn a bucket into a tree. */
     static final class Item implements Comparable<Item> {
         final int number;
         Object data;

@@ -16,9 +16,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 
-/** Leaks that people report. The argument picks one; "fix" mends it, and "oracle" asks the collector. */
+/** Leaks that people report. The argument picks one; "fix" removes it, and "oracle" asks the collector. */
 public final class Leaks {
-    /** What leaks where no loader does. */
+    /** The object that leaks, in the cases where it is not a class loader. */
     public static final class Victim {
         Object other;
     }

@@ -60,6 +60,7 @@ public final class Loading {
                 case "fill": fill(); break;
                 case "texts": texts(); break;
                 case "plugin": dropped = plugin(); break;
+                case "keep-plugin": keep(new PluginLoader().create("Plain")); break;
                 case "survives": return Turns.survives(dropped);
                 case "define": keep(new Definer()).define(Definer.classFile(words[1], OBJECT)); break;
                 case "exit": System.exit(0); break;
@@ -186,7 +187,7 @@ public final class Loading {
         byte[] full = "full\n".getBytes(StandardCharsets.UTF_8);
         InputStream in = new FileInputStream(FileDescriptor.in);
         PrintStream out = System.out;
-        // Nothing may be left to link.
+        // Makes each call once now, because linking it would fail on a full heap.
         in.read(full, 0, 0);
         out.write(full, 0, 0);
         for (int length = 1 << 16; length > 0; length /= 16) {

@@ -105,7 +105,7 @@ public final class Shop {
         return head;
     }
 
-    /** Every slot is used, by a thousand links in turn. */
+    /** Fills every slot of an array, with the same thousand links again and again. */
     private static Link[] array(int length) {
         Link[] array = new Link[length];
         for (int i = 0; i < length; i++) {
@@ -168,7 +168,7 @@ public final class Shop {
         held = null;
     }
 
-    /** Leaves only enough of the heap free to go on taking turns. */
+    /** Leaves only enough of the heap free to go on answering the test. */
     private static void fill() {
         sink = new byte[2 << 20];
         try {

@@ -31,7 +31,10 @@ public final class Turns {
         return "done";
     }
 
-    /** The collector's own answer. A soft reference outlives the first collection after its last use. */
+    /**
+     * Asks the collector whether an object is strongly reachable. It collects several times, because a soft
+     * reference outlives the first collection after its last use.
+     */
     public static String survives(WeakReference<?> reference) {
         for (int round = 0; round < 4; round++) {
             System.gc();

@@ -3,9 +3,11 @@
 mod conditions;
 mod copies;
 mod elements;
+mod embedded;
 mod errors;
 mod faults;
 mod generations;
+mod jni_references;
 mod leaks;
 mod limits;
 mod lost_ui;

@@ -1,0 +1,55 @@
+//! The agent releases the JNI references that it makes. Each one that it forgot would use native memory for ever.
+
+use heapsets_java_tests::*;
+
+const ROUNDS: usize = 10;
+
+/// The JVM's own counts, as in "JNI global refs: 7, weak refs: 2".
+fn reference_counts(jvm: &Jvm) -> String {
+    let threads = jvm.attach("jcmd", ["Thread.print", "", ""]);
+    let line =
+        threads.lines().find(|line| line.starts_with("JNI global refs: ") && line.contains("weak refs: "));
+    line.unwrap_or_else(|| panic!("no counts in {threads}")).to_owned()
+}
+
+/// Checks that more rounds add no references, once the first two have made those that are kept on purpose.
+fn assert_flat(mut jvm: Jvm, round: impl Fn(&mut Jvm)) {
+    (0..2).for_each(|_| round(&mut jvm));
+    let before = reference_counts(&jvm);
+    (0..ROUNDS).for_each(|_| round(&mut jvm));
+    assert_eq!(reference_counts(&jvm), before, "after {ROUNDS} more rounds");
+    jvm.finish();
+}
+
+/// JDK 8 does not count weak references.
+fn jdks_that_count() -> Vec<&'static Jdk> {
+    jdks_since(11)
+}
+
+#[test]
+fn calls_of_the_java_api_leave_none_behind() {
+    for jdk in jdks_that_count() {
+        // javac finds the API's sources on the class path, and compiles them too. So this needs no Maven.
+        let app = classes().join("app");
+        let class_path = format!("java/api/src/main/java:{}", app.display());
+        let compiled = compile(jdk, "java-tests/programs/api/ApiCalls.java", &class_path);
+        let flags = format!("-Xint -cp {}:{}", compiled.path().display(), app.display());
+        assert_flat(jdk.launch("ApiCalls").flags(&flags).agent("").start(), |jvm| jvm.order("call"));
+    }
+}
+
+#[test]
+fn captures_and_generations_leave_none_behind() {
+    let garbage = within("Definer", "<unreachable/>");
+    for jdk in jdks_that_count() {
+        // Without the JIT, which holds references of its own while a method waits to be compiled.
+        let mut jvm = jdk.launch("Loading").flags("-Xint").agent("classload=t.log").start();
+        jvm.order("keep-plugin");
+        assert_flat(jvm, |jvm| {
+            assert_eq!(jvm.load("generation=next,generations=PluginLoader"), 0);
+            assert_eq!(jvm.dump(&sets([&objects("PluginLoader"), &garbage])).counts()[0], 1);
+            assert_eq!(jvm.load("dump,sets=set.xml,out=r.json,max-memory=1K"), 2);
+            assert_eq!(jvm.load("generation-reset"), 0);
+        });
+    }
+}
