@@ -38,3 +38,8 @@ pub fn target(figure: &str, measured: f64, at_most: f64) {
     let verdict = if measured <= at_most { "met" } else { "MISSED" };
     row(&[figure.to_owned(), format!("{measured:.2}"), format!("at most {at_most}"), verdict.to_owned()]);
 }
+
+/// A row like that of [`target`], for a figure that this run has not measured.
+pub fn unmeasured_target(figure: &str, at_most: f64) {
+    row(&[figure.to_owned(), String::new(), format!("at most {at_most}"), "not measured".to_owned()]);
+}

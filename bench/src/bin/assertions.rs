@@ -1,11 +1,13 @@
 //! What an assertion and the JUnit extension cost, beside a full collection in the same JVM.
 //!
 //! Arguments are numbers of customers, each of nine objects, to add to the heap of a bare JUnit run.
+//!
+//! The jar uses its own copy of the library, unless `HEAPSETS_LIBRARY` names another. That one is loaded as an agent.
 
 use std::process::Command;
 
 use heapsets_bench::{header, median, row, say, target};
-use heapsets_java_tests::{Jdk, compile, dist, jdks};
+use heapsets_java_tests::{Jdk, compile, dist, jdks, other_library};
 use tempfile::TempDir;
 
 const JUNIT: &str = "junit-platform-console-standalone";
@@ -13,7 +15,7 @@ const JUNIT_VERSION: &str = "1.14.5";
 const ROUNDS: usize = 9;
 
 fn main() {
-    let Some(dist) = dist() else { return };
+    let dist = dist().expect("this benchmark needs Maven and Gradle");
     let asked: Vec<_> = std::env::args().skip(1).collect();
     let sizes = if asked.is_empty() { ["0", "100000", "1000000"].map(str::to_owned).to_vec() } else { asked };
     let folder = TempDir::new().expect("there is a temporary folder");
@@ -58,6 +60,7 @@ struct Run {
 impl Run {
     fn of(jdk: &'static Jdk, class_path: &str, customers: &str) -> Self {
         let output = Command::new(jdk.tool("java"))
+            .args(other_library().map(|library| format!("-agentpath:{}", library.display())))
             .args(["-XX:+UseG1GC", "-Xmx2g", "-cp", class_path, "Assertions", customers, &ROUNDS.to_string()])
             .output()
             .expect("java starts");
