@@ -1,8 +1,13 @@
 //! The agent releases the JNI references that it makes. Each one that it forgot would use native memory for ever.
 
+use std::process::Command;
+
 use heapsets_java_tests::*;
+use tempfile::TempDir;
 
 const ROUNDS: usize = 10;
+/// The JIT holds references of its own while a method waits to be compiled, and they would change the counts.
+const NO_JIT: &str = "-Xint";
 
 /// The JVM's own counts, as in "JNI global refs: 7, weak refs: 2".
 fn reference_counts(jvm: &Jvm) -> String {
@@ -26,14 +31,24 @@ fn jdks_that_count() -> Vec<&'static Jdk> {
     jdks_since(11)
 }
 
+/// Compiles the program `ApiCalls`, and the sources of the Java API that it uses. So the test needs no Maven.
+fn compile_api_calls(jdk: &Jdk) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    let mut javac = Command::new(jdk.tool("javac"));
+    javac
+        .args(["-encoding", "UTF-8", "-sourcepath", "java/api/src/main/java", "-cp"])
+        .arg(classes().join("app"));
+    javac.args(["java-tests/programs/api/ApiCalls.java", "-d"]).arg(folder.path());
+    let output = javac.current_dir(repository()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    folder
+}
+
 #[test]
 fn calls_of_the_java_api_leave_none_behind() {
     for jdk in jdks_that_count() {
-        // javac finds the API's sources on the class path, and compiles them too. So this needs no Maven.
-        let app = classes().join("app");
-        let class_path = format!("java/api/src/main/java:{}", app.display());
-        let compiled = compile(jdk, "java-tests/programs/api/ApiCalls.java", &class_path);
-        let flags = format!("-Xint -cp {}:{}", compiled.path().display(), app.display());
+        let compiled = compile_api_calls(jdk);
+        let flags = format!("{NO_JIT} -cp {}:{}", compiled.path().display(), classes().join("app").display());
         assert_flat(jdk.launch("ApiCalls").flags(&flags).agent("").start(), |jvm| jvm.order("call"));
     }
 }
@@ -42,8 +57,7 @@ fn calls_of_the_java_api_leave_none_behind() {
 fn captures_and_generations_leave_none_behind() {
     let garbage = within("Definer", "<unreachable/>");
     for jdk in jdks_that_count() {
-        // Without the JIT, which holds references of its own while a method waits to be compiled.
-        let mut jvm = jdk.launch("Loading").flags("-Xint").agent("classload=t.log").start();
+        let mut jvm = jdk.launch("Loading").flags(NO_JIT).agent("classload=t.log").start();
         jvm.order("keep-plugin");
         assert_flat(jvm, |jvm| {
             assert_eq!(jvm.load("generation=next,generations=PluginLoader"), 0);

@@ -44,12 +44,15 @@ fn every_kind_of_class_agrees_with_the_jvms_log_and_cds_stays_on() {
         );
         // The log has no size for a shared class, so those sizes are compared with the run without sharing.
         let (unshared, shared) = (unshared.trace(), shared.trace());
+        let mut compared = 0;
         for class in shared.named("java.").into_iter().filter(|class| !class.name.contains('/')) {
             assert!(class.bytes > 0, "{class}");
             for twin in unshared.named(&class.name).into_iter().filter(|twin| twin.name == class.name) {
                 assert_eq!((class.bytes, class.checksum), (twin.bytes, twin.checksum), "{class}");
+                compared += 1;
             }
         }
+        assert!(compared > 300, "only {compared} classes are in both traces");
     }
 }
 
