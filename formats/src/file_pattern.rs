@@ -21,14 +21,14 @@ impl FilePattern {
         Ok(Self(text.to_owned()))
     }
 
-    /// The name of a file of this process, written now.
+    /// Fills in the placeholders with the id of this process and the current time.
     pub fn path(&self, report_number: u64) -> PathBuf {
         self.expand(std::process::id(), SystemTime::now(), report_number).into()
     }
 
-    /// The name of a file of another process or time.
+    /// Fills in the placeholders with the given values.
     pub fn expand(&self, pid: u32, time: SystemTime, report_number: u64) -> String {
-        // Colons are barred from file names on too many systems.
+        // Many file systems do not allow a colon in a name.
         let time = humantime::format_rfc3339_seconds(time).to_string().replace(':', "-");
         let expand = |part: &str| {
             part.replace("%p", &pid.to_string())

@@ -1,4 +1,4 @@
-//! What users write and read: agent options, set files, reports and class traces. This crate knows no JVM.
+//! What users write and read: agent options, set files, reports and class traces. This crate never calls a JVM.
 
 #![forbid(unsafe_code)]
 
@@ -10,3 +10,5 @@ pub mod report_file;
 pub mod set_files;
 pub mod text;
 pub mod trace;
+
+mod encoding;

@@ -1,12 +1,12 @@
-//! Names and figures as people read them.
+//! Formats names and numbers for people to read.
 
 use std::time::Duration;
 
-/// Spells out control characters, so that a name can neither break a line nor drive a terminal.
+/// Escapes control characters, so that a name can neither break a line nor send commands to a terminal.
 pub fn printable(text: &str) -> String {
     let mut printable = String::with_capacity(text.len());
     for c in text.chars() {
-        // Unicode's own line breaks and direction overrides mislead as well.
+        // Unicode's own line breaks and direction overrides could also mislead a reader.
         if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
             printable.extend(c.escape_default());
         } else {
@@ -29,14 +29,14 @@ pub fn count(value: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { plural })
 }
 
-/// `72 B` or `4.1 KB`, in powers of 1024 as budgets are.
+/// `72 B` or `4.1 KB`, in powers of 1024, as in budgets.
 pub fn size(bytes: u64) -> String {
     let units = [("GB", 1_u64 << 30), ("MB", 1 << 20), ("KB", 1 << 10)];
     let unit = units.into_iter().find(|&(_, unit)| bytes >= unit);
     unit.map_or(format!("{bytes} B"), |(name, unit)| format!("{:.1} {name}", bytes as f64 / unit as f64))
 }
 
-/// Milliseconds, to the microsecond.
+/// A duration in milliseconds, with three decimal places.
 pub fn milliseconds(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
 }

@@ -1,3 +1,6 @@
+use std::time::Duration;
+
+use super::parser::OPTIONS;
 use super::*;
 
 fn parsed(text: &str) -> Options {

@@ -1,14 +1,15 @@
-//! Reads a JSON report back, also after an editor or a shell has saved it its own way.
+//! Reads a JSON report back, even after an editor or a shell has saved it in another encoding.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::UTF_8;
 use serde_json::Value;
 
-use super::{FORMAT, Report};
+use super::schema::{FORMAT, Report};
+use crate::encoding;
 use crate::text::printable;
 
 impl Report {
-    /// Takes UTF-8 and UTF-16, with or without a byte order mark, and passes over keys that it does not know.
-    /// The error is a clause about the file, to follow its name.
+    /// Takes UTF-8 and UTF-16, with or without a byte order mark, and skips keys that it does not know.
+    /// The error is a clause such as "it is empty", which the caller puts after the file's name.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let text = decode(bytes)?;
         let json: Value = serde_json::from_str(&text).map_err(|error| not_json(&text, &error))?;
@@ -20,23 +21,20 @@ impl Report {
                 "it is a report of format {format}, and this heapsets reads format {FORMAT}; use a newer heapsets"
             ));
         }
-        // From the text again, so that the error has a line.
+        // The text is parsed a second time, so that an error has a line number.
         serde_json::from_str(&text)
             .map_err(|error| printable(&format!("it is no whole heapsets report: {error}")))
     }
 }
 
 fn decode(bytes: &[u8]) -> Result<String, String> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=255, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=255, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    });
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
+    let (encoding, content) = encoding::from_first_bytes(bytes).unwrap_or((UTF_8, bytes));
+    let text = encoding.decode_without_bom_handling_and_without_replacement(content);
     text.map(String::from)
         .ok_or_else(|| format!("it is not {} text, so it is no JSON report", encoding.name()))
 }
 
+/// Says what a file is, when it is not JSON.
 fn not_json(text: &str, error: &serde_json::Error) -> String {
     let text = text.trim_start();
     let other =

@@ -1,24 +1,25 @@
 //! The text form of a report. A path reads downward from its root.
 
-use super::{Part, Path, Report, Retainers, SetReport, wording};
+use super::schema::{Part, Path, Report, Retainers, SetReport};
+use super::wording;
 use crate::text::{count, number, printable, size};
 
-/// The JSON form has them all.
+/// The most rows in a table of classes or generations. The JSON form has all rows.
 const MAX_CLASSES: usize = 10;
 const MAX_GENERATIONS: usize = 30;
 /// Deeper steps are not indented further.
 const MAX_INDENT: usize = 12;
-/// A longer reference pushes its own target to the right, and not all of them.
+/// The widest that the column of references gets. A longer reference moves only its own target to the right.
 const MAX_WIDTH: usize = 54;
 
 pub fn render(report: &Report) -> String {
     let Report { time, pid, jvm, .. } = report;
     let mut lines = vec![
-        format!("heapsets report {}, {time}, pid {pid}, {jvm}", wording::occasion(report)),
-        wording::cost(report),
+        format!("heapsets report {}, {time}, pid {pid}, {jvm}", wording::trigger(report)),
+        wording::heap_and_pause(report),
     ];
     for set in &report.sets {
-        // Why a capture was abandoned is said once, among the warnings.
+        // The reason why a capture was abandoned is printed only once, among the warnings.
         if report.is_abandoned() && wording::is_uncounted(set) {
             lines.extend([String::new(), format!("{}: Inconclusive.", set.name)]);
             continue;
@@ -33,14 +34,14 @@ pub fn render(report: &Report) -> String {
     if !report.unseen.is_empty() {
         lines.push(format!("Not seen: {}.", report.unseen.join("; ")));
     }
-    joined(&lines)
+    join_lines(&lines)
 }
 
 pub fn render_set(set: &SetReport) -> String {
-    joined(&[vec![wording::headline(set)], details(set, set.generations.len() > 1)].concat())
+    join_lines(&[vec![wording::headline(set)], details(set, set.generations.len() > 1)].concat())
 }
 
-fn joined(lines: &[String]) -> String {
+fn join_lines(lines: &[String]) -> String {
     lines.iter().map(|line| printable(line.trim_end_matches(' ')) + "\n").collect()
 }
 
@@ -59,7 +60,7 @@ fn details(set: &SetReport, with_generations: bool) -> Vec<String> {
     }
     for path in &set.paths {
         lines.push(String::new());
-        lines.extend(group(set, path));
+        lines.extend(path_group(set, path));
     }
     if set.more_paths > 0 {
         lines.extend([
@@ -86,9 +87,9 @@ fn table(title: &str, parts: &[Part], limit: usize) -> Vec<String> {
     parts.iter().take(limit).enumerate().map(row).chain(more).collect()
 }
 
-fn group(set: &SetReport, path: &Path) -> Vec<String> {
+fn path_group(set: &SetReport, path: &Path) -> Vec<String> {
     let mut lines =
-        titled(format!("  {} × {}", number(path.tally.objects), path.class), path, path.steps.len());
+        path_lines(format!("  {} × {}", number(path.tally.objects), path.class), path, path.steps.len());
     let rule = path.ignored_by.and_then(|index| set.ignored.get(index));
     lines.extend(rule.map(|rule| format!("    Ignored by {}", wording::ignored(rule))));
     for other in &path.other_holders {
@@ -97,20 +98,21 @@ fn group(set: &SetReport, path: &Path) -> Vec<String> {
         } else {
             "    It is also held by"
         };
-        let same =
-            other.steps.iter().rev().zip(path.steps.iter().rev()).take_while(|(own, first)| own == first);
-        let own = other.steps.len() - Some(same.count()).filter(|&same| same > 2).unwrap_or(0);
-        lines.extend(titled(title.to_owned(), other, own));
+        // If both paths end with the same steps, and there are more than two of those, they are not repeated.
+        let from_the_end = other.steps.iter().rev().zip(path.steps.iter().rev());
+        let shared = from_the_end.take_while(|(step, first_step)| step == first_step).count();
+        let shown = other.steps.len() - if shared > 2 { shared } else { 0 };
+        lines.extend(path_lines(title.to_owned(), other, shown));
     }
     if path.holders_cut {
-        lines.push(format!("    … {}", wording::CUT));
+        lines.push(format!("    … {}", wording::SEARCH_CUT_SHORT));
     }
     lines.extend(wording::loaders(path).iter().map(|loader| format!("    · {loader}")));
     lines
 }
 
-/// A title, the root, and the first `shown` steps.
-fn titled(title: String, path: &Path, shown: usize) -> Vec<String> {
+/// The lines of a path: a title, the root, and the first `shown` steps.
+fn path_lines(title: String, path: &Path, shown: usize) -> Vec<String> {
     let title = [vec![title.as_str()], wording::marks(path)].concat().join(", ");
     let mut lines = vec![
         format!("{title:<60} signature {}", path.signature),
@@ -148,14 +150,15 @@ fn overview(retainers: &Retainers) -> Vec<String> {
     let mut lines = vec![String::new(), title, String::new()];
     for (depth, retainer) in retainers.rows() {
         let percent = wording::percent(retainer.retained_bytes, whole);
-        if depth > 0 && percent < wording::NOTABLE {
+        if depth > 0 && percent < wording::DETAIL_PERCENT {
             continue;
         }
-        let (held, what) = wording::retainer(retainer);
-        let label = if depth == 0 { what } else { branch(depth - 1, &format!("{held}  {what}")) };
+        let (reference, description) = wording::retainer(retainer);
+        let label =
+            if depth == 0 { description } else { branch(depth - 1, &format!("{reference}  {description}")) };
         lines.push(format!("  {:>9} {percent:>5.1}%  {label}", size(retainer.retained_bytes)));
-        let path = retainer.path.as_ref().filter(|_| percent >= wording::NOTABLE);
-        lines.extend(path.map(|path| format!("{:22}reached from {}", "", wording::way(path))));
+        let path = retainer.path.as_ref().filter(|_| percent >= wording::DETAIL_PERCENT);
+        lines.extend(path.map(|path| format!("{:22}reached from {}", "", wording::path_on_one_line(path))));
     }
     lines.push(String::new());
     lines.extend(table("class", &retainers.classes[..retainers.classes.len().min(MAX_CLASSES)], MAX_CLASSES));

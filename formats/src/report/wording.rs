@@ -1,18 +1,21 @@
 //! The words that the text and the HTML form share.
 
-use super::{Ignored, Limit, Loader, Path, Report, Retainer, Root, SetReport, Step, Trigger, Verdict};
+use super::schema::{
+    Ignored, Limit, Loader, Path, Report, Retainer, Root, SetReport, Step, Trigger, Verdict,
+};
 use crate::text::{count, number, size};
 
-/// The JSON form has them all.
+/// The most code sources that are shown for a loader. The JSON form has all of them.
 const MAX_CODE_SOURCES: usize = 3;
 const STRONG: &str = "strong-reachable";
 
-/// The percentage of the heap from which a retainer is worth a second line.
-pub const NOTABLE: f64 = 1.0;
+/// A retainer with a smaller percentage of the heap is shown with fewer details.
+pub const DETAIL_PERCENT: f64 = 1.0;
 pub const STALE: &str = "the entry's key is dead, but its value stays until the map is next cleaned up";
-pub const CUT: &str = "the search for other holders was cut short; there may be more";
+pub const SEARCH_CUT_SHORT: &str = "the search for other holders was cut short; there may be more";
 
-pub fn occasion(report: &Report) -> &'static str {
+/// Why the report was made.
+pub fn trigger(report: &Report) -> &'static str {
     match report.trigger {
         Trigger::Exit => "at exit",
         Trigger::Signal => "on a signal or JVMTI.data_dump",
@@ -22,7 +25,8 @@ pub fn occasion(report: &Report) -> &'static str {
     }
 }
 
-pub fn cost(report: &Report) -> String {
+/// The size of the live heap, and the time that the capture took.
+pub fn heap_and_pause(report: &Report) -> String {
     let live =
         report.live.map(|live| format!("{}, {}. ", count(live.objects, "live object"), size(live.bytes)));
     let Report { pause_ms, total_ms, walker, .. } = report;
@@ -32,17 +36,16 @@ pub fn cost(report: &Report) -> String {
     )
 }
 
-/// Whether the capture was cut short before it could count the set.
+/// Whether the set has no figures, because the capture was abandoned.
 pub fn is_uncounted(set: &SetReport) -> bool {
     set.verdict == Verdict::Inconclusive && set.scopes.is_empty()
 }
 
 pub fn headline(set: &SetReport) -> String {
-    format!("{}: {}", set.name, standing(set))
+    format!("{}: {}", set.name, figures_and_verdict(set))
 }
 
-/// A set's figures and verdict.
-pub fn standing(set: &SetReport) -> String {
+pub fn figures_and_verdict(set: &SetReport) -> String {
     if is_uncounted(set) {
         return verdict(set);
     }
@@ -77,7 +80,7 @@ pub fn ignored(Ignored { class, field, reason, .. }: &Ignored) -> String {
     format!("{class}.{field}{}", reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default())
 }
 
-/// What sets a path apart from a plain leak.
+/// The labels that say how a path differs from an ordinary strong path.
 pub fn marks(path: &Path) -> Vec<&str> {
     let scope = Some(path.scope.as_str()).filter(|&scope| scope != STRONG && !scope.is_empty());
     [scope, path.ignored_by.map(|_| "ignored"), path.stale.then_some("stale")].into_iter().flatten().collect()
@@ -114,11 +117,11 @@ pub fn reference(step: &Step) -> String {
         Some("value") => "[…].value",
         _ => "[…]",
     };
-    let reference = link(&step.kind, step.field.as_deref().or(step.method.as_deref())) + contents;
+    let reference = reference_name(&step.kind, step.field.as_deref().or(step.method.as_deref())) + contents;
     if step.repeats > 1 { format!("{reference} × {}", number(step.repeats)) } else { reference }
 }
 
-fn link(kind: &str, name: Option<&str>) -> String {
+fn reference_name(kind: &str, name: Option<&str>) -> String {
     let name = name.unwrap_or("(unknown)");
     match kind {
         "field" => name.to_owned(),
@@ -131,30 +134,29 @@ fn link(kind: &str, name: Option<&str>) -> String {
     }
 }
 
-/// How the retainer above holds this one, and what this one is.
+/// Returns the reference from the parent retainer, and a description of the retainer itself.
 pub fn retainer(retainer: &Retainer) -> (String, String) {
-    let held = match retainer.kind.as_deref() {
+    let reference = match retainer.kind.as_deref() {
         None => "(jointly)".to_owned(),
         Some("element") => "[…]".to_owned(),
         Some("local" | "jni-local") => "(local)".to_owned(),
         Some("running-method") => "(running)".to_owned(),
-        Some(kind) => link(kind, retainer.field.as_deref()),
+        Some(kind) => reference_name(kind, retainer.field.as_deref()),
     };
     let Retainer { class, is_class, thread, objects, .. } = retainer;
-    let what = match (objects, thread) {
+    let description = match (objects, thread) {
         (0 | 1, _) => object(class, *is_class, thread.as_deref()),
         (_, None) => format!("{} × {}", number(*objects), object(class, *is_class, None)),
         (_, Some(name)) => format!("{} × {class}, the largest \"{name}\"", number(*objects)),
     };
-    (held, what)
+    (reference, description)
 }
 
-/// A whole path on one line.
-pub fn way(path: &Path) -> String {
+pub fn path_on_one_line(path: &Path) -> String {
     [root(&path.root)].into_iter().chain(path.steps.iter().map(reference)).collect::<Vec<_>>().join(" → ")
 }
 
-/// A line for each of a group's loaders, or for several that nothing tells apart.
+/// One line for each loader of a path's group. Loaders with the same details share a line.
 pub fn loaders(path: &Path) -> Vec<String> {
     let mut lines: Vec<_> =
         path.loaders.chunk_by(Loader::eq).map(|same| loader(&same[0], same.len())).collect();

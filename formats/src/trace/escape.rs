@@ -1,20 +1,22 @@
-//! Keeps a program's text within its field and its line. The one escape is Java's `\uXXXX`.
+//! Escapes text that comes from the program, so that it cannot break out of its field or its line. The only
+//! escape is Java's `\uXXXX`.
 
 use std::fmt::{self, Display, Formatter};
 
-/// A space after one of these would let a search for class lines find a loader's line.
+/// Users search a trace for these words and a space. Within a loader's `toString()` that space is escaped, so
+/// that the search does not find the wrong line.
 const MARKERS: [&str; 5] = ["klass:", "source:", "[Loaded", "[Loader", "[Unloading"];
 
 /// A name or a source, written without white space, quotes or brackets.
 #[derive(Debug, Clone, Copy)]
 pub struct Word<'a>(pub &'a str);
 
-/// Text that ends a line, and keeps its spaces.
-pub(super) struct Prose<'a>(pub &'a str);
+/// The last field of a line. It may contain spaces.
+pub(super) struct FreeText<'a>(pub &'a str);
 
 impl Display for Word<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        // Nearly all are like this, and the JVM may be waiting for the writer.
+        // This is the fast path. Nearly all names need no escape, and the JVM may be waiting for the writer.
         if self.0.bytes().all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'\\' | b'\'' | b'[' | b']'))
         {
             return f.write_str(self.0);
@@ -23,7 +25,7 @@ impl Display for Word<'_> {
     }
 }
 
-impl Display for Prose<'_> {
+impl Display for FreeText<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         escape(f, self.0, |before, c| {
             c.is_whitespace() && MARKERS.iter().any(|marker| before.ends_with(marker))
@@ -31,12 +33,13 @@ impl Display for Prose<'_> {
     }
 }
 
-/// Everything that is escaped lies in Unicode's first plane, so four digits do.
-fn escape(f: &mut Formatter<'_>, text: &str, also: impl Fn(&str, char) -> bool) -> fmt::Result {
+/// `needs_escape` gets each character with the text before it. Four digits are enough, because all escaped
+/// characters are in Unicode's first plane.
+fn escape(f: &mut Formatter<'_>, text: &str, needs_escape: impl Fn(&str, char) -> bool) -> fmt::Result {
     let mut written = 0;
     for (at, c) in text.char_indices() {
-        let misleads = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
-        if c == '\\' || c.is_control() || misleads || also(&text[..at], c) {
+        let is_misleading = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
+        if c == '\\' || c.is_control() || is_misleading || needs_escape(&text[..at], c) {
             write!(f, "{}\\u{:04x}", &text[written..at], c as u32)?;
             written = at + c.len_utf8();
         }

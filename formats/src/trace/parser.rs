@@ -4,10 +4,10 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use super::escape::unescape;
-use super::{Class, Decorations, Id, Line, Loader, Record};
+use super::line::{Class, Decorations, Id, Line, Loader, Record};
 use crate::text::printable;
 
-/// Where a line leaves the grammar.
+/// A syntax error in a line.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("expected {expected}, found {found}")]
 pub struct Mistake {
@@ -21,16 +21,16 @@ impl FromStr for Line {
     type Err = Mistake;
 
     fn from_str(text: &str) -> Parsed<Self> {
-        let mut rest = Rest(text.trim());
-        let line = Self { decorations: rest.decorations()?, record: rest.record()? };
-        if rest.0.is_empty() { Ok(line) } else { Err(rest.mistake("the end of the line")) }
+        let mut cursor = Cursor(text.trim());
+        let line = Self { decorations: cursor.decorations()?, record: cursor.record()? };
+        if cursor.0.is_empty() { Ok(line) } else { Err(cursor.mistake("the end of the line")) }
     }
 }
 
-/// What is left of the line.
-struct Rest<'a>(&'a str);
+/// The part of the line that has not been read yet.
+struct Cursor<'a>(&'a str);
 
-impl Rest<'_> {
+impl Cursor<'_> {
     fn decorations(&mut self) -> Parsed<Decorations> {
         let mut decorations = Decorations::default();
         while self.0.strip_prefix('[').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit())) {

@@ -1,10 +1,10 @@
-//! The files behind a class's source.
+//! Turns the source of a class into a file path.
 
 use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
 
-/// The jar or folder of this machine that a source names, as a path or as a URL.
+/// Returns the local jar or folder that a source names. The source may be a path or a URL.
 pub fn local_path(source: &str) -> Option<PathBuf> {
     if source.starts_with('/') {
         return Some(source.into());

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -49,7 +51,7 @@ fn sources_that_are_files() {
     }
 }
 
-/// Any text, with a leaning to what means something in a line.
+/// Random text that often has the words and characters with a special meaning in a line.
 fn text() -> impl Strategy<Value = String> {
     r"(\PC|\s|\pC|[\[\]'\\ 0-9]|\\u0041| klass: | source: |\[Loaded |\[Unloading ){1,12}"
 }

@@ -1,5 +1,5 @@
 "use strict";
-// Makes each table's headings sort it: figures from the largest, names from A, and the other way the second time.
+// A click on a heading sorts its table: numbers from the largest, names from A. A second click reverses the order.
 for (const heading of document.querySelectorAll("th")) {
   const button = document.createElement("button");
   button.append(...heading.childNodes);

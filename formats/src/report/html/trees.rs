@@ -1,26 +1,27 @@
 //! Trees as lists of rows, which a template can write without recursion.
 
-use super::Name;
-use crate::report::{Path, Retainer, Retainers, SetReport, wording};
+use super::name::Name;
+use crate::report::schema::{Path, Retainer, Retainers, SetReport};
+use crate::report::wording;
 use crate::text::{count, printable, size};
 
-/// A retainer starts unfolded from this percentage on.
-const UNFOLDED: f64 = 5.0;
+/// A retainer with at least this percentage of the heap shows its children when the page opens.
+const UNFOLDED_PERCENT: f64 = 5.0;
 
 /// One node of a tree.
 #[derive(Default)]
 pub struct Row {
-    /// How the node above holds it.
-    pub held: String,
+    /// The reference from the parent node.
+    pub reference: String,
     pub name: Name,
     pub figure: String,
-    /// The length of its bar.
+    /// The length of the node's bar.
     pub percent: Option<f64>,
     pub ends: Vec<End>,
     pub notes: Vec<String>,
     pub is_folded: bool,
     pub has_children: bool,
-    /// How many of the nodes above end with it.
+    /// The number of ancestors whose last descendant this node is. The template closes their lists after it.
     pub closes: usize,
 }
 
@@ -32,7 +33,7 @@ pub struct End {
     pub signature: String,
 }
 
-/// All of a set's paths, merged where they start alike.
+/// Merges all paths of a set into one tree. Paths that start with the same steps share those nodes.
 pub fn holders(set: &SetReport) -> Vec<Row> {
     let mut tree = Tree { nodes: vec![Node::default()] };
     for group in &set.paths {
@@ -41,7 +42,7 @@ pub fn holders(set: &SetReport) -> Vec<Row> {
         let rule = group.ignored_by.and_then(|index| set.ignored.get(index));
         row.notes.extend(rule.map(|rule| format!("ignored by {}", wording::ignored(rule))));
         row.notes.extend(wording::loaders(group));
-        row.notes.extend(group.holders_cut.then(|| wording::CUT.to_owned()));
+        row.notes.extend(group.holders_cut.then(|| wording::SEARCH_CUT_SHORT.to_owned()));
         for other in &group.other_holders {
             tree.add(other, format!("another holder of {}", group.signature));
         }
@@ -58,21 +59,21 @@ pub fn holders(set: &SetReport) -> Vec<Row> {
 
 pub fn retainers(retainers: &Retainers) -> Vec<Row> {
     let row = |(depth, retainer): (usize, &Retainer)| {
-        let (held, what) = wording::retainer(retainer);
+        let (reference, description) = wording::retainer(retainer);
         let percent = wording::percent(retainer.retained_bytes, retainers.tally.bytes);
         let row = Row {
-            held: if depth == 0 { String::new() } else { printable(&held) },
-            name: Name::new(&what, &retainer.class),
+            reference: if depth == 0 { String::new() } else { printable(&reference) },
+            name: Name::new(&description, &retainer.class),
             figure: size(retainer.retained_bytes),
             percent: Some(percent),
             notes: Vec::from_iter(
                 retainer
                     .path
                     .iter()
-                    .filter(|_| percent >= wording::NOTABLE)
-                    .map(|path| format!("reached from {}", wording::way(path))),
+                    .filter(|_| percent >= wording::DETAIL_PERCENT)
+                    .map(|path| format!("reached from {}", wording::path_on_one_line(path))),
             ),
-            is_folded: percent < UNFOLDED,
+            is_folded: percent < UNFOLDED_PERCENT,
             ..Row::default()
         };
         (depth, row)
@@ -80,7 +81,7 @@ pub fn retainers(retainers: &Retainers) -> Vec<Row> {
     nested(retainers.rows().into_iter().map(row).collect())
 }
 
-/// Takes rows with their depths, each before its children.
+/// Fills in `has_children` and `closes`. Each row comes with its depth, and a parent comes before its children.
 fn nested(rows: Vec<(usize, Row)>) -> Vec<Row> {
     let next: Vec<_> = rows.iter().skip(1).map(|&(depth, _)| depth).chain([0]).collect();
     let link = |((depth, row), next): ((usize, Row), usize)| Row {
@@ -92,30 +93,41 @@ fn nested(rows: Vec<(usize, Row)>) -> Vec<Row> {
 }
 
 struct Tree {
-    /// The first stands above all roots.
+    /// The first node is not shown. Its children are the GC roots.
     nodes: Vec<Node>,
+}
+
+/// Two steps from the same parent share a node if their keys are equal.
+#[derive(Default, PartialEq)]
+struct Key {
+    reference: String,
+    target: String,
+    is_stale: bool,
 }
 
 #[derive(Default)]
 struct Node {
-    key: (String, String, bool),
+    key: Key,
     row: Row,
     children: Vec<usize>,
 }
 
 impl Tree {
-    /// Returns the row at which the path ends.
+    /// Adds a path, and returns the row at which the path ends.
     fn add(&mut self, path: &Path, label: String) -> &mut Row {
-        let mut node = self.child(0, (String::new(), wording::root(&path.root), false), &path.root.class);
+        let root = Key { target: wording::root(&path.root), ..Key::default() };
+        let mut node = self.child(0, root, &path.root.class);
         for (index, step) in path.steps.iter().enumerate() {
             if step.omitted_before > 0 {
-                node = self.child(node, ("…".to_owned(), count(step.omitted_before, "more step"), false), "");
+                let target = count(step.omitted_before, "more step");
+                node = self.child(node, Key { reference: "…".to_owned(), target, is_stale: false }, "");
             }
-            node = self.child(
-                node,
-                (wording::reference(step), wording::target(path, index), step.stale),
-                &step.target,
-            );
+            let key = Key {
+                reference: wording::reference(step),
+                target: wording::target(path, index),
+                is_stale: step.stale,
+            };
+            node = self.child(node, key, &step.target);
         }
         let row = &mut self.nodes[node].row;
         row.ends.push(End {
@@ -127,15 +139,21 @@ impl Tree {
         row
     }
 
-    fn child(&mut self, above: usize, key: (String, String, bool), class: &str) -> usize {
-        let known = self.nodes[above].children.iter().copied().find(|&child| self.nodes[child].key == key);
+    /// Finds the child that has this key, or adds it.
+    fn child(&mut self, parent: usize, key: Key, class: &str) -> usize {
+        let known = self.nodes[parent].children.iter().copied().find(|&child| self.nodes[child].key == key);
         known.unwrap_or_else(|| {
-            let (held, what, is_stale) = &key;
+            let Key { reference, target, is_stale } = &key;
             let notes = Vec::from_iter(is_stale.then(|| format!("stale: {}", wording::STALE)));
-            let row = Row { held: printable(held), name: Name::new(what, class), notes, ..Row::default() };
+            let row = Row {
+                reference: printable(reference),
+                name: Name::new(target, class),
+                notes,
+                ..Row::default()
+            };
             self.nodes.push(Node { key, row, children: Vec::new() });
             let child = self.nodes.len() - 1;
-            self.nodes[above].children.push(child);
+            self.nodes[parent].children.push(child);
             child
         })
     }

@@ -1,12 +1,12 @@
-//! Diagnostics, as the JSON form has them. A program decides by the code, and shows the message.
+//! Diagnostics. A program decides by the code, and shows the message.
 
 use serde::{Deserialize, Serialize};
 
-/// One doubt about a capture or a set.
+/// One note, warning or error about a capture or a set.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Diagnostic {
-    /// What kind of doubt it is.
+    /// The kind of diagnostic.
     pub code: Code,
     /// How much it matters.
     pub severity: Severity,
@@ -50,7 +50,7 @@ pub enum Code {
 }
 
 impl Code {
-    /// Whether the set has a name or a value that matches nothing, so that it could keep any budget.
+    /// Whether the set has a name or a value that matches nothing, so that it could pass by mistake.
     pub fn is_mistake(self) -> bool {
         use Code::*;
         matches!(

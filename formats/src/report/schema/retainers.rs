@@ -1,8 +1,9 @@
-//! What retains the most memory, as the JSON form has it.
+//! What retains the most memory: the top of the dominator tree.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Part, Path, Tally};
+use super::paths::Path;
+use super::tally::{Part, Tally};
 
 /// The overview of the whole heap.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,28 +18,30 @@ pub struct Retainers {
     pub tree: Vec<Retainer>,
 }
 
-/// Objects of one class, and all that would go with them.
+/// Objects of one class, with the memory that would be freed if they were collected.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Retainer {
-    /// Their class, or the class that they stand for.
+    /// Their class. For a `java.lang.Class` object, it is the class that the object represents.
     pub class: String,
-    /// Whether they are that class itself.
+    /// Whether they are the `java.lang.Class` of `class`, and not instances.
     pub is_class: bool,
-    /// The sort of reference from the retainer above, unless they hang on several objects between.
+    /// The kind of reference from the parent retainer. It is `None` if the parent holds them only through
+    /// several other objects.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
-    /// The field, where it is one.
+    /// The field's name, if that reference is a field.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
-    /// The name of the one that retains the most, if it is a thread.
+    /// The name of the object that retains the most, if it is a thread.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
-    /// How many they are.
+    /// The number of objects.
     pub objects: u64,
-    /// Their size and that of all that they retain.
+    /// Their retained size.
     pub retained_bytes: u64,
-    /// At the top of the tree, a path to the one that retains the most, unless that is a class or thread root.
+    /// The path to the object that retains the most. Only a retainer at the top of the tree has one, and only
+    /// if that object is not itself a class or thread root.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<Path>,
     /// The largest parts of what they retain.
@@ -47,7 +50,7 @@ pub struct Retainer {
 }
 
 impl Retainers {
-    /// Every retainer with its depth, each before its children.
+    /// Lists every retainer with its depth. A parent comes before its children.
     pub fn rows(&self) -> Vec<(usize, &Retainer)> {
         let mut rows = Vec::new();
         let mut stack: Vec<_> = self.tree.iter().rev().map(|retainer| (0, retainer)).collect();

@@ -1,28 +1,28 @@
-//! Paths, as the JSON form has them.
+//! Paths from GC roots to the members of a set.
 
 use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use super::Tally;
+use super::tally::Tally;
 
-/// Members that are held the same way.
+/// A group of members that are held in the same way, with the path to the one that is nearest to a GC root.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Path {
-    /// How many and how big.
+    /// The number and size of the members in the group.
     #[serde(flatten)]
     pub tally: Tally,
-    /// Their class.
+    /// The class of the members.
     pub class: String,
-    /// Their scope.
+    /// Their reachability, such as `strong-reachable`.
     pub scope: String,
-    /// Eight hex digits that name this way of being held.
+    /// Eight hex digits that identify the path, also across runs.
     pub signature: String,
-    /// Whether it takes an entry whose key is dead.
+    /// Whether the path goes through a map entry whose weak key is dead.
     #[serde(skip_serializing_if = "Not::not")]
     pub stale: bool,
-    /// The position in the set's `ignored` of the rule that excuses them.
+    /// The rule that ignores these members, as an index into the set's `ignored`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ignored_by: Option<usize>,
     /// The name of the nearest member, if it is a thread.
@@ -30,12 +30,12 @@ pub struct Path {
     pub thread: Option<String>,
     /// Where the path starts.
     pub root: Root,
-    /// From the root down to the nearest member.
+    /// The references from the root down to the nearest member.
     pub steps: Vec<Step>,
-    /// The other paths to that one member, each of which would keep it too.
+    /// The other paths to that one member, each of which would also keep it alive.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_holders: Vec<Path>,
-    /// Whether the search for those was cut short.
+    /// Whether the search for other holders stopped early, so that there may be more.
     #[serde(skip_serializing_if = "Not::not")]
     pub holders_cut: bool,
     /// The first few members, if they are class loaders.
@@ -43,33 +43,34 @@ pub struct Path {
     pub loaders: Vec<Loader>,
 }
 
-/// The start of a path.
+/// The GC root at the start of a path.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Root {
-    /// Why the collector keeps it.
+    /// The kind of GC root, such as `thread` or `jni-global`.
     pub kind: String,
-    /// The object's class, or the class that it stands for.
+    /// The object's class. For a `java.lang.Class` object, it is the class that the object represents.
     pub class: String,
-    /// Whether the object is that class itself.
+    /// Whether the object is the `java.lang.Class` of `class`, and not an instance.
     pub is_class: bool,
-    /// Its name, if it is a thread.
+    /// The object's name, if it is a thread.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
 }
 
-/// One reference of a path, and the way through the collection or array that it leads to.
+/// One reference of a path. If it leads to a collection or an array, the step also covers the references inside
+/// that, and ends at the element.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Step {
-    /// The holder's class, or the class that it stands for.
+    /// The holder's class. For a `java.lang.Class` object, it is the class that the object represents.
     pub class: String,
-    /// The sort of reference.
+    /// The kind of reference, such as `field` or `static-field`.
     pub kind: String,
-    /// The field, where it is one.
+    /// The field's name, if the reference is a field.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
-    /// The method, for a frame.
+    /// The method's name, if the reference is on a thread stack.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<String>,
     /// The holder's name, if it is a thread.
@@ -78,17 +79,17 @@ pub struct Step {
     /// The class of the collection or array.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collection: Option<String>,
-    /// Where in it the target sits.
+    /// Where the collection has the target, such as `key` or `value`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slot: Option<String>,
-    /// Whether the target is the value of an entry whose key is dead.
+    /// Whether the target is the value of a map entry whose weak key is dead.
     #[serde(skip_serializing_if = "Not::not")]
     pub stale: bool,
-    /// The class of the object held, or the class that it stands for.
+    /// The target's class. For a `java.lang.Class` object, it is the class that the object represents.
     pub target: String,
-    /// Whether the object held is that class itself.
+    /// Whether the target is the `java.lang.Class` of `target`, and not an instance.
     pub target_is_class: bool,
-    /// How many times in a row the step is taken.
+    /// How many times in a row the step occurs, as it does in a linked list.
     pub repeats: u64,
     /// How many steps before this one are left out.
     pub omitted_before: u64,
@@ -98,14 +99,14 @@ pub struct Step {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Loader {
-    /// Its id as the class trace writes it, if there is one.
+    /// The loader's id in the class trace, if the JVM writes one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace_id: Option<String>,
     /// The generation in which it was made, if its class is tracked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generation: Option<String>,
-    /// How many classes it has defined, array classes aside.
+    /// How many classes it has defined, not counting array classes.
     pub classes: u64,
-    /// Where those came from.
+    /// The jars and folders that those classes came from.
     pub code_sources: Vec<String>,
 }

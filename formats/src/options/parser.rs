@@ -1,0 +1,143 @@
+//! Splits an option string, and stores each option.
+
+use heapsets_engine::Pattern;
+use heapsets_engine::language::parse_size;
+use heapsets_engine::spelling::advice;
+
+use super::trace::Level;
+use super::types::{Command, Options, Walker};
+use super::values::{choice, decorators, duration, output, triggers};
+use crate::file_pattern::FilePattern;
+use crate::text::printable;
+
+/// The name of each option, with an example of its value. A flag has no value.
+pub const OPTIONS: &[(&str, Option<&str>)] = &[
+    ("sets", Some("leaks.xml")),
+    ("out", Some("report.json")),
+    ("on", Some("exit+signal")),
+    ("every", Some("5m")),
+    ("fail", None),
+    ("strict", None),
+    ("paths", Some("5")),
+    ("retainers", None),
+    ("walker", Some("auto")),
+    ("generations", Some("com.example.*")),
+    ("max-pause", Some("2s")),
+    ("max-memory", Some("1G")),
+    ("classload", Some("classes.log")),
+    ("classload-level", Some("debug")),
+    ("classloaderdata", None),
+    ("decorate", Some("uptime+tid")),
+    ("log", Some("heapsets.log")),
+    ("dump", None),
+    ("generation", Some("warm")),
+    ("generation-reset", None),
+    ("request", Some("request.txt")),
+];
+
+impl Options {
+    /// Returns the options that could be read, and a message for each of the others.
+    pub fn parse(text: &str) -> (Self, Vec<String>) {
+        let mut options = Self::default();
+        let mut problems = Vec::new();
+        for item in split(text).iter().map(|item| item.trim()).filter(|item| !item.is_empty()) {
+            let (key, value) =
+                item.split_once(['=', ':']).map_or((item, None), |(key, value)| (key, Some(value.trim())));
+            if let Err(problem) = options.read(key.trim(), value) {
+                problems.push(problem);
+            }
+        }
+        (options, problems)
+    }
+
+    /// Checks that the option exists and has a value if it needs one, and then stores it.
+    fn read(&mut self, key: &str, value: Option<&str>) -> Result<(), String> {
+        let Some(&(_, example)) = OPTIONS.iter().find(|(name, _)| *name == key) else {
+            let names: Vec<_> = OPTIONS.iter().map(|&(name, _)| name).collect();
+            let comma = if value.is_none() && key.contains(['.', '/', ' ']) {
+                " (a comma in a value is written \\,)"
+            } else {
+                ""
+            };
+            return Err(format!("unknown option `{}`{comma}; {}", printable(key), advice(key, &names)));
+        };
+        match (example, value) {
+            (Some(example), None) => Err(format!(
+                "option `{key}` has no value. jcmd cuts an unquoted argument at its first `=`; these forms work:\n    \
+                 jcmd PID JVMTI.agent_load LIB {key}:{example}\n    \
+                 jcmd PID JVMTI.agent_load LIB '\"{key}={example}\"'\n    \
+                 java -agentpath:LIB={key}={example}"
+            )),
+            (Some(example), Some("")) => {
+                Err(format!("option `{key}` is empty; write, for example, {key}={example}"))
+            }
+            (None, Some(_)) => {
+                Err(format!("option `{key}` takes no value; write just `{key}`, or leave it out"))
+            }
+            (_, value) => {
+                let value = value.unwrap_or_default();
+                self.set(key, value)
+                    .map_err(|reason| format!("bad option `{key}={}`: {reason}", printable(value)))
+            }
+        }
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<(), String> {
+        match key {
+            "sets" => self.sets.push(value.to_owned()),
+            "out" => self.outputs.push(output(value)?),
+            "on" => set_once(&mut self.triggers, triggers(value)?)?,
+            "every" => set_once(&mut self.every, duration(value)?)?,
+            "fail" => self.fail = true,
+            "strict" => self.strict = true,
+            "retainers" => self.retainers = true,
+            "request" => set_once(&mut self.request, value.to_owned())?,
+            "paths" => {
+                set_once(&mut self.paths, value.parse().map_err(|_| "write a whole number, 0 or more")?)?
+            }
+            "walker" => {
+                let walkers = [("auto", Walker::Auto), ("direct", Walker::Direct), ("jvmti", Walker::Jvmti)];
+                set_once(&mut self.walker, choice(value, &walkers)?)?;
+            }
+            "generations" => self.generations.push(Pattern::new(value)),
+            "max-pause" => set_once(&mut self.max_pause, duration(value)?)?,
+            "max-memory" => {
+                let bytes = parse_size(value).filter(|&bytes| bytes > 0);
+                set_once(&mut self.max_memory, bytes.ok_or("write a size above zero, such as 512M or 2G")?)?;
+            }
+            "classload" => set_once(&mut self.trace.file, FilePattern::parse(value)?)?,
+            "classload-level" => {
+                let levels = [("trace", Level::Trace), ("debug", Level::Debug)];
+                set_once(&mut self.trace.level, choice(value, &levels)?)?;
+            }
+            "classloaderdata" => self.trace.loaders = true,
+            "decorate" => set_once(&mut self.trace.decorators, decorators(value)?)?,
+            "log" => set_once(&mut self.log, FilePattern::parse(value)?)?,
+            "dump" => self.commands.push(Command::Dump),
+            "generation" => self.commands.push(Command::Generation(value.to_owned())),
+            "generation-reset" => self.commands.push(Command::GenerationReset),
+            _ => unreachable!("{key} is in OPTIONS"),
+        }
+        Ok(())
+    }
+}
+
+/// Splits at commas. `\,` is a comma and `\\` a backslash; any other backslash stands for itself.
+fn split(text: &str) -> Vec<String> {
+    let (mut items, mut item) = (Vec::new(), String::new());
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            ',' => items.push(std::mem::take(&mut item)),
+            '\\' => item.push(chars.next_if(|next| matches!(next, ',' | '\\')).unwrap_or(c)),
+            _ => item.push(c),
+        }
+    }
+    items.push(item);
+    items
+}
+
+/// Stores the value of an option that may be given only once.
+fn set_once<T>(slot: &mut Option<T>, value: T) -> Result<(), String> {
+    slot.replace(value).map_or(Ok(()), |_| Err("it is given twice".to_owned()))
+}

@@ -1,0 +1,105 @@
+//! The options after parsing.
+
+use std::time::Duration;
+
+use heapsets_engine::Pattern;
+
+use super::trace::TraceOptions;
+use crate::file_pattern::FilePattern;
+
+/// The options in one option string. An option that is not given is empty, `false` or `None`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Options {
+    /// Set files, or names of predefined sets.
+    pub sets: Vec<String>,
+    /// Where reports go.
+    pub outputs: Vec<Output>,
+    /// When to report.
+    pub triggers: Option<Triggers>,
+    /// The time between periodic reports.
+    pub every: Option<Duration>,
+    /// Whether a set that fails or is inconclusive at exit changes the exit status.
+    pub fail: bool,
+    /// Whether a name that matches nothing makes a verdict inconclusive.
+    pub strict: bool,
+    /// The number of path groups for each set.
+    pub paths: Option<usize>,
+    /// Whether reports say what retains the most memory.
+    pub retainers: bool,
+    /// How to read the heap.
+    pub walker: Option<Walker>,
+    /// The classes whose age is tracked.
+    pub generations: Vec<Pattern>,
+    /// The longest time for which one capture may pause the program.
+    pub max_pause: Option<Duration>,
+    /// The most native memory that one capture may take.
+    pub max_memory: Option<u64>,
+    /// The options of the class trace.
+    pub trace: TraceOptions,
+    /// Where the agent's own messages go.
+    pub log: Option<FilePattern>,
+    /// The commands to carry out now, in the order in which they were given.
+    pub commands: Vec<Command>,
+    /// A file with the options, as the `heapsets` command sends them.
+    pub request: Option<String>,
+}
+
+/// Something that the agent does on request.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Command {
+    /// Evaluate the sets and report.
+    Dump,
+    /// Close the current generation, and open one with this description.
+    Generation(String),
+    /// Forget all generations.
+    GenerationReset,
+}
+
+/// A report file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Output {
+    /// The file's name.
+    pub file: FilePattern,
+    /// The format, which follows from the name's extension.
+    pub format: Format,
+}
+
+/// The formats of a report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// `.txt`
+    Text,
+    /// `.json`
+    Json,
+    /// `.html`
+    Html,
+}
+
+/// The events on which to report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Triggers {
+    /// After the shutdown hooks.
+    pub exit: bool,
+    /// On `JVMTI.data_dump` and SIGQUIT.
+    pub signal: bool,
+    /// On the first `OutOfMemoryError`.
+    pub oom: bool,
+}
+
+impl Default for Triggers {
+    fn default() -> Self {
+        Self { exit: true, signal: true, oom: false }
+    }
+}
+
+/// The ways to read the heap.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Walker {
+    /// The fastest one that works.
+    #[default]
+    Auto,
+    /// Read HotSpot's memory.
+    Direct,
+    /// Have JVMTI report each reference.
+    Jvmti,
+}

@@ -1,0 +1,47 @@
+//! Parses the values of options. Each error says what to write instead.
+
+use std::time::Duration;
+
+use heapsets_engine::spelling::advice;
+
+use super::trace::Decorators;
+use super::types::{Format, Output, Triggers};
+use crate::file_pattern::FilePattern;
+
+/// Finds a value among named choices, ignoring case.
+pub fn choice<T: Copy>(value: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(value)).map(|&(_, chosen)| chosen);
+    chosen.ok_or_else(|| advice(value, &choices.iter().map(|&(name, _)| name).collect::<Vec<_>>()))
+}
+
+pub fn output(value: &str) -> Result<Output, String> {
+    let extension = value.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let format = choice(extension, &[("txt", Format::Text), ("json", Format::Json), ("html", Format::Html)]);
+    let format =
+        format.map_err(|_| "the name's ending gives the format, and must be .txt, .json or .html")?;
+    Ok(Output { file: FilePattern::parse(value)?, format })
+}
+
+pub fn triggers(value: &str) -> Result<Triggers, String> {
+    let [exit, signal, oom] = combination(value, ["exit", "signal", "oom"])?;
+    Ok(Triggers { exit, signal, oom })
+}
+
+pub fn decorators(value: &str) -> Result<Decorators, String> {
+    let [uptime, tid, duration] = combination(value, ["uptime", "tid", "duration"])?;
+    Ok(Decorators { uptime, tid, duration })
+}
+
+/// Parses names that are joined by `+`, and says for each of `names` whether it is among them.
+fn combination<const N: usize>(value: &str, names: [&str; N]) -> Result<[bool; N], String> {
+    let choices = names.map(|name| (name, name));
+    let chosen = value.split('+').map(|name| choice(name, &choices)).collect::<Result<Vec<_>, _>>()?;
+    Ok(names.map(|name| chosen.contains(&name)))
+}
+
+pub fn duration(value: &str) -> Result<Duration, String> {
+    // In upper case, the parser would read `5M` as five months.
+    let duration =
+        humantime::parse_duration(&value.to_ascii_lowercase()).ok().filter(|duration| !duration.is_zero());
+    duration.ok_or_else(|| "write a time above zero with its unit, such as 200ms, 30s, 5m or 1h".to_owned())
+}

@@ -1,0 +1,15 @@
+//! The types of a report. Their fields are the keys of its JSON form.
+
+mod diagnostics;
+mod paths;
+mod report;
+mod retainers;
+mod sets;
+mod tally;
+
+pub use diagnostics::{Code, Diagnostic, Severity};
+pub use paths::{Loader, Path, Root, Step};
+pub use report::{FORMAT, Report, Trigger};
+pub use retainers::{Retainer, Retainers};
+pub use sets::{Ignored, Limit, SetReport, Verdict};
+pub use tally::{Part, Tally};

@@ -1,0 +1,84 @@
+//! The top level of a report.
+
+use serde::{Deserialize, Serialize};
+
+use super::diagnostics::Diagnostic;
+use super::retainers::Retainers;
+use super::sets::{SetReport, Verdict};
+use super::tally::Tally;
+
+/// The version of the JSON form. New keys do not change it.
+pub const FORMAT: u32 = 1;
+
+/// What one capture found.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    /// Always [`FORMAT`].
+    pub format: u32,
+    /// Why the report was made.
+    pub trigger: Trigger,
+    /// `jvmti` or `direct`.
+    pub walker: String,
+    /// The total time for which the program was paused.
+    pub pause_ms: f64,
+    /// The time from the trigger to the finished report.
+    pub total_ms: f64,
+    /// The JVM's process id.
+    #[serde(default)]
+    pub pid: u32,
+    /// When the report was made, in RFC 3339.
+    #[serde(default)]
+    pub time: String,
+    /// The JVM's name and version.
+    #[serde(default)]
+    pub jvm: String,
+    /// The live objects of the whole heap, unless the capture was abandoned.
+    pub live: Option<Tally>,
+    /// The names of all generations, the oldest first.
+    pub generations: Vec<String>,
+    /// Warnings about the capture and the sets, as text.
+    pub warnings: Vec<String>,
+    /// Facts that help to read the report, as text.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// The warnings, the notes and the reasons for inconclusive verdicts, for programs to read.
+    #[serde(default)]
+    pub diagnostics: Vec<Diagnostic>,
+    /// The kinds of reference that this walker cannot see on this JVM.
+    #[serde(default)]
+    pub unseen: Vec<String>,
+    /// The sets, in the order in which the set files define them.
+    pub sets: Vec<SetReport>,
+    /// What retains the most memory, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retainers: Option<Retainers>,
+}
+
+impl Report {
+    /// Whether the capture stopped early, so that no set has figures.
+    pub fn is_abandoned(&self) -> bool {
+        self.live.is_none()
+    }
+
+    /// The sets that would fail a build.
+    pub fn failures(&self) -> impl Iterator<Item = &SetReport> {
+        self.sets.iter().filter(|set| matches!(set.verdict, Verdict::Fail | Verdict::Inconclusive))
+    }
+}
+
+/// What causes a report.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Trigger {
+    /// The JVM ends.
+    Exit,
+    /// `JVMTI.data_dump`, or SIGQUIT.
+    Signal,
+    /// The `dump` command.
+    #[default]
+    Dump,
+    /// The `every` option.
+    Periodic,
+    /// The first `OutOfMemoryError`.
+    Oom,
+}

@@ -1,0 +1,10 @@
+//! Set files: finding them, decoding them, and showing their mistakes.
+
+mod loading;
+mod mistakes;
+mod predefined;
+mod text_file;
+
+pub use loading::{inline, load, text};
+pub use predefined::{predefined, predefined_names};
+pub use text_file::read;
