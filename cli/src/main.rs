@@ -2,29 +2,24 @@
 
 #![forbid(unsafe_code)]
 
+mod agent_log;
 mod attach;
-mod capture;
-mod classes;
-mod diff;
-mod dump;
-mod exchange;
-mod generation;
+mod class_trace;
+mod commands;
+mod json_report;
 mod library;
+mod option_list;
 mod outcome;
 mod output;
-mod process;
-mod ps;
-mod report;
 mod report_files;
-mod run;
-mod sets;
+mod set_files;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use clap_complete::Shell;
 
-use outcome::{DONE, Outcome};
+use commands::{check, classes, completions, diff, dump, generation, ps, report, run, sets};
+use outcome::Problem;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,17 +44,12 @@ enum Verb {
     Dump(dump::Arguments),
     Ps(ps::Arguments),
     Generation(generation::Arguments),
-    Check(sets::Check),
-    Sets(sets::Show),
+    Check(check::Arguments),
+    Sets(sets::Arguments),
     Report(report::Arguments),
     Diff(diff::Arguments),
     Classes(classes::Arguments),
-    /// Print a script that completes this command in a shell
-    #[command(after_help = "Example:\n  source <(heapsets completions bash)")]
-    Completions {
-        /// The shell to write it for
-        shell: Shell,
-    },
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -68,19 +58,12 @@ fn main() -> ExitCode {
         Verb::Dump(arguments) => dump::run(&arguments),
         Verb::Ps(arguments) => ps::run(&arguments),
         Verb::Generation(arguments) => generation::run(&arguments),
-        Verb::Check(arguments) => sets::check(&arguments),
-        Verb::Sets(arguments) => sets::show(&arguments),
+        Verb::Check(arguments) => check::run(&arguments),
+        Verb::Sets(arguments) => sets::run(&arguments),
         Verb::Report(arguments) => report::run(&arguments),
         Verb::Diff(arguments) => diff::run(&arguments),
-        Verb::Classes(arguments) => classes::run(&arguments).map(|()| DONE).map_err(Into::into),
-        Verb::Completions { shell } => completions(shell),
+        Verb::Classes(arguments) => classes::run(&arguments),
+        Verb::Completions(arguments) => completions::run(&arguments, Arguments::command()),
     };
-    outcome.unwrap_or_else(outcome::Problem::tell).into()
-}
-
-fn completions(shell: Shell) -> Outcome {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "heapsets", &mut script);
-    output::print(&String::from_utf8_lossy(&script))?;
-    Ok(DONE)
+    outcome.unwrap_or_else(Problem::print).into()
 }

@@ -2,13 +2,14 @@
 
 use std::io::{ErrorKind, Write};
 
+use heapsets_formats::protocol::LOG_PREFIX;
 use heapsets_formats::text::printable;
 use serde::Serialize;
 
 /// The version of the JSON results. New keys do not change it.
 const FORMAT: u32 = 1;
 
-/// A reader that leaves early, as `head` does, is no error.
+/// Prints a result. It is not an error if the reader closes the pipe early, as `head` does.
 pub fn print(text: &str) -> Result<(), String> {
     let mut stdout = std::io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
@@ -19,7 +20,7 @@ pub fn print(text: &str) -> Result<(), String> {
     }
 }
 
-/// Prints the keys of `result` after `format`.
+/// Prints a JSON object that has the key `format`, and then the keys of `result`.
 pub fn print_json(result: &impl Serialize) -> Result<(), String> {
     #[derive(Serialize)]
     struct Versioned<R> {
@@ -31,13 +32,13 @@ pub fn print_json(result: &impl Serialize) -> Result<(), String> {
     print(&(json.expect("all keys are strings") + "\n"))
 }
 
-/// Prints a message of one line.
+/// Prints a message of one line on standard error.
 pub fn say(message: &str) {
-    let _ = writeln!(std::io::stderr(), "heapsets: {}", printable(message));
+    let _ = writeln!(std::io::stderr(), "{LOG_PREFIX}{}", printable(message));
 }
 
-/// Prints lines that were laid out elsewhere, by the agent for one, on standard error.
-pub fn relay(text: &str) {
+/// Prints several lines on standard error. It keeps the line breaks, and escapes other control characters.
+pub fn print_to_stderr(text: &str) {
     let lines: String = text.lines().map(|line| printable(line) + "\n").collect();
     let _ = std::io::stderr().write_all(lines.as_bytes());
 }

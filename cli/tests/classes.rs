@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 const TRACE: &str = include_str!("shop.log");
 
-/// Runs the command on `trace`, as `t.log`. Gives the status, standard output and standard error.
+/// Runs the command on `trace`, saved as `t.log`. Returns the exit status, standard output and standard error.
 fn run(trace: impl AsRef<[u8]>, arguments: &str) -> (i32, String, String) {
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("t.log"), trace).unwrap();
@@ -104,6 +104,26 @@ fn the_class_list_has_only_what_the_jvm_can_use() {
     assert_eq!(list, expected);
     assert!(messages.contains("1 class, such as shop.BigCart: a supertype is left out"), "{messages}");
     assert!(messages.contains("such as shop.a b\\u{1b}: a class list cannot spell the name"), "{messages}");
+}
+
+#[test]
+fn the_class_list_names_no_jar_for_the_built_in_loaders_of_any_jdk() {
+    let trace = |loader: &str| {
+        format!(
+            "java.lang.Object klass: 0x1 super: 0x0 source: /nowhere/rt.jar by [NULL class_loader] \
+             bytes: 1 checksum: 0x00000001\n\
+             a.B klass: 0x3 super: 0x1 source: file:/nowhere/a.jar by [class loader 0x2 '{loader}'] \
+             bytes: 1 checksum: 0x00000002\n"
+        )
+    };
+    for (loader, line) in [
+        ("jdk.internal.loader.ClassLoaders$AppClassLoader", "a/B id: 1"),
+        ("sun.misc.Launcher$AppClassLoader", "a/B id: 1"),
+        ("sun.misc.Launcher$ExtClassLoader", "a/B id: 1"),
+        ("java.net.URLClassLoader", "a/B id: 1 super: 0 source: /nowhere/a.jar"),
+    ] {
+        assert_eq!(run(trace(loader), "--cds-list").1, format!("java/lang/Object id: 0\n{line}\n"));
+    }
 }
 
 #[test]

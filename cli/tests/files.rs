@@ -14,7 +14,7 @@ impl Folder {
         Self(folder)
     }
 
-    /// Checks the status. Gives standard output if that is 0, and standard error otherwise.
+    /// Checks the exit status. Returns standard output if the status is 0, and standard error otherwise.
     #[track_caller]
     fn run(&self, arguments: &str, status: i32) -> String {
         let mut command = Command::new(env!("CARGO_BIN_EXE_heapsets"));
@@ -24,7 +24,8 @@ impl Folder {
     }
 }
 
-/// A set with classes of 10 bytes an object, each held by a static field, whose name is the path's signature.
+/// Each class is given as its name, its number of objects and the static field that holds them. An object has
+/// 10 bytes, and the field's name is also the path's signature.
 fn set(name: &str, verdict: &str, classes: &[(&str, u64, &str)], more_paths: u64) -> Value {
     let class = |&(name, objects, _): &(&str, u64, &str)| json!({"name": name, "objects": objects, "bytes": objects * 10});
     let path = |&(name, objects, field): &(&str, u64, &str)| {
@@ -48,13 +49,11 @@ fn diff_pairs_sets_classes_and_paths() {
     let before = [
         set("carts", "pass", &[("Cart", 2, "open"), ("Line", 5, "lines"), ("Tag", 1, "tags")], 0),
         set("cut", "none", &[("A", 1, "a")], 3),
-        set("abandoned", "fail", &[("A", 1, "a")], 0),
         set("old", "none", &[], 0),
     ];
     let after = [
         set("carts", "fail", &[("Cart", 9, "open"), ("Tag", 1, "tags"), ("Odd\n", 3, "odd")], 0),
         set("cut", "none", &[("A", 1, "b")], 0),
-        set("abandoned", "inconclusive", &[], 0),
     ];
     let folder = Folder::with(&[("a.json", report(100, &before)), ("b.json", report(90, &after))]);
     let expected = r"live heap: objects 100 → 90 (-10), size 1000 B → 900 B (-100 B)
@@ -70,8 +69,6 @@ carts: objects 8 → 13 (+5), size 80 B → 130 B (+50 B), retaining 800 B → 1
 cut: objects 1, size 10 B, retaining 100 B
   path              ?          ?  b A by Registry.b (? → 1, ? → 10 B)
                    -1      -10 B  a A by Registry.a (1 → 0)
-
-abandoned: objects 1 → ?, size 10 B → ?, retaining 100 B → ?; fail → inconclusive
 
 old: objects 0 → ?, size 0 B → ?, retaining 0 B → ?; only in the earlier report
 ";
@@ -91,6 +88,19 @@ old: objects 0 → ?, size 0 B → ?, retaining 0 B → ?; only in the earlier r
 }
 
 #[test]
+fn diff_shows_no_figures_for_an_abandoned_capture() {
+    let before = report(100, &[set("carts", "fail", &[("Cart", 1, "open")], 0)]);
+    let mut after: Value = serde_json::from_str(&report(0, &[set("carts", "inconclusive", &[], 0)])).unwrap();
+    after["live"] = Value::Null;
+    let folder = Folder::with(&[("a.json", before), ("b.json", after.to_string())]);
+    let expected = "live heap: objects 100 → ?, size 1000 B → ?
+
+carts: objects 1 → ?, size 10 B → ?, retaining 100 B → ?; fail → inconclusive
+";
+    assert_eq!(folder.run("diff a.json b.json", 0), expected);
+}
+
+#[test]
 fn report_gives_text_or_files() {
     let json = report(1, &[set("carts", "fail", &[("Cart", 2, "open")], 0)]);
     let folder = Folder::with(&[("a.json", json.clone()), ("cut.json", json[..50].to_owned())]);
@@ -100,6 +110,10 @@ fn report_gives_text_or_files() {
     let read = |name| std::fs::read_to_string(folder.0.path().join(name)).unwrap();
     assert!(read("a.txt") == text && read("a.html").starts_with("<!doctype html>"));
     assert!(folder.run("report cut.json --out a.txt", 1).contains("cut short") && read("a.txt") == text);
+    assert_eq!(
+        folder.run("report a.json --out no/a.txt", 1),
+        "heapsets: cannot write the report no/a.txt: its folder does not exist\n"
+    );
 }
 
 #[test]

@@ -1,77 +1,73 @@
-//! Waiting for a JVM: says that it goes on, and ends in good order when the user interrupts it.
+//! Shows progress while the command waits for a JVM, and stops the wait when the user interrupts it.
 
 use std::io::{IsTerminal, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use rustix::process::Signal;
+use heapsets_formats::protocol::LOG_PREFIX;
 
-use crate::outcome::{Problem, ended_by};
-use crate::{output, process};
+use crate::outcome::{Problem, status_for_signal};
+use crate::output;
 
-/// The time between two looks at whatever is awaited.
-pub const STEP: Duration = Duration::from_millis(20);
-/// Work that takes less passes in silence.
-const QUIET: Duration = Duration::from_secs(1);
-/// A terminal has its one line rewritten each second. A log gets a new line this often.
+/// The time between two checks of what the command is waiting for.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// A shorter wait prints nothing. On a terminal, the progress line is then updated this often.
+const TERMINAL_PERIOD: Duration = Duration::from_secs(1);
+/// If standard error is not a terminal, it gets a new progress line this often.
 const LOG_PERIOD: Duration = Duration::from_secs(10);
 const CLEAR_LINE: &str = "\r\x1b[K";
 
 pub struct Progress {
     start: Instant,
-    /// When to speak next, from the start.
-    next: Duration,
+    /// When to print the next message, as a time since `start`.
+    next_message: Duration,
     on_terminal: bool,
-    /// The signal that came, or zero.
+    /// The number of the signal that has interrupted the command, or zero.
     interruption: Arc<AtomicUsize>,
 }
 
 impl Progress {
-    pub fn start() -> Result<Self, String> {
-        let interruption = Arc::default();
-        for signal in process::not_ignored(&[Signal::INT, Signal::TERM, Signal::HUP]) {
-            signal_hook::flag::register_usize(signal, Arc::clone(&interruption), signal as usize)
-                .map_err(|error| format!("cannot handle signals: {error}"))?;
-        }
-        Ok(Self {
+    pub fn start(interruption: Arc<AtomicUsize>) -> Self {
+        Self {
             start: Instant::now(),
-            next: QUIET,
+            next_message: TERMINAL_PERIOD,
             on_terminal: std::io::stderr().is_terminal(),
             interruption,
-        })
+        }
     }
 
-    /// To be called once a [`STEP`].
-    pub fn tick(&mut self, doing: &str) -> Result<(), Problem> {
+    /// Prints the activity if that is due, and fails if the user has interrupted. Call it every [`POLL_INTERVAL`].
+    pub fn tick(&mut self, activity: &str) -> Result<(), Problem> {
         if let signal @ 1.. = self.interruption.load(Ordering::Relaxed) {
             let message =
                 "interrupted; what the JVM has begun it will finish, and report on its own standard error";
-            return Err(Problem::from(message.to_owned()).with_status(ended_by(signal as i32)));
+            return Err(Problem::from(message.to_owned()).with_status(status_for_signal(signal as i32)));
         }
         let elapsed = self.start.elapsed();
-        if elapsed >= self.next {
-            let message = format!("{doing}, {} s so far", elapsed.as_secs());
+        if elapsed >= self.next_message {
+            let message = format!("{activity}, {} s so far", elapsed.as_secs());
             if self.on_terminal {
-                let _ = write!(std::io::stderr(), "{CLEAR_LINE}heapsets: {message}");
+                let _ = write!(std::io::stderr(), "{CLEAR_LINE}{LOG_PREFIX}{message}");
             } else {
                 output::say(&message);
             }
-            self.next =
-                Duration::from_secs(elapsed.as_secs()) + if self.on_terminal { QUIET } else { LOG_PERIOD };
+            self.next_message = Duration::from_secs(elapsed.as_secs())
+                + if self.on_terminal { TERMINAL_PERIOD } else { LOG_PERIOD };
         }
         Ok(())
     }
 
-    pub fn pause(&mut self, doing: &str) -> Result<(), Problem> {
-        std::thread::sleep(STEP);
-        self.tick(doing)
+    /// Sleeps for one [`POLL_INTERVAL`], and then ticks.
+    pub fn sleep(&mut self, activity: &str) -> Result<(), Problem> {
+        std::thread::sleep(POLL_INTERVAL);
+        self.tick(activity)
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if self.on_terminal && self.next > QUIET {
+        if self.on_terminal && self.next_message > TERMINAL_PERIOD {
             let _ = write!(std::io::stderr(), "{CLEAR_LINE}");
         }
     }

@@ -1,0 +1,71 @@
+//! The files through which the command and a JVM pass the library, the sets and the results.
+
+use std::io;
+use std::path::Path;
+
+use super::PrivateFolder;
+use crate::agent_log::AgentLog;
+use crate::library;
+use crate::set_files::SetFile;
+
+/// A temporary folder with those files. All paths that it returns are paths as the JVM sees them.
+pub struct Exchange(PrivateFolder);
+
+impl Exchange {
+    pub fn new(folder: PrivateFolder) -> Self {
+        Self(folder)
+    }
+
+    /// Leaves the folder in place, and returns its path. Otherwise the folder is removed on drop.
+    pub fn keep(self) -> String {
+        self.0.keep()
+    }
+
+    /// The value for an option such as `out`. Placeholders work in `name`, but not in the folder's path.
+    pub fn file_pattern(&self, name: &str) -> String {
+        format!("{}/{name}", self.0.path().replace('%', "%%"))
+    }
+
+    /// Writes a new file, and returns its path.
+    pub fn write(&self, name: &str, content: &[u8]) -> Result<String, String> {
+        let path = format!("{}/{name}", self.0.path());
+        match self.0.write(name, content) {
+            Ok(()) => Ok(path),
+            Err(error) => Err(format!("cannot write {path}: {error}; name another folder with --tmpdir")),
+        }
+    }
+
+    /// Writes the agent's library, and returns its path.
+    pub fn write_library(&self, content: &[u8]) -> Result<String, String> {
+        if !self.0.allows_libraries() {
+            let parent = Path::new(self.0.path()).parent().unwrap_or(Path::new("/")).display();
+            return Err(format!(
+                "{parent} is mounted noexec, so the JVM cannot load the agent from it; name another folder with --tmpdir"
+            ));
+        }
+        self.write(&library::file_name(), content)
+    }
+
+    /// Writes copies of set files, and returns their paths. Each copy keeps the stem of its name, because an
+    /// expression without a `<set>` around it is named after its file.
+    pub fn write_sets(&self, files: &[SetFile]) -> Result<Vec<String>, String> {
+        let write = |(number, file): (usize, &SetFile)| {
+            self.write(&format!("{}.{number}", file.stem), file.text.as_bytes())
+        };
+        files.iter().enumerate().map(write).collect()
+    }
+
+    pub fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        self.0.read(name)
+    }
+
+    /// A log that the agent has not written is empty.
+    pub fn read_log(&self, name: &str) -> AgentLog {
+        AgentLog::new(&self.read(name).unwrap_or_default())
+    }
+
+    /// The names of all files, the oldest first.
+    pub fn file_names(&self) -> Vec<String> {
+        self.0.file_names()
+    }
+}

@@ -1,0 +1,108 @@
+//! Checks that a process is a JVM that can be attached to. Attaching sends SIGQUIT, which ends most other programs.
+
+use std::io::{self, ErrorKind};
+use std::time::{Duration, Instant};
+
+use rustix::process::Signal;
+
+use super::identity;
+use super::mappings::Mappings;
+use super::process::Process;
+use super::root::Root;
+use super::status::Status;
+use crate::attach::counters::Counters;
+use crate::attach::jvm_flags::JvmFlags;
+use crate::attach::progress::Progress;
+use crate::outcome::Problem;
+
+/// How long to wait for a JVM that is still starting.
+const START_UP_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A HotSpot JVM that has finished starting, and allows attaching.
+pub struct Jvm {
+    pub process: Process,
+    pub status: Status,
+    pub mappings: Mappings,
+    pub root: Root,
+    /// Whether SIGQUIT makes the JVM start its attach listener.
+    pub handles_sigquit: bool,
+}
+
+impl Jvm {
+    pub fn find(pid: u32, progress: &mut Progress) -> Result<Self, Problem> {
+        let start = Instant::now();
+        while start.elapsed() < START_UP_TIMEOUT {
+            match Self::inspect(pid)? {
+                Some(jvm) => return Ok(jvm),
+                None => progress.sleep(&format!("waiting for JVM {pid} to finish starting"))?,
+            }
+        }
+        Err(format!("process {pid} has not finished starting a JVM; try again when it has").into())
+    }
+
+    /// Returns `None` while the JVM is still starting.
+    fn inspect(pid: u32) -> Result<Option<Self>, String> {
+        let no_such_process = || format!("there is no process {pid}; `heapsets ps` lists the JVMs");
+        let process = Process::open(pid).map_err(|_| no_such_process())?;
+        let status = process.status().map_err(|_| no_such_process())?;
+        if status.pid != pid {
+            return Err(format!("{pid} is a thread of process {}; name the process", status.pid));
+        }
+        if status.has_ended() {
+            return Err(format!("process {pid} has ended"));
+        }
+        let unreadable = |error: io::Error| match error.kind() {
+            ErrorKind::PermissionDenied => identity::permission_denied(&status),
+            _ => format!("cannot look at process {pid}: {error}"),
+        };
+        let mappings = process.mappings().map_err(unreadable)?;
+        // Early in the start-up, only the launcher's library is mapped.
+        if !mappings.contains_jvm() && !mappings.contains("libjli.so") {
+            return Err(format!(
+                "process {pid} ({}) is not a JVM; `heapsets ps` lists the JVMs",
+                status.name
+            ));
+        }
+        if mappings.contains("libj9vm29.so") {
+            return Err(format!("JVM {pid} is OpenJ9, which attaches in another way; use `heapsets run`"));
+        }
+        if status.is_stopped() {
+            return Err(format!("JVM {pid} is stopped, and cannot answer; `kill -CONT {pid}` lets it go on"));
+        }
+        let root = process.root().map_err(unreadable)?;
+        let counters = mappings.counters(status.namespace_pid, &root);
+        let flags = JvmFlags::new(&process.environment(), process.arguments(), counters.as_ref());
+        let allows_attach = counters.as_ref().and_then(Counters::attach_is_allowed);
+        if !allows_attach.unwrap_or_else(|| flags.boolean("DisableAttachMechanism") != Some(true)) {
+            return Err(format!(
+                "JVM {pid} runs with -XX:+DisableAttachMechanism; start it without that flag, or with `heapsets run`"
+            ));
+        }
+        let has_started = match counters {
+            Some(counters) => counters.jvm_has_started(),
+            None => has_late_threads(&process.thread_names(), &flags),
+        };
+        // The status is read again, because the JVM may have installed its signal handlers since the first read.
+        let status = process.status().map_err(|_| no_such_process())?;
+        let handles_sigquit = !flags.reduces_signal_usage() && status.catches(Signal::QUIT);
+        Ok((mappings.contains_jvm() && has_started).then_some(Self {
+            process,
+            status,
+            mappings,
+            root,
+            handles_sigquit,
+        }))
+    }
+}
+
+/// Whether HotSpot has started the threads that come last in its start-up. Until then it can load no agent.
+fn has_late_threads(threads: &[String], flags: &JvmFlags) -> bool {
+    let has = |name: &str| threads.iter().any(|thread| thread == name);
+    // The notification thread is awaited from JDK 16 on. Only those JDKs have a thread that deflates monitors.
+    let expects_notification_thread =
+        has("Monitor Deflati") && flags.boolean("UseNotificationThread").unwrap_or(true);
+    (flags.reduces_signal_usage() || has("Signal Dispatch"))
+        && has("Service Thread")
+        && has("VM Periodic Tas")
+        && (!expects_notification_thread || has("Notification Th"))
+}

@@ -1,0 +1,22 @@
+//! Attaching on Linux. Processes are read through /proc, and HotSpot listens on a Unix socket.
+
+mod attachment;
+mod descriptors;
+mod identity;
+mod jvm;
+mod listener;
+mod listing;
+mod mappings;
+mod private_folder;
+mod process;
+mod root;
+mod signals;
+mod status;
+mod supervisor;
+mod users;
+
+pub use attachment::{Attachment, DEFAULT_TMPDIR};
+pub use listing::{has_agent, list_jvms};
+pub use private_folder::PrivateFolder;
+pub use signals::watch_for_interruption;
+pub use supervisor::Supervisor;

@@ -1,0 +1,32 @@
+//! The messages of HotSpot's attach protocol, version 1, which every JDK from 8 on supports.
+
+/// The JVM closes the connection if an argument is longer.
+const MAX_ARGUMENT: usize = 1024;
+
+/// The request to load an agent. A request is five strings that each end in a zero: the version, the operation
+/// and three arguments.
+pub fn load_request(library: &str, options: &str) -> Result<String, String> {
+    if library.len().max(options.len()) > MAX_ARGUMENT {
+        return Err(format!("the path {library} is too long for a JVM; name a shorter --tmpdir"));
+    }
+    Ok(format!("1\0load\0{library}\0true\0{options}\0"))
+}
+
+/// Returns what the agent's `Agent_OnAttach` returned. The error is a clause to put after "JVM 1234".
+///
+/// The first line of a reply is the status of the operation. The second is the agent's code, which has a label
+/// before it on every JDK after 8. The protocol has no codes for failures, so the advice depends on the JVM's text.
+pub fn return_code(reply: &str) -> Result<i32, String> {
+    let (status, rest) = reply.split_once('\n').ok_or("ended, or hung up, before it answered")?;
+    let code = rest.trim().trim_start_matches("return code: ").parse().ok().filter(|_| status == "0");
+    code.ok_or_else(|| {
+        let advice = if rest.contains("EnableDynamicAgentLoading") {
+            "start it with -XX:+EnableDynamicAgentLoading, or with `heapsets run`"
+        } else {
+            "it needs the C library and processor that this heapsets was built for, and a --tmpdir that it may load code from"
+        };
+        let cause = rest.split_whitespace().collect::<Vec<_>>().join(" ");
+        let cause = if cause.is_empty() { format!("status {status}") } else { cause };
+        format!("did not load the agent ({}); {advice}", cause.trim_end_matches('.'))
+    })
+}

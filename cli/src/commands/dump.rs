@@ -1,0 +1,80 @@
+//! `heapsets dump`: a report from a running JVM.
+
+use clap::ValueHint;
+use heapsets_formats::options::Format;
+use heapsets_formats::protocol::BUDGET_BROKEN;
+
+use super::flags::{CaptureFlags, OutFlag, TargetFlags};
+use crate::attach::Request;
+use crate::json_report::JsonReport;
+use crate::outcome::{DONE, ERROR, Outcome};
+use crate::{output, set_files};
+
+const EXAMPLES: &str = "\
+Examples:
+  heapsets dump 4242
+  heapsets dump 4242 --sets leaks
+  heapsets dump 4242 --sets sessions.xml --out sessions.html --max-pause 2s";
+
+/// Report on the heap of a running JVM
+///
+/// The JVM need not have been started with the agent. With no sets, the report shows what retains the most
+/// memory, and the sets that the JVM was started with, if any. The exit status is 4 if a budget is broken.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    target: TargetFlags,
+    /// A set file, or a name that `heapsets sets` lists; repeatable
+    #[arg(long, short, value_name = "SETS", value_hint = ValueHint::FilePath)]
+    sets: Vec<String>,
+    /// Do not let a set pass if a name in it matches nothing
+    ///
+    /// A set with a budget is then inconclusive, and the exit status is 4, if one of its fields, enum constants or
+    /// generations matches nothing, or if one of its classes is neither loaded nor on the JVM's class path.
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    out: OutFlag,
+    /// Print JSON instead of text
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    capture: CaptureFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let pid = arguments.target.pid;
+    let sets = set_files::read(&arguments.sets)?.files;
+    let files = arguments.out.files()?;
+    let mut options = arguments.capture.options(sets.is_empty() || files.has_html())?;
+    if arguments.strict {
+        options.flag("strict");
+    }
+    options.flag("dump");
+    let response = arguments.target.target().send(Request { options, sets: &sets, wants_report: true })?;
+    let Some(json) = response.report else {
+        // No agent that writes a plain log knows the option, so it has refused the request.
+        if arguments.strict && response.log.is_from_older_agent() {
+            return Err(format!(
+                "JVM {pid} already has the agent of an older heapsets release, which does not know --strict; leave \
+                 out --strict, or restart the JVM without that agent"
+            )
+            .into());
+        }
+        return Err(response.problem());
+    };
+    let report =
+        JsonReport::parse(json).map_err(|reason| format!("cannot read the agent's report: {reason}"))?;
+
+    response.log.print(&[report.report()]);
+    // The report is printed even if a file cannot be written.
+    let written = files.write_all(&report, pid);
+    output::print(&report.render(if arguments.json { Format::Json } else { Format::Text }))?;
+    written?;
+    Ok(match report.report().failures().next() {
+        Some(_) => BUDGET_BROKEN,
+        None if response.is_done => DONE,
+        None => ERROR,
+    })
+}

@@ -1,0 +1,93 @@
+//! The flags that several verbs share.
+
+use std::path::PathBuf;
+
+use clap::ValueHint;
+
+use crate::attach::{DEFAULT_TMPDIR, Target};
+use crate::option_list::OptionList;
+use crate::outcome::Problem;
+use crate::report_files::ReportFiles;
+
+/// The JVM to attach to.
+#[derive(clap::Args)]
+pub struct TargetFlags {
+    /// The JVM's process id, as `heapsets ps` shows it
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub pid: u32,
+    /// A folder to exchange files in, as the JVM sees it; for a /tmp that is read-only or noexec
+    #[arg(long, value_name = "FOLDER", default_value = DEFAULT_TMPDIR, value_hint = ValueHint::DirPath)]
+    tmpdir: PathBuf,
+}
+
+impl TargetFlags {
+    pub fn target(&self) -> Target<'_> {
+        Target { pid: self.pid, tmpdir: &self.tmpdir }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct OutFlag {
+    /// Write the report to a .txt, .json or .html file; repeatable. %p is the JVM's pid and %t the time
+    #[arg(long, short, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    out: Vec<String>,
+}
+
+impl OutFlag {
+    /// Returns the files, after checking that each could be written.
+    pub fn files(&self) -> Result<ReportFiles, Problem> {
+        let mut options = OptionList::default();
+        options.add_each("out", &self.out);
+        Ok(ReportFiles::checked(options.check()?.outputs)?)
+    }
+}
+
+/// What a report shows, and how the heap is read for it.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Capture")]
+pub struct CaptureFlags {
+    /// The groups of root paths to show for each set; 0 for none [default: 5]
+    #[arg(long, value_name = "N")]
+    paths: Option<usize>,
+    /// Also show what retains the most memory
+    #[arg(long)]
+    retainers: bool,
+    /// How to read the heap [default: auto]
+    #[arg(long, value_parser = ["auto", "direct", "jvmti"])]
+    walker: Option<String>,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+impl CaptureFlags {
+    pub fn options(&self, needs_retainers: bool) -> Result<OptionList, Vec<String>> {
+        let mut options = self.limits.options();
+        options.add_each("paths", self.paths);
+        options.add_each("walker", &self.walker);
+        if self.retainers || needs_retainers {
+            options.flag("retainers");
+        }
+        options.check()?;
+        Ok(options)
+    }
+}
+
+/// Limits on the pause and the memory that a capture takes from the program.
+#[derive(clap::Args)]
+pub struct LimitFlags {
+    /// Give up rather than pause the program for longer, such as 500ms
+    #[arg(long, value_name = "DURATION")]
+    max_pause: Option<String>,
+    /// Give up rather than take more native memory, such as 1G [default: half of what is free]
+    #[arg(long, value_name = "SIZE")]
+    max_memory: Option<String>,
+}
+
+impl LimitFlags {
+    pub fn options(&self) -> OptionList {
+        let mut options = OptionList::default();
+        options.add_each("max-pause", &self.max_pause);
+        options.add_each("max-memory", &self.max_memory);
+        options
+    }
+}

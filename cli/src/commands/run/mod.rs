@@ -1,0 +1,114 @@
+//! `heapsets run`: a command whose JVMs all report when they exit.
+
+mod results;
+mod strict;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+
+use clap::ValueHint;
+
+use super::flags::{CaptureFlags, OutFlag};
+use crate::attach::{Exchange, PrivateFolder, Supervisor};
+use crate::outcome::{DONE, Outcome};
+use crate::{library, output, set_files};
+use results::RunResults;
+
+/// Every JVM reads flags from this environment variable, whichever program starts it.
+const FLAGS_VARIABLE: &str = "JAVA_TOOL_OPTIONS";
+
+const EXAMPLES: &str = "\
+Examples:
+  heapsets run --sets leaks -- java -jar app.jar
+  heapsets run --sets budgets.xml --out report.html -- ./start.sh
+  heapsets run --sets budgets.xml --out target/heap-%p.json -- mvn test";
+
+/// Run a command, and report on each of its JVMs when it exits
+///
+/// Reports go to standard error unless --out names files; of several JVMs, each gets a file with its pid in the
+/// name. The exit status is the command's if that is not 0. Otherwise it is 4 if a budget is broken in any JVM,
+/// and 1 if a JVM did not report or none ran.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A set file, or a name that `heapsets sets` lists; repeatable
+    #[arg(long, short, required = true, value_name = "SETS", value_hint = ValueHint::FilePath)]
+    sets: Vec<String>,
+    /// Do not let a set pass if a name in it matches nothing
+    ///
+    /// A set with a budget is then inconclusive, and the exit status is 4, if one of its fields, enum constants or
+    /// generations matches nothing, or if no JVM of the run has one of its classes loaded or on its class path.
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    out: OutFlag,
+    /// The classes whose age is tracked once a generation is started; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    generations: Vec<String>,
+    /// A folder to exchange files in, for a /tmp that is read-only or noexec [default: $TMPDIR, or /tmp]
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    tmpdir: Option<PathBuf>,
+    /// The command: java, or anything that starts it
+    #[arg(required = true, trailing_var_arg = true, value_hint = ValueHint::CommandWithArguments)]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    capture: CaptureFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let sets = set_files::read(&arguments.sets)?;
+    let files = arguments.out.files()?;
+    let mut options = arguments.capture.options(files.has_html())?;
+    options.add_each("generations", &arguments.generations);
+    options.add("on", "exit");
+    if arguments.strict {
+        options.flag("strict");
+    }
+    options.check()?;
+
+    let mut supervisor = Supervisor::new()?;
+    let exchange = create_exchange(arguments.tmpdir.clone().unwrap_or_else(std::env::temp_dir))?;
+    let library = exchange.write_library(&library::bytes()?)?;
+    options.add_each("sets", exchange.write_sets(&sets.files)?);
+    results::add_file_options(&mut options, &exchange);
+    if library.contains('=') {
+        return Err(
+            format!("a JVM cannot load {library}, which has `=` in its path; name another --tmpdir").into()
+        );
+    }
+    let mut flags = std::env::var_os(FLAGS_VARIABLE).unwrap_or_default();
+    flags.push(if flags.is_empty() { "" } else { " " });
+    flags.push(quoted(&format!("-agentpath:{library}={options}")));
+
+    let mut command = Command::new(&arguments.command[0]);
+    let status = supervisor.run(command.args(&arguments.command[1..]).env(FLAGS_VARIABLE, flags))?;
+    let mut results = RunResults::collect(&exchange, &supervisor);
+    if arguments.strict {
+        strict::judge_together(&mut results.reports, &sets.names);
+    }
+    let verdict = results.deliver(&files);
+    // These processes may still start a JVM, which would fail if the library were gone.
+    if supervisor.has_descendants() {
+        let folder = exchange.keep();
+        output::say(&format!(
+            "the command has left processes running, whose JVMs are not judged; they need {folder}, and report there"
+        ));
+    }
+    Ok(if status == DONE { verdict } else { status })
+}
+
+fn create_exchange(parent: PathBuf) -> Result<Exchange, String> {
+    PrivateFolder::create_in(&parent).map(Exchange::new).map_err(|error| {
+        format!("cannot make a folder in {}: {error}; name another with --tmpdir", parent.display())
+    })
+}
+
+/// A JVM splits the variable at white space outside quotes. A backslash does not escape anything.
+fn quoted(flag: &str) -> String {
+    if flag.contains(|c: char| c.is_whitespace() || c == '"' || c == '\'') {
+        format!("'{}'", flag.replace('\'', r#"'"'"'"#))
+    } else {
+        flag.to_owned()
+    }
+}

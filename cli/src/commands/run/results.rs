@@ -1,0 +1,129 @@
+//! Collects the reports of all JVMs of a run, and gives the exit status for them.
+//!
+//! Each JVM opens its log when it starts, and writes its report when it exits. So a log without a report means
+//! that a JVM was not checked, and the run must not pass.
+
+use std::time::{Duration, Instant};
+
+use heapsets_formats::options::Format;
+use heapsets_formats::protocol::{BUDGET_BROKEN, JSON_LOG_ENDING};
+use heapsets_formats::text::count;
+
+use crate::attach::{Exchange, Supervisor, has_agent};
+use crate::json_report::JsonReport;
+use crate::option_list::OptionList;
+use crate::outcome::{DONE, ERROR};
+use crate::report_files::ReportFiles;
+use crate::{agent_log, output};
+
+/// How long to wait for processes that outlive the command. That happens, for example, when one Ctrl-C ends both
+/// a script and its JVM.
+const GRACE_PERIOD: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const REPORT_ENDING: &str = ".json";
+
+/// Tells each agent to write its log and its report into the exchange folder. Both names start with the pid.
+pub fn add_file_options(options: &mut OptionList, exchange: &Exchange) {
+    options.add("log", exchange.file_pattern(&agent_log::file_name("%p")));
+    options.add("out", exchange.file_pattern(&format!("%p.%t{REPORT_ENDING}")));
+}
+
+pub struct RunResults {
+    /// In the order in which the JVMs exited.
+    pub reports: Vec<JsonReport>,
+    /// A message for each report that is missing, or that could not be read or written.
+    problems: Vec<String>,
+}
+
+impl RunResults {
+    /// Waits for JVMs that are still running, reads all reports, and prints the agents' messages.
+    pub fn collect(exchange: &Exchange, supervisor: &Supervisor) -> Self {
+        let start = Instant::now();
+        let is_running =
+            || supervisor.has_descendants() || without_report(&exchange.file_names()).any(has_agent);
+        while start.elapsed() < GRACE_PERIOD && is_running() {
+            std::thread::sleep(POLL_INTERVAL);
+        }
+        let names = exchange.file_names();
+        let mut results = Self { reports: Vec::new(), problems: Vec::new() };
+        for (pid, name) in files_with_ending(&names, REPORT_ENDING) {
+            match exchange.read(name).map_err(|error| error.to_string()).and_then(JsonReport::parse) {
+                Ok(report) => results.reports.push(report),
+                Err(reason) => {
+                    results.problems.push(format!("cannot read the report of JVM {pid}: {reason}"))
+                }
+            }
+        }
+        for (pid, name) in files_with_ending(&names, JSON_LOG_ENDING) {
+            let own_reports =
+                results.reports.iter().map(JsonReport::report).filter(|report| report.pid == pid);
+            exchange.read_log(name).print(&own_reports.collect::<Vec<_>>());
+        }
+        results.problems.extend(without_report(&names).map(why_no_report));
+        results
+    }
+
+    /// Prints or writes the reports, and returns the exit status for them.
+    pub fn deliver(mut self, files: &ReportFiles) -> u8 {
+        let jvms = self.reports.len();
+        if jvms == 0 && self.problems.is_empty() {
+            self.problems.push(
+                "no JVM reported: the command started none, or only where JAVA_TOOL_OPTIONS does not reach, as in \
+                 a container, under sudo or in a daemon that was running already"
+                    .to_owned(),
+            );
+        }
+        for report in &self.reports {
+            let pid = report.report().pid;
+            let written = files.write_each(report, pid, jvms > 1);
+            if files.is_empty() || written.iter().any(Result::is_err) {
+                output::print_to_stderr(&report.render(Format::Text));
+            } else {
+                report.report().summary().iter().for_each(|line| output::say(&format!("JVM {pid}: {line}")));
+            }
+            for result in written {
+                match result {
+                    Ok(path) => output::say(&format!("wrote {}", path.display())),
+                    Err(problem) => self.problems.push(problem),
+                }
+            }
+        }
+        let failed = self.reports.iter().filter(|report| report.report().failures().next().is_some()).count();
+        if jvms > 1 {
+            let failed = if failed == 0 { "none".to_owned() } else { failed.to_string() };
+            output::say(&format!(
+                "{} reported; {failed} over budget or inconclusive",
+                count(jvms as u64, "JVM")
+            ));
+        }
+        self.problems.iter().for_each(|problem| output::say(problem));
+        match (failed, self.problems.len()) {
+            (0, 0) => DONE,
+            (0, _) => ERROR,
+            _ => BUDGET_BROKEN,
+        }
+    }
+}
+
+/// The names that have this ending, each with the pid that it starts with.
+fn files_with_ending<'a>(names: &'a [String], ending: &'a str) -> impl Iterator<Item = (u32, &'a str)> {
+    let names = names.iter().filter(move |name| name.ends_with(ending));
+    names.filter_map(|name| Some((name.split('.').next()?.parse().ok()?, name.as_str())))
+}
+
+/// The pids of the JVMs that have started, but have not reported.
+fn without_report(names: &[String]) -> impl Iterator<Item = u32> {
+    let started = files_with_ending(names, JSON_LOG_ENDING).map(|(pid, _)| pid);
+    started.filter(|&pid| files_with_ending(names, REPORT_ENDING).all(|(reported, _)| reported != pid))
+}
+
+fn why_no_report(pid: u32) -> String {
+    if has_agent(pid) {
+        format!(
+            "JVM {pid} is still running, so it has not reported; have the command wait for it, or turn off the \
+             daemon (gradle --no-daemon)"
+        )
+    } else {
+        format!("JVM {pid} ended without a report: it did not start, was killed or crashed")
+    }
+}

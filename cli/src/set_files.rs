@@ -1,0 +1,31 @@
+//! Reads and checks the set files that are to be sent to a JVM.
+
+use std::path::Path;
+
+use heapsets_formats::set_files;
+
+/// Set files that have no mistakes.
+pub struct CheckedSets {
+    pub files: Vec<SetFile>,
+    /// The names of all sets in the files.
+    pub names: Vec<String>,
+}
+
+/// The content of a set file. A predefined set is sent as a file too, so that neither a file in the JVM's
+/// folder nor an older agent can change what its name means.
+pub struct SetFile {
+    /// The file's name without its folder and extension.
+    pub stem: String,
+    pub text: String,
+}
+
+/// Each source is a file, or the name of a predefined set.
+pub fn read(sources: &[String]) -> Result<CheckedSets, Vec<String>> {
+    let names = set_files::load(sources)?.into_iter().map(|set| set.name).collect();
+    let read = |source: &String| {
+        let stem = Path::new(source).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(SetFile { stem, text: set_files::text(source)? })
+    };
+    let files = sources.iter().map(read).collect::<Result<_, String>>().map_err(|problem| vec![problem])?;
+    Ok(CheckedSets { files, names })
+}
