@@ -83,7 +83,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
     let mut command = Command::new(&arguments.command[0]);
     let status = supervisor.run(command.args(&arguments.command[1..]).env(FLAGS_VARIABLE, flags))?;
-    let mut results = RunResults::collect(&exchange, &supervisor);
+    let mut results = RunResults::collect(&exchange, &supervisor, arguments.strict);
     if arguments.strict {
         strict::judge_together(&mut results.reports, &sets.names);
     }

@@ -37,7 +37,7 @@ pub struct RunResults {
 
 impl RunResults {
     /// Waits for JVMs that are still running, reads all reports, and prints the agents' messages.
-    pub fn collect(exchange: &Exchange, supervisor: &Supervisor) -> Self {
+    pub fn collect(exchange: &Exchange, supervisor: &Supervisor, is_strict: bool) -> Self {
         let start = Instant::now();
         let is_running =
             || supervisor.has_descendants() || without_report(&exchange.file_names()).any(has_agent);
@@ -59,7 +59,7 @@ impl RunResults {
                 results.reports.iter().map(JsonReport::report).filter(|report| report.pid == pid);
             exchange.read_log(name).print(&own_reports.collect::<Vec<_>>());
         }
-        results.problems.extend(without_report(&names).map(why_no_report));
+        results.problems.extend(without_report(&names).map(|pid| why_no_report(pid, is_strict)));
         results
     }
 
@@ -117,13 +117,18 @@ fn without_report(names: &[String]) -> impl Iterator<Item = u32> {
     started.filter(|&pid| files_with_ending(names, REPORT_ENDING).all(|(reported, _)| reported != pid))
 }
 
-fn why_no_report(pid: u32) -> String {
+fn why_no_report(pid: u32, is_strict: bool) -> String {
     if has_agent(pid) {
         format!(
             "JVM {pid} is still running, so it has not reported; have the command wait for it, or turn off the \
              daemon (gradle --no-daemon)"
         )
     } else {
-        format!("JVM {pid} ended without a report: it did not start, was killed or crashed")
+        // An agent that refuses to start says why on the JVM's standard error. Its log is empty, like that of a
+        // JVM that was killed, so the command cannot tell the two apart.
+        let older_agent = ". If it printed that `strict` is unknown, it was also given the agent of an older \
+                           heapsets release; remove that agent, or leave out --strict";
+        let advice = if is_strict { older_agent } else { "" };
+        format!("JVM {pid} ended without a report: it did not start, was killed or crashed{advice}")
     }
 }
