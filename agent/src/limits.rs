@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use heapsets_analysis::memory::MemoryLimit;
 use heapsets_bindings::{Flow, time_paused};
-use heapsets_engine::heap::{GraphFull, InvalidSnapshot};
+use heapsets_engine::heap::{BuildError, GraphFull};
 use heapsets_engine::memory::OutOfMemory;
 use humantime::format_duration;
 
@@ -21,8 +21,8 @@ pub enum Failure {
     Memory(#[from] MemoryLimit),
     #[error("{0}")]
     OutOfMemory(#[from] OutOfMemory),
-    #[error("an internal error, please report it: {0}")]
-    Invalid(#[from] InvalidSnapshot),
+    #[error("{0}")]
+    Build(#[from] BuildError),
     #[error("{0}")]
     Graph(#[from] GraphFull),
     #[error("the JVM refused a call: {0}")]

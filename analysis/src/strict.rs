@@ -20,11 +20,16 @@ pub fn apply(report: &mut Report, mut class_exists: impl FnMut(&str) -> bool) {
     for set in report.sets.iter_mut().filter(|set| !set.budget.is_empty()) {
         let is_own = |diagnostic: &&mut Diagnostic| diagnostic.set.as_ref() == Some(&set.name);
         let mut has_other_error = false;
+        let mut was_judged_strictly = false;
         let mut reason = None;
         for diagnostic in report.diagnostics.iter_mut().filter(is_own) {
+            let is_error = diagnostic.severity == Severity::Error;
             if !diagnostic.code.is_mistake() {
-                has_other_error |= diagnostic.severity == Severity::Error;
-            } else if diagnostic.code == Code::UnmatchedClass
+                has_other_error |= is_error;
+                continue;
+            }
+            was_judged_strictly |= is_error;
+            if diagnostic.code == Code::UnmatchedClass
                 && diagnostic.subject.as_deref().is_some_and(&mut class_exists)
             {
                 diagnostic.severity = Severity::Warning;
@@ -33,7 +38,11 @@ pub fn apply(report: &mut Report, mut class_exists: impl FnMut(&str) -> bool) {
                 reason.get_or_insert_with(|| wording::strict_reason(diagnostic));
             }
         }
-        if set.verdict != Verdict::Fail && !has_other_error {
+        // An inconclusive verdict is taken back only if this function gave it. A report of an earlier release has
+        // no diagnostics to say why a set is inconclusive.
+        let is_open =
+            set.verdict == Verdict::Pass || set.verdict == Verdict::Inconclusive && was_judged_strictly;
+        if is_open && !has_other_error {
             set.verdict = if reason.is_some() { Verdict::Inconclusive } else { Verdict::Pass };
             set.reason = reason;
         }

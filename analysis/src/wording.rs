@@ -5,19 +5,21 @@
 
 use heapsets_engine::Diagnostic as SetDiagnostic;
 use heapsets_engine::heap::BlindSpot;
+use heapsets_engine::memory::OutOfMemory;
 use heapsets_formats::report::{Code, Diagnostic, Report, Severity};
 
 use crate::memory::MemoryLimit;
 
 /// A doubt about a whole capture.
 pub enum CaptureDiagnostic<'a> {
-    /// With the cause.
+    /// The capture was given up, for this cause.
     Abandoned(&'a str),
     CallSitesUnseen,
-    PathsLeftOut(MemoryLimit),
-    /// With the limit, unless it was the allocator that refused.
+    /// The paths need more than this limit. Without a limit, the allocator has refused.
+    PathsLeftOut(Option<MemoryLimit>),
+    /// The retainers need more than this limit. Without a limit, the allocator has refused.
     RetainersLeftOut(Option<MemoryLimit>),
-    /// With the reason why the direct walker could not be used.
+    /// The direct walker could not be used, for this reason.
     WalkerFallback(&'a str),
     AfterShutdown,
 }
@@ -45,7 +47,8 @@ pub fn of_capture(diagnostic: CaptureDiagnostic<'_>) -> Diagnostic {
              garbage"
                 .to_owned(),
         ),
-        PathsLeftOut(limit) => (Code::PathsLeftOut, Warning, format!("the paths are left out: {limit}")),
+        PathsLeftOut(Some(limit)) => (Code::PathsLeftOut, Warning, format!("the paths are left out: {limit}")),
+        PathsLeftOut(None) => (Code::PathsLeftOut, Warning, format!("the paths are left out: {OutOfMemory}")),
         RetainersLeftOut(Some(limit)) => {
             (Code::RetainersLeftOut, Warning, format!("what retains the most memory is left out: {limit}"))
         }

@@ -5,7 +5,7 @@
 pub enum Diagnostic {
     /// A class pattern matches no loaded class.
     UnmatchedClass {
-        /// As the set has it.
+        /// The name as the set spells it.
         pattern: String,
         /// The nearest name that would match.
         suggestion: Option<String>,
@@ -14,7 +14,7 @@ pub enum Diagnostic {
     UnmatchedFilterField {
         /// The class pattern of the rule.
         class: String,
-        /// As the set has it.
+        /// The name as the set spells it.
         field: String,
         /// The nearest reference field.
         suggestion: Option<String>,
@@ -30,32 +30,32 @@ pub enum Diagnostic {
     },
     /// A `<where>` compares a field with a name that is no constant of its enum.
     UnmatchedConstant {
-        /// The class of what the field holds, unless no enum has the constant and the field holds no enum.
+        /// The enum whose constants the field holds. It is unknown if the field holds only null or other objects.
         class: Option<String>,
-        /// As the set has it.
+        /// The name as the set spells it.
         constant: String,
         /// The nearest constant of that enum.
         suggestion: Option<String>,
     },
     /// A `<generation>` matches no generation.
     UnmatchedGeneration {
-        /// As the set has it.
+        /// The name as the set spells it.
         pattern: String,
         /// The name of the open generation.
         newest: String,
     },
     /// A `<where>` compares a primitive field with null or a constant, or a reference field with a number.
     WrongValueType {
-        /// The whole path of fields.
+        /// The path of fields, up to the one that has the wrong type.
         field: String,
         /// Whether the field is primitive.
         is_primitive: bool,
     },
     /// An `<ignore>` matches no field.
     UnusedIgnore {
-        /// Its class pattern.
+        /// The `class` attribute of the rule.
         class: String,
-        /// Its field.
+        /// The `field` attribute of the rule.
         field: String,
         /// Whether the pattern matches a class, so that the field is what is wrong.
         class_is_loaded: bool,
@@ -66,14 +66,14 @@ pub enum Diagnostic {
     FieldLeadsNowhere {
         /// The class that declares the field.
         class: String,
-        /// Its name.
+        /// The name of the field.
         field: String,
         /// The classes that the filter would have to accept.
         missing_classes: Vec<String>,
     },
     /// The set asks for the age of an object whose class is not tracked.
     UntrackedClass {
-        /// That class.
+        /// The name of that class.
         class: String,
     },
     /// The set counts unreachable objects, and the snapshot has none.

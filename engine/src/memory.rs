@@ -1,19 +1,129 @@
 //! Allocations that grow with the heap, and may therefore fail.
 //!
 //! A failed allocation normally aborts the process, and with it the JVM. Here it unwinds instead, up to
-//! [`catch_out_of_memory`]. So the algorithms need no error handling of their own.
+//! [`catch_out_of_memory`]. So the algorithms need no error handling of their own. The unwinding is not a panic,
+//! and prints nothing.
+//!
+//! Everything that grows with the number of objects, references or roots is allocated through this module.
+//! That rules out `collect`, `clone` and the stable sorts on such data. Names, and tables of classes and fields,
+//! are allocated in the ordinary way.
 
+use std::collections::{HashMap, TryReserveError};
+use std::hash::{BuildHasher, Hash};
+use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use bytemuck::Zeroable;
+
+/// A large allocation counts as failed unless this many bytes are left after it. They are for the small
+/// allocations that follow, which cannot fail safely.
+const HEADROOM: usize = 64 << 10;
+/// The size from which an allocation is large.
+const LARGE: usize = 4 << 10;
 
 /// The allocator refused a request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("the process ran out of native memory")]
 pub struct OutOfMemory;
 
-/// Runs code of this crate, and turns a failed allocation within it into an error. A panic goes on.
+/// Runs code of this crate, and turns a failed allocation within it into an error. A panic is not caught.
 pub fn catch_out_of_memory<T>(work: impl FnOnce() -> T) -> Result<T, OutOfMemory> {
+    if !has_headroom() {
+        return Err(OutOfMemory);
+    }
     catch_unwind(AssertUnwindSafe(work)).map_err(|payload| match payload.downcast() {
         Ok(error) => *error,
         Err(panic) => resume_unwind(panic),
     })
+}
+
+/// Collects items into a vector.
+pub fn collect<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let items = items.into_iter();
+    let mut list = with_capacity(items.size_hint().0);
+    items.for_each(|item| push(&mut list, item));
+    list
+}
+
+/// An empty vector that takes `capacity` items without growing.
+pub(crate) fn with_capacity<T>(capacity: usize) -> Vec<T> {
+    let mut list = Vec::new();
+    reserve_exact(&mut list, capacity);
+    list
+}
+
+/// A vector of `length` copies of `value`.
+pub(crate) fn filled<T: Copy>(length: usize, value: T) -> Vec<T> {
+    let mut list = with_capacity(length);
+    list.resize(length, value);
+    list
+}
+
+/// A vector of zeros. If it is large, the system gives it a page only when something is written there.
+pub(crate) fn zeroed<T: Zeroable>(length: usize) -> Vec<T> {
+    let list = bytemuck::try_zeroed_vec(length).unwrap_or_else(|()| give_up());
+    check(Ok(()), size_of_val(&list[..]));
+    list
+}
+
+pub(crate) fn reserve_exact<T>(list: &mut Vec<T>, additional: usize) {
+    check(list.try_reserve_exact(additional), list.capacity() * size_of::<T>());
+}
+
+#[inline(always)]
+pub(crate) fn push<T>(list: &mut Vec<T>, item: T) {
+    #[cold]
+    fn grow<T>(list: &mut Vec<T>) {
+        check(list.try_reserve(1), list.capacity() * size_of::<T>());
+    }
+    if list.len() == list.capacity() {
+        grow(list);
+    }
+    list.push(item);
+}
+
+#[inline]
+pub(crate) fn insert<K: Eq + Hash, V, S: BuildHasher>(map: &mut HashMap<K, V, S>, key: K, value: V) {
+    if map.len() == map.capacity() {
+        check(map.try_reserve(1), map.capacity() * size_of::<(K, V)>());
+    }
+    map.insert(key, value);
+}
+
+/// Unwinds if a request for `bytes` was refused, or has left too little.
+pub(crate) fn check(outcome: Result<(), TryReserveError>, bytes: usize) {
+    if outcome.is_err() || bytes >= LARGE && !has_headroom() {
+        give_up();
+    }
+}
+
+fn has_headroom() -> bool {
+    // Without `black_box`, the compiler may leave out an allocation that nothing uses.
+    let mut probe = Vec::<u8>::new();
+    let is_granted = probe.try_reserve_exact(HEADROOM).is_ok();
+    black_box(&probe);
+    is_granted
+}
+
+#[cold]
+fn give_up() -> ! {
+    resume_unwind(Box::new(OutOfMemory))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_is_an_error() {
+        assert_eq!(catch_out_of_memory(|| zeroed::<u32>(usize::MAX / 16)), Err(OutOfMemory));
+        assert_eq!(catch_out_of_memory(|| filled(usize::MAX / 16, 1_u32)), Err(OutOfMemory));
+        assert_eq!(catch_out_of_memory(|| collect(1..4)), Ok(vec![1, 2, 3]));
+    }
+
+    #[test]
+    fn a_panic_is_not_taken_for_a_refusal() {
+        let payload = catch_unwind(|| catch_out_of_memory(|| resume_unwind(Box::new("a bug")))).unwrap_err();
+        assert_eq!(payload.downcast_ref(), Some(&"a bug"));
+    }
 }

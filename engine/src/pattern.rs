@@ -27,7 +27,8 @@ impl Pattern {
         self.matches_by(name, |wanted, found| wanted == found || (wanted == b'.' && found == b'$'))
     }
 
-    /// Only the latest star is ever retried: whatever an earlier one could swallow, so can it.
+    /// After a mismatch, only the latest star takes one more character. Going back to an earlier star cannot
+    /// help, because the latest one can match whatever that one could.
     fn matches_by(&self, name: &str, same: impl Fn(u8, u8) -> bool) -> bool {
         let (pattern, name) = (self.0.as_bytes(), name.as_bytes());
         let (mut in_pattern, mut in_name) = (0, 0);

@@ -1,6 +1,6 @@
 //! Reachability scopes.
 
-/// How firmly the roots hold an object. Every object is in exactly one scope.
+/// How an object is reachable from the GC roots. Every object is in exactly one scope.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scope {
     /// A path without any referent leads to it.
@@ -14,7 +14,7 @@ pub enum Scope {
 }
 
 impl Scope {
-    /// In the order of their values.
+    /// All scopes, the strongest first. A scope's value is its index here.
     pub const ALL: [Self; 4] = [Self::Strong, Self::WeakOrSoft, Self::PendingFinalization, Self::Unreachable];
 
     /// The name of its element, and its name in reports.

@@ -1,6 +1,6 @@
 //! Finds what a misspelt name was meant to be.
 
-/// The candidate that the fewest edits lead to, unless even that one looks like another word.
+/// The candidate with the smallest edit distance from `name`, unless even that one is too different.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.to_lowercase();
     let tolerance = (name.len() / 3).max(2);

@@ -2,12 +2,14 @@
 
 mod findings;
 mod naming;
+mod overview;
 mod sets;
 
-use heapsets_engine::Evaluator;
+use heapsets_engine::evaluate::{Evaluator, Tally};
+use heapsets_engine::explain::paths::PathFinder;
 use heapsets_engine::heap::{BlindSpot, ObjectId, Snapshot};
 use heapsets_engine::language::SetDefinition;
-use heapsets_engine::memory::{OutOfMemory, catch_out_of_memory};
+use heapsets_engine::memory::{self as fallible, OutOfMemory, catch_out_of_memory};
 use heapsets_formats::report::{FORMAT, Report, SetReport, Trigger};
 
 use crate::memory;
@@ -17,6 +19,9 @@ use crate::wording::{self, CaptureDiagnostic};
 pub use findings::{Findings, LoaderDetails};
 
 /// Answers a query. The report's two durations are left at zero, for the caller to fill in.
+///
+/// The verdicts matter most. So when memory is short, the retainers and the paths are left out with a warning. It
+/// is an error only if there is too little memory even for the verdicts.
 pub fn report(origin: &Origin, snapshot: &Snapshot, query: &Query<'_>) -> Result<Findings, OutOfMemory> {
     let mut report = header(origin, &snapshot.heap().generations.names);
     report.unseen = snapshot.blind_spots().iter().filter_map(wording::unseen).map(str::to_owned).collect();
@@ -24,7 +29,6 @@ pub fn report(origin: &Origin, snapshot: &Snapshot, query: &Query<'_>) -> Result
     if snapshot.blind_spots().contains(&BlindSpot::CallSites) {
         warn(CaptureDiagnostic::CallSitesUnseen);
     }
-    // The verdicts matter most, so what only explains them gives way when memory is short.
     let (mut query, graph) = (*query, &snapshot.heap().graph);
     if query.retainers
         && let Err(limit) = query.memory_limit.check(memory::with_retainers(graph))
@@ -33,12 +37,21 @@ pub fn report(origin: &Origin, snapshot: &Snapshot, query: &Query<'_>) -> Result
         query.retainers = false;
     }
     if query.paths > 0
-        && let Err(limit) = query.memory_limit.check(memory::with_paths(graph))
+        && let Err(limit) = query
+            .memory_limit
+            .check(memory::with_paths(graph) + memory::for_ignored_fields(graph, query.sets))
     {
-        warn(CaptureDiagnostic::PathsLeftOut(limit));
+        warn(CaptureDiagnostic::PathsLeftOut(Some(limit)));
         query.paths = 0;
     }
-    catch_out_of_memory(|| sets::describe(report, snapshot, &query))
+    let findings = catch_out_of_memory(|| fill_in(report.clone(), snapshot, &query));
+    if findings.is_ok() || query.paths == 0 {
+        return findings;
+    }
+    catch_out_of_memory(|| {
+        wording::add(&mut report, wording::of_capture(CaptureDiagnostic::PathsLeftOut(None)));
+        fill_in(report, snapshot, &Query { paths: 0, ..query })
+    })
 }
 
 /// The report of a capture that was given up. It has no figures, and every set in it is inconclusive.
@@ -62,9 +75,34 @@ pub fn members_among(
     set: &SetDefinition,
     candidates: &[Option<ObjectId>],
 ) -> Result<Vec<usize>, OutOfMemory> {
-    let members = catch_out_of_memory(|| Evaluator::new(snapshot, false).members(&set.expression).objects)?;
-    let is_member = |&position: &usize| candidates[position].is_some_and(|id| members.contains(id as usize));
-    Ok((0..candidates.len()).filter(is_member).collect())
+    catch_out_of_memory(|| {
+        let members = Evaluator::new(snapshot, false).members(&set.expression).objects;
+        let is_member =
+            |&position: &usize| candidates[position].is_some_and(|object| members.contains(object));
+        fallible::collect((0..candidates.len()).filter(is_member))
+    })
+}
+
+/// Adds all that a query asks for to a report that has only its header.
+fn fill_in(mut report: Report, snapshot: &Snapshot, query: &Query<'_>) -> Findings {
+    let evaluator = Evaluator::new(snapshot, query.paths > 0);
+    report.live = Some(naming::tally(Tally::of(snapshot.heap(), &evaluator.live_objects())));
+    let mut findings = Findings { report, loaders: Vec::new() };
+    let mut finder = PathFinder::new(&evaluator);
+    for set in query.sets {
+        sets::add(&mut findings, &evaluator, finder.as_mut(), set, query.paths);
+    }
+    if query.retainers {
+        finder.iter_mut().for_each(PathFinder::forget_ignored_fields);
+        let report = &mut findings.report;
+        match catch_out_of_memory(|| overview::of(&evaluator, finder.as_ref())) {
+            Ok(overview) => report.retainers = Some(overview),
+            Err(OutOfMemory) => {
+                wording::add(report, wording::of_capture(CaptureDiagnostic::RetainersLeftOut(None)))
+            }
+        }
+    }
+    findings
 }
 
 fn header(origin: &Origin, generations: &[String]) -> Report {

@@ -1,103 +1,111 @@
-//! Puts the engine's paths and retainers, which are ids, into names.
+//! Turns the engine's results, which have ids, into the report's, which have names.
 
+use heapsets_engine::Scope;
+use heapsets_engine::evaluate::{self, Evaluator};
+use heapsets_engine::explain::paths::{self, FoldedPath, PathGroup};
+use heapsets_engine::explain::retainers::{self, HeldBy};
 use heapsets_engine::heap::{Heap, LinkId, LinkKind, ObjectId};
-use heapsets_engine::paths::{self, PathGroup, Route};
-use heapsets_engine::retainers::{self, Hold};
-use heapsets_engine::{Evaluator, Scope};
-use heapsets_formats::report::{Loader, Path, Retainer, Root, Step, Tally};
+use heapsets_formats::report::{Loader, Part, Path, Retainer, Root, Step, Tally};
 
-/// A retainer at the top of the tree, with the path to it if that tells anything.
-pub type Top = (retainers::Retainer, Option<Route>);
+pub fn tally(evaluate::Tally { objects, bytes }: evaluate::Tally) -> Tally {
+    Tally { objects, bytes }
+}
 
-pub struct Names<'a> {
+pub fn part(name: &str, figures: evaluate::Tally) -> Part {
+    Part { name: name.to_owned(), tally: tally(figures) }
+}
+
+/// Looks up the names of one heap.
+pub struct Namer<'a> {
     heap: &'a Heap,
     evaluator: &'a Evaluator<'a>,
 }
 
-impl<'a> Names<'a> {
+/// A link as a report has it. At most one of the two names is there.
+struct NamedLink {
+    kind: String,
+    field: Option<String>,
+    method: Option<String>,
+}
+
+impl<'a> Namer<'a> {
     pub fn new(evaluator: &'a Evaluator<'a>) -> Self {
         Self { heap: evaluator.heap(), evaluator }
     }
 
     pub fn group(&self, group: &PathGroup) -> Path {
-        let path = |route| self.path(route, group.member, group.scope);
+        let path = |path| self.path(path, group.member, group.scope);
         Path {
-            tally: Tally { objects: group.tally.objects, bytes: group.tally.bytes },
+            tally: tally(group.tally),
             other_holders: group.other_holders.iter().map(path).collect(),
             holders_cut: group.holders_cut,
             loaders: group.loaders.iter().map(|&loader| self.loader(loader)).collect(),
-            ..path(&group.route)
+            ..path(&group.path)
         }
     }
 
-    pub fn top(&self, (retainer, route): &Top) -> Retainer {
-        let path = route.as_ref().map(|route| self.path(route, retainer.largest, Scope::Strong));
-        Retainer { path, ..self.retainer(retainer) }
-    }
-
-    fn retainer(&self, retainer: &retainers::Retainer) -> Retainer {
-        let (class, is_class) = self.object(retainer.largest);
-        let (kind, field, _) = match retainer.hold {
-            Hold::Link(link) => self.link(Some(link)),
-            Hold::Contents | Hold::Jointly => self.link(None),
-        };
+    /// `path` leads to the retainer's largest object.
+    pub fn retainer(&self, retainer: &retainers::Retainer, path: Option<&FoldedPath>) -> Retainer {
+        let link = self.link(if let HeldBy::Link(link) = retainer.held_by { Some(link) } else { None });
         Retainer {
-            class,
-            is_class,
-            kind: (retainer.hold != Hold::Jointly).then_some(kind),
-            field,
-            thread: self.thread(retainer.largest),
+            class: self.class_name(retainer.largest),
+            is_class: self.is_class(retainer.largest),
+            kind: (retainer.held_by != HeldBy::Several).then_some(link.kind),
+            field: link.field,
+            thread: self.thread_name(retainer.largest),
             objects: retainer.objects,
             retained_bytes: retainer.retained_bytes,
-            path: None,
-            children: retainer.children.iter().map(|child| self.retainer(child)).collect(),
+            path: path.map(|path| self.path(path, retainer.largest, Scope::Strong)),
+            children: retainer.children.iter().map(|child| self.retainer(child, None)).collect(),
         }
     }
 
-    fn path(&self, route: &Route, member: ObjectId, scope: Scope) -> Path {
-        let (class, is_class) = self.object(route.start());
-        let thread = self.thread(route.start());
+    fn path(&self, path: &FoldedPath, member: ObjectId, scope: Scope) -> Path {
         Path {
             tally: Tally { objects: 1, bytes: self.heap.graph.size(member) },
             class: self.heap.class_of(member).name.clone(),
             scope: scope.name().to_owned(),
-            signature: format!("{:08x}", route.signature),
-            stale: route.is_stale,
-            ignored_by: route.ignored_by.filter(|_| scope == Scope::Strong),
-            thread: self.thread(member),
-            root: Root { kind: route.root.kind.name().to_owned(), class, is_class, thread },
-            steps: route.steps.iter().map(|step| self.step(step)).collect(),
+            signature: format!("{:08x}", path.signature),
+            stale: path.is_stale,
+            ignored_by: path.ignored_by.filter(|_| scope == Scope::Strong),
+            thread: self.thread_name(member),
+            root: Root {
+                kind: path.root.kind.name().to_owned(),
+                class: self.class_name(path.start()),
+                is_class: self.is_class(path.start()),
+                thread: self.thread_name(path.start()),
+            },
+            steps: path.steps.iter().map(|step| self.step(step)).collect(),
             ..Path::default()
         }
     }
 
     fn step(&self, step: &paths::Step) -> Step {
-        let (kind, field, method) = self.link(step.link);
-        let (target, target_is_class) = self.object(step.target);
+        let NamedLink { kind, field, method } = self.link(step.link);
         Step {
-            class: self.object(step.holder).0,
+            class: self.class_name(step.holder),
             kind,
             field,
             method,
-            thread: self.thread(step.holder),
-            collection: step.contents.map(|(collection, _)| self.object(collection).0),
-            slot: step.contents.map(|(_, slot)| slot.name().to_owned()),
+            thread: self.thread_name(step.holder),
+            collection: step.contents.map(|contents| self.class_name(contents.collection)),
+            slot: step.contents.map(|contents| contents.part.name().to_owned()),
             stale: step.is_stale,
-            target,
-            target_is_class,
+            target: self.class_name(step.target),
+            target_is_class: self.is_class(step.target),
             repeats: step.repeats,
             omitted_before: step.omitted_before,
         }
     }
 
-    /// The kind, field and method of a link, or else of a place in a collection.
-    fn link(&self, link: Option<LinkId>) -> (String, Option<String>, Option<String>) {
+    /// `None` stands for the way into a collection or array.
+    fn link(&self, link: Option<LinkId>) -> NamedLink {
         let link = link.map(|link| &self.heap.links[link as usize]);
-        let (kind, name) = link.map_or((LinkKind::Element, None), |link| (link.kind, link.name.clone()));
-        match kind {
-            LinkKind::Field | LinkKind::StaticField => (kind.name().to_owned(), name, None),
-            _ => (kind.name().to_owned(), None, name),
-        }
+        let kind = link.map_or(LinkKind::Element, |link| link.kind);
+        let name = link.and_then(|link| link.name.clone());
+        let is_field = matches!(kind, LinkKind::Field | LinkKind::StaticField);
+        let (field, method) = if is_field { (name, None) } else { (None, name) };
+        NamedLink { kind: kind.name().to_owned(), field, method }
     }
 
     fn loader(&self, loader: ObjectId) -> Loader {
@@ -110,15 +118,17 @@ impl<'a> Names<'a> {
         }
     }
 
-    fn thread(&self, object: ObjectId) -> Option<String> {
+    fn thread_name(&self, object: ObjectId) -> Option<String> {
         self.evaluator.snapshot().thread_name(object).map(str::to_owned)
     }
 
-    fn object(&self, object: ObjectId) -> (String, bool) {
-        let mirrored = self.evaluator.mirrored(object);
-        (
-            self.heap.classes[mirrored.unwrap_or(self.heap.graph.class(object))].name.clone(),
-            mirrored.is_some(),
-        )
+    /// The name of an object's class. For a `java.lang.Class`, it is the name of the class that it stands for.
+    fn class_name(&self, object: ObjectId) -> String {
+        let class = self.evaluator.mirrored(object).unwrap_or(self.heap.graph.class(object));
+        self.heap.classes[class].name.clone()
+    }
+
+    fn is_class(&self, object: ObjectId) -> bool {
+        self.evaluator.mirrored(object).is_some()
     }
 }

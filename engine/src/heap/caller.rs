@@ -1,15 +1,30 @@
 //! Takes the references of a caller in the JVM, and of its test runner, out of a heap before it is evaluated.
 //!
+//! A test that asks whether an object has leaked must itself refer to that object, and so may its runner.
+//! Suppose that JUnit has finished with `test`, and asks whether anything else holds it:
+//!
+//! ```text
+//! class Api ─ PENDING → test                                  cut: a static field of the Java API
+//! class junit.Runner ─ RUNNING → ArrayList ─ [] → test        cut: only the runner holds this list
+//! class shop.Bus ─ LISTENERS → ArrayList ─ [] → test          kept: this is the leak
+//! ```
+//!
+//! The two lists have the same class, so only their holders tell whose they are. If the program held the first
+//! list too, its reference would be kept. The test `caller::the_documented_example` has this heap.
+//!
 //! A cut edge stays in the graph, under a copy of its link that is never followed.
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::graph::Edge;
-use super::ids::{ClassId, ObjectId};
+use super::ids::{LinkId, ObjectId};
 use super::links::{Link, LinkKind, Strength};
+use super::mirrors::Mirrors;
 use super::model::Heap;
-use super::roots::RootKind;
+use super::object_set::ObjectSet;
+use super::roots::{Root, RootKind};
+use crate::memory;
 use crate::pattern::Pattern;
 
 /// Java code that asks about the heap in which it runs, such as an assertion in a test.
@@ -35,112 +50,136 @@ impl Caller {
     }
 
     pub(super) fn apply(self, heap: &mut Heap) {
-        heap.subjects = self.subjects;
-        discount(heap, &self.own_classes, &self.arguments, &self.method);
-        release(heap, &self.released, &self.releasers);
-    }
-}
-
-/// Makes unreachable the `objects`, the instances of the top-level `classes` and of those within them, and
-/// whatever only they, those classes' static fields or the frames of `method` hold. Subjects are spared.
-fn discount(heap: &mut Heap, classes: &[String], objects: &[ObjectId], method: &str) {
-    let own = heap.classes.select(|_, class| {
-        let mut rests = classes.iter().filter_map(|own| class.name.strip_prefix(own.as_str()));
-        rests.any(|rest| rest.is_empty() || rest.starts_with(['$', '[']))
-    });
-    let mut gone = heap.instances_of(&own);
-    objects.iter().for_each(|&object| gone.insert(object as usize));
-    heap.subjects.iter().for_each(|&subject| gone.remove(subject as usize));
-    let is_own_static = |link: &Link| {
-        link.kind == LinkKind::StaticField
-            && link.declared_by.is_some_and(|owner| own.contains(owner as usize))
-    };
-    let statics: Vec<_> = heap.links.iter().map(is_own_static).collect();
-    heap.roots.retain(|root| {
-        let in_method = |link| heap.links[link as usize].name.as_deref() == Some(method);
-        !gone.contains(root.object as usize)
-            && !matches!(root.kind, RootKind::Frame { link, .. } if in_method(link))
-    });
-    cut(heap, |_, edge| gone.contains(edge.to as usize) || statics[edge.link as usize]);
-}
-
-/// Cuts the references to `released` from the instances, static fields and frames of the `releasers`, and from
-/// the JDK's objects that only those keep. Any other holder still holds.
-fn release(heap: &mut Heap, released: &[ObjectId], releasers: &[Pattern]) {
-    if released.is_empty() {
-        return;
-    }
-    let released: FxHashSet<_> = released.iter().copied().collect();
-    let is_releaser = |name: &str| releasers.iter().any(|pattern| pattern.matches_class(name));
-    let releasing = heap.classes.select(|_, class| is_releaser(&class.name));
-    let is_runners: Vec<_> = (heap.links.iter())
-        .map(|link| match link.kind {
-            LinkKind::Local | LinkKind::JniLocal => link
-                .name
-                .as_deref()
-                .and_then(|name| name.rsplit_once('.'))
-                .is_some_and(|(class, _)| is_releaser(class)),
-            _ => false,
-        })
-        .collect();
-    let in_runners_frame = |kind| matches!(kind, RootKind::Frame { link, .. } if is_runners[link as usize]);
-    heap.roots.retain(|root| !(released.contains(&root.object) && in_runners_frame(root.kind)));
-    let roots = heap.roots.iter().map(|root| (root.object, in_runners_frame(root.kind)));
-    let programs = programs_objects(heap, roots, &releasing, &is_runners);
-    cut(heap, |holder, edge| {
-        (!programs.contains(holder as usize) || is_runners[edge.link as usize]) && released.contains(&edge.to)
-    });
-}
-
-/// A search in two states. An instance of the JDK's classes is the runner's if its holder is; any other
-/// object, and any class object, is the runner's or the program's by its own class.
-fn programs_objects(
-    heap: &Heap,
-    roots: impl Iterator<Item = (ObjectId, bool)>,
-    releasing: &FixedBitSet,
-    is_runners: &[bool],
-) -> FixedBitSet {
-    let mirrors: FxHashMap<ObjectId, ClassId> =
-        heap.classes.iter().filter_map(|(id, class)| Some((class.mirror?, id))).collect();
-    let class_class = mirrors.keys().next().map(|&mirror| heap.graph.class(mirror));
-    let mut seen = [(); 2].map(|()| FixedBitSet::with_capacity(heap.graph.object_count()));
-    let mut stack: Vec<_> = roots.collect();
-    while let Some((object, by_runner)) = stack.pop() {
-        let class = heap.graph.class(object);
-        let by_runner = if Some(class) == class_class {
-            mirrors.get(&object).is_some_and(|&class| releasing.contains(class as usize))
-        } else if heap.classes[class].loader_class.is_none() {
-            by_runner
-        } else {
-            releasing.contains(class as usize)
-        };
-        if seen[usize::from(by_runner)].put(object as usize) {
-            continue;
+        self.cut_own_references(heap);
+        if !self.released.is_empty() {
+            self.cut_runner_references(heap);
         }
-        let edges =
-            heap.graph.edges(object).iter().filter(|&&edge| heap.link(edge).strength != Strength::None);
-        // What a weak reference leads to is not held through it, and whoever holds it decides.
-        let held =
-            edges.map(|edge| (edge.to, by_runner || is_runners[edge.link as usize] || is_weak(heap, *edge)));
-        let held = held.chain(heap.classes[class].mirror.map(|mirror| (mirror, false)));
-        stack.extend(held.filter(|&(held, _)| !seen[0].contains(held as usize)));
+        heap.subjects = self.subjects;
     }
-    let [programs, _] = seen;
-    programs
+
+    /// Cuts every reference to the arguments and to the instances of the API's classes, except to subjects. Also
+    /// cuts the static fields of those classes, and the frames of the waiting method.
+    fn cut_own_references(&self, heap: &mut Heap) {
+        let own_classes = heap.classes.select(|_, class| {
+            let mut suffixes =
+                self.own_classes.iter().filter_map(|own| class.name.strip_prefix(own.as_str()));
+            suffixes.any(|suffix| suffix.is_empty() || suffix.starts_with(['$', '[']))
+        });
+        let mut own_objects = heap.instances_of(&own_classes);
+        own_objects.extend(self.arguments.iter().copied());
+        self.subjects.iter().for_each(|&subject| own_objects.remove(subject));
+        let own_statics = select_links(heap, |link| {
+            link.kind == LinkKind::StaticField
+                && link.declared_by.is_some_and(|owner| own_classes.contains(owner as usize))
+        });
+        let waiting_frames = select_links(heap, |link| link.name.as_ref() == Some(&self.method));
+        heap.roots.retain(|root| !own_objects.contains(root.object) && !is_in_frame(root, &waiting_frames));
+        cut(heap, |_, edge| own_objects.contains(edge.to) || own_statics.contains(edge.link as usize));
+    }
+
+    /// Cuts the references to the released objects from the runner's instances, static fields and frames, and
+    /// from the JDK's objects that only the runner holds.
+    fn cut_runner_references(&self, heap: &mut Heap) {
+        let released = ObjectSet::of(heap.graph.object_count(), self.released.iter().copied());
+        let is_runner = |name: &str| self.releasers.iter().any(|pattern| pattern.matches_class(name));
+        let runner = Runner {
+            classes: heap.classes.select(|_, class| is_runner(&class.name)),
+            frames: select_links(heap, |link| {
+                let class_and_method = link.name.as_deref().and_then(|name| name.rsplit_once('.'));
+                matches!(link.kind, LinkKind::Local | LinkKind::JniLocal)
+                    && class_and_method.is_some_and(|(class, _)| is_runner(class))
+            }),
+        };
+        heap.roots.retain(|root| !(released.contains(root.object) && is_in_frame(root, &runner.frames)));
+        let of_program = runner.objects_of_program(heap);
+        cut(heap, |holder, edge| {
+            released.contains(edge.to)
+                && (!of_program.contains(holder) || runner.frames.contains(edge.link as usize))
+        });
+    }
 }
 
-fn is_weak(heap: &Heap, edge: Edge) -> bool {
-    heap.link(edge).strength != Strength::Strong
+/// The test runner, as opposed to the program under test.
+struct Runner {
+    classes: FixedBitSet,
+    /// The links that stand for the local variables of its methods.
+    frames: FixedBitSet,
 }
 
+/// An object that the search has yet to visit.
+struct Visit {
+    object: ObjectId,
+    is_held_by_runner: bool,
+}
+
+impl Runner {
+    /// An instance of a class of the boot loader belongs to whoever holds it. Any other object belongs to the
+    /// runner or to the program by its own class, and a class object by the class that it stands for.
+    ///
+    /// So the search may visit an object twice, once for each side.
+    fn objects_of_program(&self, heap: &Heap) -> ObjectSet {
+        let mirrors = Mirrors::new(heap);
+        let mut of_program = ObjectSet::new(heap.graph.object_count());
+        let mut of_runner = ObjectSet::new(heap.graph.object_count());
+        let start =
+            |root: &Root| Visit { object: root.object, is_held_by_runner: is_in_frame(root, &self.frames) };
+        let mut stack = memory::collect(heap.roots.iter().map(start));
+        while let Some(Visit { object, is_held_by_runner }) = stack.pop() {
+            let class = heap.graph.class(object);
+            let is_runners = if mirrors.is_class_class(class) {
+                mirrors
+                    .mirrored(&heap.graph, object)
+                    .is_some_and(|class| self.classes.contains(class as usize))
+            } else if heap.classes[class].loader_class.is_none() {
+                is_held_by_runner
+            } else {
+                self.classes.contains(class as usize)
+            };
+            let side = if is_runners { &mut of_runner } else { &mut of_program };
+            if !side.insert(object) {
+                continue;
+            }
+            let mut visit = |object, is_held_by_runner| {
+                if !of_program.contains(object) {
+                    memory::push(&mut stack, Visit { object, is_held_by_runner });
+                }
+            };
+            for &edge in heap.graph.edges(object) {
+                match heap.link(edge).strength {
+                    Strength::Strong => {
+                        visit(edge.to, is_runners || self.frames.contains(edge.link as usize))
+                    }
+                    // A weak reference from the program does not make an object the program's.
+                    Strength::Soft | Strength::Weak | Strength::Final => visit(edge.to, true),
+                    Strength::None => {}
+                }
+            }
+            if let Some(mirror) = heap.classes[class].mirror {
+                visit(mirror, false);
+            }
+        }
+        of_program
+    }
+}
+
+fn select_links(heap: &Heap, test: impl Fn(&Link) -> bool) -> FixedBitSet {
+    heap.links.iter().enumerate().filter(|(_, link)| test(link)).map(|(id, _)| id).collect()
+}
+
+fn is_in_frame(root: &Root, frames: &FixedBitSet) -> bool {
+    matches!(root.kind, RootKind::Frame { link, .. } if frames.contains(link as usize))
+}
+
+/// Cuts the edges that pass a test, which is given each edge with its holder.
 fn cut(heap: &mut Heap, is_cut: impl Fn(ObjectId, Edge) -> bool) {
     let Heap { graph, links, .. } = heap;
     let mut copies = FxHashMap::default();
     graph.translate(|holder, _, edges| {
         for edge in edges.iter_mut().filter(|edge| is_cut(holder, **edge)) {
             edge.link = *copies.entry(edge.link).or_insert_with(|| {
-                links.push(Link { strength: Strength::None, ..links[edge.link as usize].clone() });
-                links.len() as u32 - 1
+                let copy = Link { strength: Strength::None, ..links[edge.link as usize].clone() };
+                memory::push(links, copy);
+                links.len() as LinkId - 1
             });
         }
     });

@@ -7,10 +7,10 @@ use fixedbitset::FixedBitSet;
 use super::ids::{ClassId, ObjectId};
 use crate::pattern::Pattern;
 
-/// What every array is an instance of.
+/// The supertypes of every array.
 const ARRAY_SUPERTYPES: [&str; 3] = ["java.lang.Object", "java.lang.Cloneable", "java.io.Serializable"];
 
-/// What stands for the boot loader, which has no class.
+/// The name by which a set means the boot loader, which has no class.
 pub const BOOT_LOADER: &str = "bootstrap";
 
 /// A loaded class.
@@ -30,7 +30,7 @@ pub struct Class {
     pub loader_class: Option<ClassId>,
     /// The primitive instance fields that it declares. A walker may leave them out if no set has a condition.
     pub primitive_fields: Vec<String>,
-    /// Whether it belongs to one of the JDK's own loaders, and so is as good as a root.
+    /// Whether it is never unloaded, so that its class object counts as a GC root.
     pub permanent: bool,
     /// Whether the JVM withheld its fields, as it does until a class is linked.
     pub fields_unknown: bool,
@@ -86,7 +86,7 @@ impl Classes {
         selected
     }
 
-    /// The classes whose name matches, and with `subclasses` those that `instanceof` takes for one.
+    /// The classes whose name matches. With `subclasses`, also their subtypes, as `instanceof` sees them.
     pub fn matching(&self, pattern: &Pattern, subclasses: bool) -> FixedBitSet {
         let named = self.select(|_, class| pattern.matches_class(&class.name));
         if !subclasses {
@@ -104,7 +104,8 @@ impl Classes {
         self.select(|_, class| class.loader_class.map_or(boot, |loader| loaders.contains(loader as usize)))
     }
 
-    /// These are names and not ids, since `Shape[]` need not be loaded for a `Circle[]` to be one.
+    /// The supertypes of an array class. They are names and not ids: a `Circle[]` is a `Shape[]` even if the
+    /// class `Shape[]` is not loaded.
     fn array_supertypes(&self, class: &Class) -> impl Iterator<Item = String> {
         let dimensions = (class.name.len() - class.name.trim_end_matches("[]").len()) / 2;
         let shallower = (0..dimensions).flat_map(|depth| ARRAY_SUPERTYPES.map(|name| (name, depth)));

@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 pub struct Generations {
     /// `#N: description`, oldest first. The last is the open one, so there is always one.
     pub names: Vec<String>,
-    /// By object, the number of its closed generation. Zero or missing means the open one.
+    /// For each object, the number of its closed generation, from one. Zero or no entry means the open one.
     pub closed: Vec<u32>,
     /// The classes whose instances have no known age.
     pub untracked: FixedBitSet,

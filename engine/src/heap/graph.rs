@@ -28,10 +28,12 @@ pub struct Graph {
 /// The shallow size of each object.
 #[derive(Debug, Default)]
 pub struct Sizes {
-    /// By object; `u16::MAX` for those in `large`.
+    /// The size of each object in bytes, or `u16::MAX` if it is in `large`.
     pub small: Vec<u16>,
-    /// The few that do not fit.
+    /// The sizes that do not fit in 16 bits.
     pub large: FxHashMap<ObjectId, u64>,
+    /// Whether [`Sizes::set`] had no memory for an entry of `large`. Then [`Graph::new`] fails.
+    pub ran_out_of_memory: bool,
 }
 
 /// The graph cannot grow.
@@ -52,29 +54,23 @@ impl From<TryReserveError> for GraphFull {
 }
 
 impl Graph {
-    /// Takes over a walker's arrays; `starts` has one entry more than there are objects. The `late_edges` are
-    /// further edges in any order, for which the others make room in place.
+    /// Takes over a walker's arrays. `starts` has one entry more than there are objects.
+    ///
+    /// The `late_edges` are further edges with their holders, in any order. Each is put after the other edges of
+    /// its holder, without a second array of edges.
     pub fn new(
         classes: Vec<ClassId>,
         sizes: Sizes,
         mut starts: Vec<u32>,
         mut edges: Vec<Edge>,
-        mut late_edges: Vec<(ObjectId, Edge)>,
+        late_edges: Vec<(ObjectId, Edge)>,
     ) -> Result<Self, GraphFull> {
         assert!(starts.len() == classes.len() + 1 && sizes.small.len() == classes.len());
-        index(edges.len() + late_edges.len())?;
-        edges.try_reserve_exact(late_edges.len())?;
-        late_edges.sort_by_key(|&(from, _)| from);
-        let (mut unmoved_edges, mut unmoved_starts) = (edges.len(), starts.len());
-        edges.extend(late_edges.iter().map(|&(_, edge)| edge));
-        while let Some((from, edge)) = late_edges.pop() {
-            let (next, shift) = (from as usize + 1, late_edges.len() + 1);
-            let end = if next < unmoved_starts { starts[next] as usize } else { unmoved_edges };
-            edges.copy_within(end..unmoved_edges, end + shift);
-            edges[end + shift - 1] = edge;
-            starts[next..unmoved_starts].iter_mut().for_each(|start| *start += shift as u32);
-            (unmoved_edges, unmoved_starts) = (end, next);
+        if sizes.ran_out_of_memory {
+            return Err(GraphFull::Memory);
         }
+        next_id(edges.len() + late_edges.len())?;
+        insert_late_edges(&mut starts, &mut edges, &late_edges)?;
         Ok(Self { classes, sizes, starts, edges })
     }
 
@@ -88,7 +84,7 @@ impl Graph {
         self.edges.len()
     }
 
-    /// The memory that it takes.
+    /// The bytes of native memory that the graph takes.
     pub fn bytes(&self) -> usize {
         let objects = size_of_val(&self.classes[..])
             + size_of_val(&self.sizes.small[..])
@@ -116,32 +112,61 @@ impl Graph {
         }
     }
 
-    /// An object's references, but for the one to its class.
+    /// An object's references, except the one to its class.
     #[inline]
     pub fn edges(&self, object: ObjectId) -> &[Edge] {
         &self.edges[self.starts[object as usize] as usize..self.starts[object as usize + 1] as usize]
     }
 
-    /// Lets a walker, which records in the JVM's terms, put each object's class and links in the heap's.
+    /// Lets a walker replace the numbers that it has recorded for classes and links by their final ids.
     pub fn translate(&mut self, mut translate: impl FnMut(ObjectId, &mut ClassId, &mut [Edge])) {
-        for (object, (class, run)) in (0..).zip(self.classes.iter_mut().zip(self.starts.windows(2))) {
-            translate(object, class, &mut self.edges[run[0] as usize..run[1] as usize]);
+        for (object, (class, range)) in (0..).zip(self.classes.iter_mut().zip(self.starts.windows(2))) {
+            translate(object, class, &mut self.edges[range[0] as usize..range[1] as usize]);
         }
     }
 }
 
 impl Sizes {
-    /// Corrects the size of an object that has one.
+    /// Sets the size of an object that already has an entry in `small`.
     pub fn set(&mut self, object: ObjectId, size: u64) {
         let small = u16::try_from(size).unwrap_or(u16::MAX);
         self.small[object as usize] = small;
         if small == u16::MAX {
-            self.large.insert(object, size);
+            match self.large.try_reserve(1) {
+                Ok(()) => drop(self.large.insert(object, size)),
+                Err(_) => self.ran_out_of_memory = true,
+            }
         }
     }
 }
 
-/// The top few values are left for walkers and searches to use as markers.
-pub(super) fn index(length: usize) -> Result<u32, GraphFull> {
+/// The id of the next entry in a table of this length. The largest few are reserved for use as markers.
+pub(super) fn next_id(length: usize) -> Result<u32, GraphFull> {
     u32::try_from(length).ok().filter(|&index| index < u32::MAX - 8).ok_or(GraphFull::Ids)
+}
+
+/// Works from the last holder to the first, so that each edge moves only once: by the number of late edges that
+/// belong before it.
+fn insert_late_edges(
+    starts: &mut [u32],
+    edges: &mut Vec<Edge>,
+    late_edges: &[(ObjectId, Edge)],
+) -> Result<(), TryReserveError> {
+    // A stable sort would abort if it got no buffer. Sorting by holder and then by index gives the same order.
+    let mut order = Vec::new();
+    order.try_reserve_exact(late_edges.len())?;
+    order.extend(late_edges.iter().zip(0_u32..).map(|(&(holder, _), index)| (holder, index)));
+    order.sort_unstable();
+    let (mut unmoved_edges, mut unmoved_starts) = (edges.len(), starts.len());
+    edges.try_reserve_exact(late_edges.len())?;
+    edges.extend(late_edges.iter().map(|&(_, edge)| edge));
+    while let Some((holder, index)) = order.pop() {
+        let (next_holder, shift) = (holder as usize + 1, order.len() + 1);
+        let end = if next_holder < unmoved_starts { starts[next_holder] as usize } else { unmoved_edges };
+        edges.copy_within(end..unmoved_edges, end + shift);
+        edges[end + shift - 1] = late_edges[index as usize].1;
+        starts[next_holder..unmoved_starts].iter_mut().for_each(|start| *start += shift as u32);
+        (unmoved_edges, unmoved_starts) = (end, next_holder);
+    }
+    Ok(())
 }

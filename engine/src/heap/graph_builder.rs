@@ -1,19 +1,20 @@
-//! Builds a graph for a walker that cannot choose the order in which it learns of things.
+//! Builds a graph for a walker that cannot choose the order in which it finds objects and references.
 
 use std::ops::Range;
 
-use super::graph::{Edge, Graph, GraphFull, Sizes, index};
+use super::graph::{Edge, Graph, GraphFull, Sizes, next_id};
 use super::ids::{ClassId, ObjectId};
 
-/// Takes objects and edges in any order, at least cost when each object's edges come together. It reports
-/// a lack of memory instead of aborting, since it runs inside the JVM's pause.
+/// Takes objects and edges in any order. It is cheapest when each object's edges come together. It reports
+/// a lack of memory instead of aborting, since it ranges inside the JVM's pause.
 #[derive(Debug, Default)]
 pub struct GraphBuilder {
     classes: Vec<ClassId>,
     sizes: Sizes,
-    runs: Vec<Range<u32>>,
+    /// For each object, where its edges are in `edges`.
+    ranges: Vec<Range<u32>>,
     edges: Vec<Edge>,
-    /// Edges that came after their object's run was over.
+    /// Edges that came apart from the other edges of their holder.
     late_edges: Vec<(ObjectId, Edge)>,
 }
 
@@ -21,10 +22,10 @@ impl GraphBuilder {
     /// Adds an object.
     #[inline]
     pub fn add_object(&mut self, class: ClassId, size: u64) -> Result<ObjectId, GraphFull> {
-        let object = index(self.classes.len())?;
+        let object = next_id(self.classes.len())?;
         push(&mut self.classes, class)?;
         push(&mut self.sizes.small, 0)?;
-        push(&mut self.runs, 0..0)?;
+        push(&mut self.ranges, 0..0)?;
         self.set_size(object, size);
         Ok(object)
     }
@@ -42,15 +43,15 @@ impl GraphBuilder {
     /// Adds an edge, unless it repeats the object's previous one.
     #[inline]
     pub fn add_edge(&mut self, from: ObjectId, edge: Edge) -> Result<(), GraphFull> {
-        let (run, next) = (&mut self.runs[from as usize], index(self.edges.len())?);
-        if run.start == run.end {
-            run.start = next;
-        } else if run.end != next {
+        let (range, next) = (&mut self.ranges[from as usize], next_id(self.edges.len())?);
+        if range.start == range.end {
+            range.start = next;
+        } else if range.end != next {
             return push(&mut self.late_edges, (from, edge));
         } else if self.edges.last() == Some(&edge) {
             return Ok(());
         }
-        run.end = next + 1;
+        range.end = next + 1;
         push(&mut self.edges, edge)
     }
 
@@ -63,21 +64,21 @@ impl GraphBuilder {
     pub fn bytes(&self) -> usize {
         let objects = 2 * size_of_val(&self.classes[..])
             + size_of_val(&self.sizes.small[..])
-            + size_of_val(&self.runs[..]);
+            + size_of_val(&self.ranges[..]);
         objects + 2 * (size_of_val(&self.edges[..]) + size_of_val(&self.late_edges[..]))
     }
 
     /// Puts the edges in the order of their objects.
     pub fn finish(self) -> Result<Graph, GraphFull> {
         let (mut starts, mut edges) = (Vec::new(), Vec::new());
-        let reserved =
-            starts.try_reserve_exact(self.runs.len() + 1).and(edges.try_reserve_exact(self.edges.len()));
-        reserved?;
+        starts.try_reserve_exact(self.ranges.len() + 1)?;
+        edges.try_reserve_exact(self.edges.len())?;
         starts.push(0);
-        for run in self.runs {
-            edges.extend_from_slice(&self.edges[run.start as usize..run.end as usize]);
+        for range in self.ranges {
+            edges.extend_from_slice(&self.edges[range.start as usize..range.end as usize]);
             starts.push(edges.len() as u32);
         }
+        drop(self.edges);
         Graph::new(self.classes, self.sizes, starts, edges, self.late_edges)
     }
 }

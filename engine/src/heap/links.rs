@@ -5,13 +5,13 @@ use super::ids::ClassId;
 /// A field, or another way in which one object holds another. Many edges share one link.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Link {
-    /// The sort of reference.
+    /// The kind of reference.
     pub kind: LinkKind,
     /// The name of the field or method, where there is one and it is known.
     pub name: Option<String>,
     /// The class that declares the field.
     pub declared_by: Option<ClassId>,
-    /// How firmly it holds.
+    /// Whether it is a strong reference, or which kind of referent.
     pub strength: Strength,
 }
 
@@ -27,7 +27,7 @@ impl Link {
     }
 }
 
-/// The sorts of reference.
+/// The kinds of reference.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum LinkKind {
     /// An instance field.
@@ -61,6 +61,11 @@ pub enum LinkKind {
 }
 
 impl LinkKind {
+    /// Whether the reference is in a stack frame.
+    pub fn is_in_frame(self) -> bool {
+        matches!(self, Self::Local | Self::JniLocal | Self::RunningMethod)
+    }
+
     /// The name in reports.
     pub fn name(self) -> &'static str {
         match self {
@@ -82,7 +87,7 @@ impl LinkKind {
     }
 }
 
-/// How firmly a reference holds, the firmest first.
+/// The strength of a reference, the strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
     /// An ordinary reference.

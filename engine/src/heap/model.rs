@@ -1,12 +1,13 @@
 //! The objects of a heap, with their classes, references and roots.
 
-use fixedbitset::{Block, FixedBitSet};
+use fixedbitset::FixedBitSet;
 
 use super::classes::{Class, Classes};
 use super::generations::Generations;
 use super::graph::{Edge, Graph};
-use super::ids::{ClassId, LinkId, ObjectId};
+use super::ids::{LinkId, ObjectId};
 use super::links::Link;
+use super::object_set::ObjectSet;
 use super::readings::Reading;
 use super::roots::Root;
 
@@ -42,12 +43,8 @@ impl Heap {
     }
 
     /// The instances of these classes, live or not.
-    pub fn instances_of(&self, classes: &FixedBitSet) -> FixedBitSet {
-        let block = |objects: &[ClassId]| {
-            objects.iter().rfold(0, |bits, &class| bits << 1 | Block::from(classes.contains(class as usize)))
-        };
-        let blocks = self.graph.classes().chunks(Block::BITS as usize).map(block);
-        FixedBitSet::with_capacity_and_blocks(self.graph.object_count(), blocks)
+    pub fn instances_of(&self, classes: &FixedBitSet) -> ObjectSet {
+        ObjectSet::select(self.graph.classes(), |&class| classes.contains(class as usize))
     }
 
     /// What an edge stands for.

@@ -16,14 +16,14 @@ pub enum Number {
     Double(f64),
 }
 
-/// What one path of fields leads to, from each object where it ends in a primitive.
+/// The primitive values at the end of one path of fields, such as `ctl.value`.
 #[derive(Debug)]
 pub struct Reading {
     /// The names of the fields.
     pub path: Vec<String>,
-    /// The name of the class that declares the first. Each later one is the last declared of that name.
+    /// The name of the class that declares the first field. For a later field, a subclass's hides any other.
     pub owner: String,
-    /// In any order.
+    /// Each object at which the path starts, with its value, in any order.
     pub values: Vec<(ObjectId, Number)>,
 }
 
@@ -32,7 +32,7 @@ pub struct Reading {
 pub struct Readings(Vec<Reading>);
 
 impl Readings {
-    /// Files a value under its path, and under the class that declares the path's first field.
+    /// Records a value under its path, and under the class that declares the path's first field.
     pub fn add(
         &mut self,
         path: &[String],
@@ -57,7 +57,7 @@ impl Readings {
 }
 
 impl Number {
-    /// Takes a field's type, as the letter of its signature, and its bits, with any signs extended.
+    /// Takes the letter of a field's type signature, such as `I`, and its bits, sign-extended to 64.
     pub fn of_field(letter: u8, bits: i64) -> Self {
         match letter {
             b'F' => Self::Float(f32::from_bits(bits as u32)),

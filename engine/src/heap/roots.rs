@@ -11,7 +11,7 @@ pub struct Root {
     pub kind: RootKind,
 }
 
-/// The reasons for which the collector keeps an object, those that explain a leak best first.
+/// The reasons for which the collector keeps an object. Those that explain a leak best come first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RootKind {
     /// A class that is never unloaded, or data of one.

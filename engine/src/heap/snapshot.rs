@@ -13,6 +13,7 @@ use super::model::Heap;
 use super::readings::Readings;
 use super::roots::Root;
 use super::validation::{self, InvalidSnapshot};
+use crate::memory::{OutOfMemory, catch_out_of_memory};
 
 /// All that is known of a heap at one moment. It has no handle or address in it, and it never changes.
 #[derive(Debug)]
@@ -62,6 +63,17 @@ pub struct SnapshotBuilder {
     pub caller: Option<Caller>,
 }
 
+/// Why a snapshot could not be built.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum BuildError {
+    /// The parts do not fit together. That is a bug in their source.
+    #[error("an internal error, please report it: {0}")]
+    Invalid(#[from] InvalidSnapshot),
+    /// There was no memory left to take the caller's references out.
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
+}
+
 impl SnapshotBuilder {
     /// Takes the parts that every heap has. The others start empty.
     pub fn new(graph: Graph, classes: Classes, links: Vec<Link>, roots: Vec<Root>) -> Self {
@@ -79,7 +91,7 @@ impl SnapshotBuilder {
     }
 
     /// Checks that the parts fit together, and then takes the caller's own references out of the heap.
-    pub fn build(self) -> Result<Snapshot, InvalidSnapshot> {
+    pub fn build(self) -> Result<Snapshot, BuildError> {
         let Self { graph, classes, links, roots, generations, readings, thread_names, blind_spots, caller } =
             self;
         let readings = readings.into_vec();
@@ -93,7 +105,7 @@ impl SnapshotBuilder {
         }
         if let Some(caller) = caller {
             validation::check_objects(&heap, "the caller", caller.objects())?;
-            caller.apply(&mut heap);
+            catch_out_of_memory(|| caller.apply(&mut heap))?;
         }
         Ok(Snapshot { heap, thread_names, blind_spots })
     }

@@ -14,6 +14,7 @@ pub struct Checks {
 }
 
 impl Checks {
+    /// The children whose names are valid. Each other child is a problem.
     pub fn children<'a>(&mut self, parent: &'a Element, valid: &[&str]) -> Vec<&'a Element> {
         let (known, unknown): (Vec<_>, Vec<_>) =
             parent.children.iter().partition(|child| valid.contains(&&*child.name));
@@ -21,6 +22,7 @@ impl Checks {
         known
     }
 
+    /// Checks that an element has no children, and no other attributes than these.
     pub fn leaf(&mut self, element: &Element, attributes: &[&str]) {
         self.allow(element, attributes);
         if let Some(child) = element.children.first() {
@@ -28,6 +30,7 @@ impl Checks {
         }
     }
 
+    /// Checks that an element has no other attributes than these.
     pub fn allow(&mut self, element: &Element, valid: &[&str]) {
         for unknown in element.attributes.iter().filter(|attribute| !valid.contains(&&*attribute.name)) {
             let message = format!("`<{}>` has no attribute `{}`", element.name, unknown.name);
@@ -112,7 +115,7 @@ impl Checks {
     }
 }
 
-/// What comes along when a name is copied from a web page: soft hyphens, and spaces and marks without width.
+/// Soft hyphens and zero-width characters, which can come with a name that is copied from a web page.
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }

@@ -1,8 +1,7 @@
-//! `<where>`: what a field of an object must hold.
-
-use std::cmp::Ordering;
+//! Parses `<where>`, which says what a field of an object must hold.
 
 use super::checks::{Checks, attribute};
+use super::syntax::{Comparison, Condition, Value};
 use super::xml::Element;
 use crate::heap::Number;
 
@@ -14,50 +13,6 @@ const COMPARISONS: [(&str, Comparison); 4] = [
     ("at-least", Comparison::AtLeast),
     ("at-most", Comparison::AtMost),
 ];
-
-/// One comparison of a `<where>`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Condition {
-    /// The fields to follow from the object. The last one is compared.
-    pub path: Vec<String>,
-    /// How.
-    pub comparison: Comparison,
-    /// With what.
-    pub value: Value,
-}
-
-/// The attributes of `<where>` that give a value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the names are the attributes'")]
-pub enum Comparison {
-    Equals,
-    NotEquals,
-    AtLeast,
-    AtMost,
-}
-
-/// What a field is compared with.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Value {
-    /// `null`
-    Null,
-    /// A number; `true` is one and `false` is zero.
-    Number(Number),
-    /// The name of an enum constant.
-    Constant(String),
-}
-
-impl Comparison {
-    /// Takes how the field stands to the value; `None` if they just differ.
-    pub fn accepts(self, order: Option<Ordering>) -> bool {
-        match self {
-            Self::Equals => order.is_some_and(Ordering::is_eq),
-            Self::NotEquals => order.is_none_or(Ordering::is_ne),
-            Self::AtLeast => order.is_some_and(Ordering::is_ge),
-            Self::AtMost => order.is_some_and(Ordering::is_le),
-        }
-    }
-}
 
 impl Checks {
     /// The comparisons of one `<where>`.

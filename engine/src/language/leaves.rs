@@ -1,4 +1,4 @@
-//! The elements that name classes and fields, and hold no expression.
+//! Parses the elements that name classes and fields, and have no expression inside.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use super::xml::Element;
 use super::{Expression, FieldRule, Ignore};
 
 impl Checks {
-    /// A loader and conditions make it the intersection of several expressions.
+    /// Parses `<objects>`. With a `loader` attribute or conditions, the result is an `And` of several expressions.
     pub fn objects(&mut self, element: &Element) -> Option<Expression> {
         self.allow(element, &["class", "subclasses", "loader"]);
         let mut conditions = Vec::new();

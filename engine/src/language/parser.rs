@@ -13,7 +13,7 @@ use crate::{Pattern, Scope};
 const MAX_ELEMENTS: usize = 10_000;
 /// Bounds the work of all the reported sets of a file.
 const MAX_FILE_ELEMENTS: usize = 100_000;
-/// Past this many problems a file is something else than a set file.
+/// A file with more problems than this is probably not a set file at all.
 const MAX_PROBLEMS: usize = 100;
 
 const EXPRESSIONS: &[&str] = &[
@@ -66,7 +66,7 @@ struct Parsed {
 }
 
 enum Resolution {
-    UnderWay,
+    InProgress,
     Done(Option<Parsed>),
 }
 
@@ -175,7 +175,7 @@ impl<'a> Parser<'a> {
         if let Some(Resolution::Done(parsed)) = self.resolved.get(name) {
             return parsed.clone();
         }
-        self.resolved.insert(name, Resolution::UnderWay);
+        self.resolved.insert(name, Resolution::InProgress);
         let parsed = self.only_operand(self.declared[name]);
         self.resolved.insert(name, Resolution::Done(parsed.clone()));
         parsed
@@ -204,7 +204,7 @@ impl<'a> Parser<'a> {
 
     fn element(&mut self, element: &'a Element) -> Option<Parsed> {
         let leaf = match element.name.as_str() {
-            "and" | "or" => return self.junction(element),
+            "and" | "or" => return self.and_or(element),
             "not" => {
                 return self.wrapper(element).map(|inner| node(Expression::Not(shared(&inner)), &[inner]));
             }
@@ -243,7 +243,7 @@ impl<'a> Parser<'a> {
         Some(node(leaf, &[]))
     }
 
-    fn junction(&mut self, element: &'a Element) -> Option<Parsed> {
+    fn and_or(&mut self, element: &'a Element) -> Option<Parsed> {
         self.checks.allow(element, &[]);
         if element.children.len() < 2 {
             let message = format!("`<{}>` needs at least two sets", element.name);
@@ -302,7 +302,7 @@ impl<'a> Parser<'a> {
             );
             return None;
         }
-        if matches!(self.resolved.get(name), Some(Resolution::UnderWay)) {
+        if matches!(self.resolved.get(name), Some(Resolution::InProgress)) {
             self.checks.bad_value(
                 target,
                 format!("the set `{name}` is defined by way of itself"),

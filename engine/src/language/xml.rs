@@ -1,5 +1,5 @@
-//! Reads XML into a tree that remembers where everything stood. No entity is ever resolved but XML's
-//! own five, so no other file is read.
+//! Reads XML into a tree that knows the position of every name and value. Only the five predefined
+//! entities of XML are resolved, so no other file is ever read.
 
 use std::ops::Range;
 
@@ -31,8 +31,8 @@ pub struct Attribute {
     pub value_span: Range<usize>,
 }
 
-/// Returns the top-level elements, mended where a mistake leaves no doubt, so that the parser can go on to
-/// find the remaining problems. Returns `None` where the rest of the file cannot be made out.
+/// Returns the top-level elements. A mistake with an obvious fix is recorded and repaired, so that the parser
+/// can find the remaining problems. Returns `None` if the rest of the file cannot be understood.
 pub fn read(source: &str, problems: &mut Vec<Problem>) -> Option<Vec<Element>> {
     // The reader would skip a byte-order mark without counting it.
     let text = source.trim_start_matches('\u{feff}');
@@ -40,7 +40,7 @@ pub fn read(source: &str, problems: &mut Vec<Problem>) -> Option<Vec<Element>> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().check_end_names = false;
     reader.config_mut().allow_unmatched_ends = true;
-    let mut tree = Tree { source, problems, open: Vec::new(), top: Vec::new() };
+    let mut tree = TreeBuilder { source, problems, open: Vec::new(), top: Vec::new() };
     loop {
         let start = skipped + reader.buffer_position() as usize;
         let event = reader.read_event();
@@ -76,14 +76,14 @@ pub fn read(source: &str, problems: &mut Vec<Problem>) -> Option<Vec<Element>> {
     }
 }
 
-struct Tree<'a> {
+struct TreeBuilder<'a> {
     source: &'a str,
     problems: &'a mut Vec<Problem>,
     open: Vec<Element>,
     top: Vec<Element>,
 }
 
-impl Tree<'_> {
+impl TreeBuilder<'_> {
     fn element(&mut self, tag: &BytesStart<'_>, start: usize) -> Element {
         let content = start + 1;
         let mut attributes = Vec::new();
@@ -112,7 +112,7 @@ impl Tree<'_> {
         Element { name: tag.local_name().as_ref().to_owned(), span, attributes, children: Vec::new() }
     }
 
-    /// The reader borrows from the source, so a part's address tells its place.
+    /// The reader borrows from the source, so the address of a part gives its position.
     fn span_of(&self, part: &str) -> Range<usize> {
         let start = part.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr()).min(self.source.len());
         start..start + part.len()

@@ -1,16 +1,16 @@
 //! Dominators against their definition, and the overview that is made of them.
 
-use heapsets_engine::Evaluator;
-use heapsets_engine::dominators::Dominators;
-use heapsets_engine::retainers::{Retainer, retainers};
+use heapsets_engine::evaluate::Evaluator;
+use heapsets_engine::explain::dominators::Dominators;
+use heapsets_engine::explain::retainers::retainers;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use crate::explanations::overview;
 use crate::model::*;
 use crate::naive::Set;
 use crate::random::heaps;
-use crate::sketch::sketch;
 
 /// Deep and tangled, where the heaps of the other tests are shallow.
 fn tangles() -> impl Strategy<Value = Model> {
@@ -49,7 +49,7 @@ proptest! {
     fn an_object_dominates_what_goes_with_it(model in prop_oneof![heaps(), tangles()]) {
         let heap = model.snapshot();
         let evaluator = Evaluator::new(&heap, false);
-        let (dominators, strong) = (Dominators::new(&evaluator).unwrap(), reached_without(&model, None));
+        let (dominators, strong) = (Dominators::new(&evaluator), reached_without(&model, None));
         prop_assert_eq!(&dominators.objects().iter().copied().collect::<Set>(), &strong);
         let bytes = |set: &Set| set.iter().map(|&object| size_of(object)).sum::<u64>();
         for &object in &strong {
@@ -59,7 +59,7 @@ proptest! {
             prop_assert_eq!(&below, &lost);
             prop_assert_eq!(dominators.retained_bytes(object), bytes(&lost));
         }
-        let mut nodes = retainers(&evaluator).unwrap();
+        let mut nodes = retainers(&evaluator);
         prop_assert_eq!(nodes.iter().map(|top| top.retained_bytes).sum::<u64>(), bytes(&strong));
         while let Some(node) = nodes.pop() {
             prop_assert!(node.children.iter().map(|child| child.retained_bytes).sum::<u64>() < node.retained_bytes);
@@ -76,32 +76,21 @@ fn a_long_list_whose_items_are_in_an_array_too() {
     let list = (1..=length).flat_map(|link| [(link - 1, NEXT, link), (link, DATA, item(link))]);
     let edges = list.chain([(0, DATA, array)]).chain((1..=length).map(|link| (array, SLOT, item(link))));
     let heap = Model::new(&vec![BASE; item(length) as usize + 1], &edges.collect::<Vec<_>>()).snapshot();
-    let dominators = Dominators::new(&Evaluator::new(&heap, false)).unwrap();
+    let dominators = Dominators::new(&Evaluator::new(&heap, false));
     let found = |link| (dominators.dominator(link), dominators.dominator(item(link)));
     assert!((1..=length).all(|link| found(link) == (Some(link - 1), Some(0))));
 }
 
 #[test]
 fn the_overview_merges_what_is_alike_and_hides_the_insides_of_collections() {
-    let heap = sketch(
+    let found = overview(
         "@A all map:$HashMap table t:Object[] [] n:$HashMap$Node value a:Session cart x:Cart
          n next m:$HashMap$Node value b:Session cart y:Cart
          a next c:Session next d:Session
          a user user:User \n b user user",
     );
-    fn lines(heap: &heapsets_engine::heap::Heap, node: &Retainer, depth: usize) -> String {
-        let own = format!(
-            "{}{} {} {}\n",
-            " ".repeat(depth),
-            node.objects,
-            heap.class_of(node.largest).name,
-            node.retained_bytes / 16
-        );
-        node.children.iter().fold(own, |all, child| all + &lines(heap, child, depth + 1))
-    }
-    let top = retainers(&Evaluator::new(&heap, false)).unwrap().remove(0);
     assert_eq!(
-        lines(heap.heap(), &top, 0),
+        found,
         "1 java.lang.Class 12\n 1 java.util.HashMap 11\n  4 Session 6\n   2 Cart 2\n  1 User 1\n"
     );
 }

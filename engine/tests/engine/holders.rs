@@ -1,6 +1,6 @@
 //! The other holders of an object.
 
-use crate::sketch::*;
+use crate::explanations::*;
 
 #[test]
 fn holders_that_share_a_listener_or_a_registry_are_all_found() {

@@ -2,10 +2,10 @@
 
 use heapsets_engine::Diagnostic;
 
-use heapsets_engine::summary::Verdict;
+use heapsets_engine::evaluate::Verdict;
 
+use crate::explanations::*;
 use crate::model::summarize;
-use crate::sketch::*;
 
 fn set(budget: &str, class: &str, field: &str) -> String {
     format!("<set name='s' {budget}><objects class='Leak'/><ignore class='{class}' field='{field}'/></set>")
@@ -23,7 +23,7 @@ fn a_member_behind_an_ignored_field_is_listed_and_does_not_count() {
     let heap = "@A known x:Object[] [] a:Leak \n x [] b:Leak \n @A real c:Leak";
     assert_eq!(count(heap, "A", "known"), (1, 2));
     let found = groups(&sketch(heap), &set("", "A", "known"));
-    let found: Vec<_> = found.iter().map(|group| (group.tally.objects, group.route.ignored_by)).collect();
+    let found: Vec<_> = found.iter().map(|group| (group.tally.objects, group.path.ignored_by)).collect();
     assert_eq!(found, [(1, None), (2, Some(0))]);
 }
 

@@ -1,12 +1,17 @@
 //! The engine against a naive evaluator, and on heaps and set files written out by hand.
 
+mod builder;
+mod caller;
+mod conditions;
 mod dominators;
+mod examples;
+mod explanations;
 mod holders;
 mod ignoring;
+mod jdk;
 mod model;
 mod naive;
 mod parsing;
 mod paths;
 mod random;
-mod sketch;
 mod verdicts;

@@ -1,10 +1,10 @@
 //! A small class hierarchy, and heaps of it written as plain lists.
 
 use fixedbitset::FixedBitSet;
-use heapsets_engine::Evaluator;
+use heapsets_engine::evaluate::Evaluator;
+use heapsets_engine::evaluate::Summary;
 use heapsets_engine::heap::*;
 use heapsets_engine::language::parse;
-use heapsets_engine::summary::Summary;
 
 /// Each class with every name that `instanceof` accepts for it, spelt out.
 pub const CLASSES: [(&str, &[&str]); 8] = [

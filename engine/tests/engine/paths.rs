@@ -1,9 +1,9 @@
 //! How paths are chosen, grouped, folded and shortened.
 
-use heapsets_engine::paths::Route;
+use heapsets_engine::explain::paths::FoldedPath;
 
+use crate::explanations::*;
 use crate::model::*;
-use crate::sketch::*;
 
 /// A chain of `length` objects that cycles through `pattern`, and ends in an `int[]`.
 fn chain(length: u32, pattern: &[(u32, u32)]) -> Model {
@@ -12,13 +12,13 @@ fn chain(length: u32, pattern: &[(u32, u32)]) -> Model {
     Model::new(&classes, &cycle().map(|(object, &(_, link))| (object, link, object + 1)).collect::<Vec<_>>())
 }
 
-fn tail(model: &Model) -> Route {
-    groups(&model.snapshot(), "<objects class='int[]'/>").remove(0).route
+fn tail(model: &Model) -> FoldedPath {
+    groups(&model.snapshot(), "<objects class='int[]'/>").remove(0).path
 }
 
 fn signature(text: &str) -> u32 {
     let [group] = &groups(&sketch(text), "<objects class='Leak'/>")[..] else { panic!("one group") };
-    group.route.signature
+    group.path.signature
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_long_cycle_of_classes_is_few_groups_and_a_shortened_path() {
     let model = chain(10_000, &[(BASE, DATA), (LEAF, EXTRA)]);
     let found = groups(&model.snapshot(), "<objects class='a.Base' subclasses='false'/>");
     assert_eq!(
-        found.iter().map(|group| (group.tally.objects, group.route.steps.len())).collect::<Vec<_>>(),
+        found.iter().map(|group| (group.tally.objects, group.path.steps.len())).collect::<Vec<_>>(),
         [(4999, 2), (1, 0)]
     );
     let steps = tail(&model).steps;

@@ -1,9 +1,10 @@
 //! Seeded random heaps and expressions. The expressions go through the parser, as a user's do.
 
+use heapsets_engine::evaluate::Evaluator;
+use heapsets_engine::evaluate::Summary;
+use heapsets_engine::explain::paths::{FoldedPath, PathFinder, Step};
 use heapsets_engine::language::parse;
-use heapsets_engine::paths::{PathFinder, Route, Step};
-use heapsets_engine::summary::Summary;
-use heapsets_engine::{Evaluator, Scope, needs};
+use heapsets_engine::{Scope, needs};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -86,9 +87,9 @@ fn bytes(set: &Set) -> u64 {
 }
 
 /// Follows a path through the model's edges.
-fn end_of(model: &Model, route: &Route) -> u32 {
-    route.steps.iter().fold(route.root.object, |at, step| {
-        let collection = step.contents.map(|(collection, _)| collection);
+fn end_of(model: &Model, path: &FoldedPath) -> u32 {
+    path.steps.iter().fold(path.root.object, |at, step| {
+        let collection = step.contents.map(|contents| contents.collection);
         let field = step.link.map(|link| (at, link, collection.unwrap_or(step.target)));
         let mut edges = field.into_iter().chain(collection.map(|array| (array, SLOT, step.target)));
         assert!(
@@ -107,14 +108,14 @@ proptest! {
     fn members_and_figures_are_the_naive_ones(model in heaps(), xml in expressions()) {
         let (heap, set) = (model.snapshot(), parse(&xml, "set").unwrap().remove(0));
         let (found, expected) = (Summary::of(&Evaluator::new(&heap, true), &set), model.members(&set.expression));
-        prop_assert_eq!(&found.members.ones().map(|object| object as u32).collect::<Set>(), &expected);
+        prop_assert_eq!(&found.members.iter().collect::<Set>(), &expected);
         prop_assert_eq!(found.total.bytes, bytes(&expected));
         prop_assert_eq!(found.retained_bytes, bytes(&model.retained(&expected)));
         for scope in Scope::ALL {
             prop_assert_eq!(found.scopes[scope as usize].bytes, bytes(&(&expected & &model.scope(scope))));
         }
-        prop_assert_eq!(found.classes.iter().map(|(_, tally)| tally.bytes).sum::<u64>(), found.total.bytes);
-        prop_assert_eq!(found.generations.iter().map(|(_, tally)| tally.bytes).sum::<u64>(), found.total.bytes);
+        prop_assert_eq!(found.classes.iter().map(|part| part.tally.bytes).sum::<u64>(), found.total.bytes);
+        prop_assert_eq!(found.generations.iter().map(|part| part.tally.bytes).sum::<u64>(), found.total.bytes);
     }
 
     #[test]
@@ -156,13 +157,13 @@ proptest! {
             within = strong.filter(|edge| within.contains(&edge.0)).map(|edge| edge.2).collect();
         }
         for object in &model.all() - &model.scope(Scope::Unreachable) {
-            let route = finder.route(object);
-            prop_assert!(model.roots.contains(&route.root.object));
-            prop_assert_eq!(end_of(&model, &route), object);
-            let is_plain = route.steps.iter().all(|step| step.repeats == 1 || step.contents.is_none());
+            let path = finder.path_to(object);
+            prop_assert!(model.roots.contains(&path.root.object));
+            prop_assert_eq!(end_of(&model, &path), object);
+            let is_plain = path.steps.iter().all(|step| step.repeats == 1 || step.contents.is_none());
             let length = |step: &Step| step.repeats * (u64::from(step.link.is_some()) + u64::from(step.contents.is_some()));
             if is_plain && model.scope(Scope::Strong).contains(&object) {
-                prop_assert_eq!(distance[&object], route.steps.iter().map(length).sum::<u64>());
+                prop_assert_eq!(distance[&object], path.steps.iter().map(length).sum::<u64>());
             }
         }
     }
@@ -177,15 +178,15 @@ proptest! {
         if !model.scope(Scope::Strong).contains(&member) {
             return Ok(());
         }
-        let [group] = &crate::sketch::groups(&model.snapshot(), "<objects class='int[]'/>")[..] else { panic!("one member") };
-        let routes: Vec<_> = [&group.route].into_iter().chain(&group.other_holders).collect();
-        for route in &routes {
-            prop_assert_eq!(end_of(&model, route), member);
-            prop_assert!(route.steps.iter().all(|step| !matches!(step.link, Some(WEAK | FINAL | PHANTOM))));
+        let [group] = &crate::explanations::groups(&model.snapshot(), "<objects class='int[]'/>")[..] else { panic!("one member") };
+        let paths: Vec<_> = [&group.path].into_iter().chain(&group.other_holders).collect();
+        for path in &paths {
+            prop_assert_eq!(end_of(&model, path), member);
+            prop_assert!(path.steps.iter().all(|step| !matches!(step.link, Some(WEAK | FINAL | PHANTOM))));
         }
         // Every sort of reference that holds the member ends some path.
-        let last = |route: &&Route| route.steps.last().map(|step| step.link.filter(|_| step.contents.is_none()).unwrap_or(SLOT));
-        let shown: Vec<_> = routes.iter().filter_map(last).collect();
+        let last = |path: &&FoldedPath| path.steps.last().map(|step| step.link.filter(|_| step.contents.is_none()).unwrap_or(SLOT));
+        let shown: Vec<_> = paths.iter().filter_map(last).collect();
         let strong = model.scope(Scope::Strong);
         for (_, link, _) in model.edges.iter().filter(|edge| edge.2 == member && strong.contains(&edge.0)) {
             prop_assert!([WEAK, FINAL, PHANTOM].contains(link) || shown.contains(link) || group.holders_cut);

@@ -1,8 +1,8 @@
 //! Budgets, blind spots and warnings.
 
 use heapsets_engine::Diagnostic;
+use heapsets_engine::evaluate::Verdict;
 use heapsets_engine::heap::{BlindSpot, Snapshot, SnapshotBuilder};
-use heapsets_engine::summary::Verdict;
 
 use crate::model::*;
 

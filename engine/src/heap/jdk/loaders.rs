@@ -1,9 +1,12 @@
 //! How classes and their loaders keep each other alive.
 
+use fixedbitset::FixedBitSet;
+
 use super::names::is_hidden;
-use crate::heap::classes::Class;
+use crate::heap::classes::{Class, Classes};
 use crate::heap::ids::ClassId;
 use crate::heap::links::LinkKind;
+use crate::pattern::Pattern;
 
 const BUILT_IN_LOADERS: [&str; 4] = [
     "jdk.internal.loader.ClassLoaders$AppClassLoader",
@@ -20,6 +23,17 @@ pub fn is_built_in_loader(loader_class: &str) -> bool {
 /// Whether a class is never unloaded. `loader_class` is `None` for the boot loader.
 pub fn is_permanent(name: &str, loader_class: Option<&str>) -> bool {
     loader_class.is_none_or(is_built_in_loader) && !is_hidden(name)
+}
+
+/// `java.lang.ClassLoader` and its subclasses.
+pub fn loader_classes(classes: &Classes) -> FixedBitSet {
+    classes.matching(&Pattern::new("java.lang.ClassLoader"), true)
+}
+
+/// Whether this is the field in which a class object keeps its loader. A source may give that reference as this
+/// field or as [`LinkKind::Loader`].
+pub fn is_loader_field(class: &str, field: &str) -> bool {
+    class == "java.lang.Class" && field == "classLoader"
 }
 
 /// One end of a reference that the JVM keeps outside the Java heap.

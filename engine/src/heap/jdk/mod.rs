@@ -2,12 +2,21 @@
 //!
 //! Class names are binary names, such as `java.util.Map$Entry` and `int[]`.
 
+mod collections;
+mod enums;
 mod fillers;
 mod loaders;
 mod names;
 mod references;
 
+pub use collections::CollectionPart;
+pub(crate) use collections::{Collections, is_iteration_order_field};
+pub use enums::{EnumConstant, enum_constants, enum_of};
 pub use fillers::Fillers;
-pub use loaders::{Metadata, implied_references, is_built_in_loader, is_permanent};
-pub use names::{binary_name, is_hidden};
-pub use references::{DISCOVERED, REFERENCE, REFERENT, discovered_holds, referent_strength};
+pub use loaders::{
+    Metadata, implied_references, is_built_in_loader, is_loader_field, is_permanent, loader_classes,
+};
+pub use names::{binary_name, is_hidden, stable_name};
+pub use references::{
+    DISCOVERED, REFERENCE, REFERENT, discovered_holds, is_reference_queue_field, referent_strength,
+};

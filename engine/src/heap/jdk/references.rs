@@ -9,7 +9,7 @@ pub const REFERENT: &str = "referent";
 /// The field by which the collector makes lists of references.
 pub const DISCOVERED: &str = "discovered";
 
-/// How firmly the instances of a class, and of its subclasses, hold their referent. It is `None` for all but
+/// The strength of the referent in the instances of a class and of its subclasses. It is `None` except for
 /// the four direct subclasses of `Reference`.
 pub fn referent_strength(class: &str) -> Option<Strength> {
     match class {
@@ -28,4 +28,10 @@ pub fn referent_strength(class: &str) -> Option<Strength> {
 #[inline]
 pub fn discovered_holds(referent: Strength, referent_is_null: bool) -> bool {
     referent == Strength::Final || referent_is_null
+}
+
+/// Whether a field links references in a queue or in the collector's lists. A reference is there only for a
+/// while, so such a field rarely explains a leak.
+pub fn is_reference_queue_field(class: &str, field: &str) -> bool {
+    matches!((class, field), (REFERENCE, "next" | DISCOVERED) | ("java.lang.ref.ReferenceQueue", "head"))
 }

@@ -1,0 +1,93 @@
+//! Which roots and references explain a leak best.
+
+use crate::heap::jdk::{self, Collections};
+use crate::heap::{Heap, LinkId, Mirrors, Root, RootKind, Strength};
+use crate::memory;
+
+/// How well a root or reference explains that an object is held, the best first. A search takes one only when
+/// it has run out of better ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    /// From node to node of a collection. It adds nothing to the length of a path, so that a hash collision or a
+    /// long list does not make another path the shorter one.
+    BetweenNodes,
+    /// Classes that are never unloaded, threads, fields and array elements.
+    Ordinary,
+    /// The roots of native code and of the JVM.
+    Native,
+    /// References that come and go: local variables, monitors, reference queues, and the order of a linked map.
+    Transient,
+    /// A field that the set ignores.
+    Ignored,
+    /// This comes before weak, so that a path names the reference that keeps an object longer.
+    Soft,
+    Weak,
+    Final,
+    /// No search follows it.
+    Never,
+}
+
+impl Rank {
+    /// The worst rank of a strong reference.
+    pub const LAST_STRONG: Self = Self::Ignored;
+
+    /// The rank of a link, if no set ignores it.
+    pub fn of_link(heap: &Heap, collections: &Collections, id: LinkId) -> Self {
+        let link = &heap.links[id as usize];
+        let class = link.declared_by.map_or("", |owner| &heap.classes[owner].name);
+        let field = link.name.as_deref().unwrap_or_default();
+        let is_transient = link.kind.is_in_frame()
+            || jdk::is_reference_queue_field(class, field)
+            || jdk::is_iteration_order_field(class, field);
+        match link.strength {
+            Strength::Strong if is_transient => Self::Transient,
+            Strength::Strong if collections.is_node_link(id) => Self::BetweenNodes,
+            Strength::Strong => Self::Ordinary,
+            Strength::Soft => Self::Soft,
+            Strength::Weak => Self::Weak,
+            Strength::Final => Self::Final,
+            Strength::None => Self::Never,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct RankedRoot {
+    pub rank: Rank,
+    pub root: Root,
+}
+
+/// The roots from which a search starts, the best first. Their order decides between paths of equal length.
+///
+/// The classes that are never unloaded come first, so that a path begins at a static field and not inside the
+/// application's loader. They are sorted by name, so that no path depends on the order of loading.
+pub fn ranked_roots(heap: &Heap, mirrors: &Mirrors) -> Vec<RankedRoot> {
+    let permanent = heap.classes.iter().filter(|(_, class)| class.permanent);
+    let mut classes: Vec<_> = permanent.filter_map(|(_, class)| Some((&class.name, class.mirror?))).collect();
+    classes.sort_unstable();
+    let mut roots = memory::with_capacity(classes.len() + heap.roots.len());
+    for (_, object) in classes {
+        roots.push(RankedRoot { rank: Rank::Ordinary, root: Root { object, kind: RootKind::Class } });
+    }
+    let rank_of = |root: &Root| match root.kind {
+        RootKind::Class => match mirrors.mirrored(&heap.graph, root.object) {
+            Some(class) if heap.classes[class].permanent => None,
+            Some(_) => Some(Rank::Ordinary),
+            None => Some(Rank::Native),
+        },
+        RootKind::Thread => Some(Rank::Ordinary),
+        RootKind::JniGlobal | RootKind::Jvm => Some(Rank::Native),
+        RootKind::Monitor | RootKind::Frame { .. } => Some(Rank::Transient),
+    };
+    // These do not say who holds the object, so they come last within their rank.
+    let is_anonymous = |root: &Root| matches!(root.kind, RootKind::Jvm | RootKind::Monitor);
+    for rank in [Rank::Ordinary, Rank::Native, Rank::Transient] {
+        for anonymous in [false, true] {
+            // A stack is listed from its top, and the frame nearest to its bottom stays longest.
+            let all = heap.roots.iter().rev();
+            let wanted = all.filter(|root| is_anonymous(root) == anonymous && rank_of(root) == Some(rank));
+            roots.extend(wanted.map(|&root| RankedRoot { rank, root }));
+        }
+    }
+    roots
+}

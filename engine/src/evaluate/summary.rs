@@ -1,0 +1,107 @@
+//! All that a report says of a set, except its paths.
+
+use std::collections::BTreeMap;
+
+use super::evaluator::{Evaluator, Members};
+use super::excused::Excused;
+use super::ignored_fields::IgnoredFields;
+use super::tally::{ClassTally, Tally};
+use super::unmatched_names::unmatched_names;
+use super::verdict::{self, Limit, Verdict};
+use crate::diagnostic::Diagnostic;
+use crate::heap::{Heap, ObjectSet};
+use crate::language::{Expression, SetDefinition};
+use crate::scope::Scope;
+
+/// The members of a set, its figures and its verdict.
+#[derive(Debug)]
+pub struct Summary {
+    /// The members.
+    pub members: ObjectSet,
+    /// The members that are strongly held only through ignored fields.
+    pub excused: ObjectSet,
+    /// The excused members behind each `<ignore>` of the set.
+    pub ignored: Vec<Tally>,
+    /// All the members, in whatever scope.
+    pub total: Tally,
+    /// The size of the members and all that they retain.
+    pub retained_bytes: u64,
+    /// The members in each scope, in the order of [`Scope::ALL`].
+    pub scopes: [Tally; 4],
+    /// The members by class name, the largest first.
+    pub classes: Vec<ClassTally>,
+    /// The members by generation. Those of unknown age come first, and then the oldest.
+    pub generations: Vec<GenerationTally>,
+    /// The limits of the budget, each with what was found.
+    pub limits: Vec<Limit>,
+    /// The verdict.
+    pub verdict: Verdict,
+    /// Doubts about the set, each once.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// The members of a set that are of one generation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct GenerationTally {
+    /// The index of the generation, or `None` for the members whose class is not tracked.
+    pub generation: Option<usize>,
+    /// The number and size of the members.
+    pub tally: Tally,
+}
+
+impl Summary {
+    /// Evaluates and judges one set.
+    pub fn of(evaluator: &Evaluator<'_>, set: &SetDefinition) -> Self {
+        let heap = evaluator.heap();
+        let Members { objects: members, diagnostics } = evaluator.members(&set.expression);
+        let scopes = Scope::ALL.map(|scope| Tally::of(heap, &members.clone().and(evaluator.scope(scope))));
+        let mut total = Tally::default();
+        scopes.iter().for_each(|&scope| total += scope);
+        let retained_bytes = match *set.expression {
+            // What a retained set retains is in it already.
+            Expression::Retained(_) => total.bytes,
+            _ => Tally::of(heap, &evaluator.retained(&members)).bytes,
+        };
+
+        let ignored_fields = IgnoredFields::new(heap, &set.ignored);
+        let mut warnings = Vec::new();
+        if set.warnings {
+            warnings.extend(unmatched_names(heap, &set.expression));
+            warnings.extend(diagnostics);
+            warnings.extend(ignored_fields.unused_rules(heap, &set.ignored));
+            warnings.sort();
+            warnings.dedup();
+        }
+        let excused = if ignored_fields.is_empty() || scopes[Scope::Strong as usize].objects == 0 {
+            Excused::none(&evaluator.graph, set.ignored.len())
+        } else {
+            Excused::find(&evaluator.graph, ignored_fields, set.ignored.len(), &members)
+        };
+        let limits = verdict::limits(evaluator, set, &members, &excused.objects, retained_bytes);
+        Self {
+            total,
+            retained_bytes,
+            scopes,
+            classes: Tally::by_class(heap, &members),
+            generations: by_generation(heap, &members, total),
+            verdict: verdict::judge(evaluator, &set.expression, &limits, &mut warnings),
+            limits,
+            warnings,
+            members,
+            excused: excused.objects,
+            ignored: excused.by_rule,
+        }
+    }
+}
+
+fn by_generation(heap: &Heap, members: &ObjectSet, total: Tally) -> Vec<GenerationTally> {
+    let mut tallies = BTreeMap::<_, Tally>::new();
+    if heap.generations.names.len() == 1 && heap.generations.untracked.is_clear() {
+        tallies.extend((total.objects > 0).then_some((Some(0), total)));
+    } else {
+        for object in members.iter() {
+            *tallies.entry(heap.generation_of(object)).or_default() += Tally::of_one(heap, object);
+        }
+    }
+    tallies.into_iter().map(|(generation, tally)| GenerationTally { generation, tally }).collect()
+}

@@ -1,0 +1,7 @@
+//! Says why objects are still there: their paths from the GC roots, and what retains the most memory.
+
+pub mod dominators;
+pub mod paths;
+pub mod retainers;
+
+mod depth_first;

@@ -1,0 +1,142 @@
+//! A path as it is shown. A collection is one step with the field that holds it, and repeated steps are counted.
+
+use super::checksums::append;
+use super::context::PathContext;
+use super::shapes::ShapeTree;
+use crate::evaluate::path_tree::{RawPath, Reference};
+use crate::heap::jdk::CollectionPart;
+use crate::heap::{LinkId, LinkKind, ObjectId, Root, RootKind};
+
+/// How many steps are kept at each end of a long path.
+const STEPS_AT_EACH_END: usize = 24;
+
+/// A path from a GC root to an object, shortened for the reader.
+#[derive(Debug)]
+pub struct FoldedPath {
+    /// A checksum of its shape and of its last object's class. It is the same from run to run.
+    pub signature: u32,
+    /// Where it starts. For a stack frame, the first step leads from the thread to this root's object.
+    pub root: Root,
+    /// The steps from the root down.
+    pub steps: Vec<Step>,
+    /// Whether it goes through a stale entry, even in a step that is left out.
+    pub is_stale: bool,
+    /// The index of the first `<ignore>` whose field it goes through.
+    pub ignored_by: Option<usize>,
+}
+
+/// One reference. If that leads to a collection or array, the step goes on through it.
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    /// The object that has the reference.
+    pub holder: ObjectId,
+    /// The field or other link. It is `None` if the holder is itself the collection.
+    pub link: Option<LinkId>,
+    /// The collection that the step goes through.
+    pub contents: Option<Contents>,
+    /// The object at which the step ends.
+    pub target: ObjectId,
+    /// Whether the target is the value of a weak map's or thread-local's entry whose key is dead.
+    pub is_stale: bool,
+    /// How many times in a row this step is taken, as along a linked list.
+    pub repeats: u64,
+    /// How many steps before this one were left out to shorten the path.
+    pub omitted_before: u64,
+}
+
+/// Where the target of a step is in a collection or array.
+#[derive(Debug, Clone, Copy)]
+pub struct Contents {
+    /// The collection or array.
+    pub collection: ObjectId,
+    /// What the target is to it.
+    pub part: CollectionPart,
+}
+
+impl Step {
+    fn new(holder: ObjectId, link: Option<LinkId>, target: ObjectId) -> Self {
+        Self { holder, link, contents: None, target, is_stale: false, repeats: 1, omitted_before: 0 }
+    }
+}
+
+impl FoldedPath {
+    pub(super) fn new(context: &PathContext<'_>, path: &RawPath) -> Self {
+        let mut folder = StepFolder { context, steps: Vec::new(), unfinished: None, omitted: 0 };
+        if let RootKind::Frame { thread, link } = path.root.kind {
+            folder.unfinished = Some(Step::new(thread, Some(link), path.root.object));
+        }
+        path.references().for_each(|reference| folder.add(reference));
+        folder.finish_step();
+        if let Some(step) = folder.steps.get_mut(STEPS_AT_EACH_END) {
+            step.omitted_before = folder.omitted;
+        }
+        let mut shapes = ShapeTree::new(context);
+        let shape = shapes.of_path(path, path.edges.len());
+        let class = context.graph.heap.graph.class(path.last_object());
+        Self {
+            signature: append(shapes.checksum(shape), context.checksums.class(class)),
+            root: path.root,
+            steps: folder.steps,
+            is_stale: path.references().any(|reference| context.is_stale(reference)),
+            ignored_by: path.references().find_map(|it| context.graph.ignoring_rule(it.holder, it.edge.link)),
+        }
+    }
+
+    /// The object that is shown first. For a stack frame, that is the thread.
+    pub fn start(&self) -> ObjectId {
+        self.steps.first().map_or(self.root.object, |step| step.holder)
+    }
+}
+
+/// Turns references into steps.
+struct StepFolder<'a> {
+    context: &'a PathContext<'a>,
+    steps: Vec<Step>,
+    /// The latest step. If the next reference is inside a collection, it becomes part of this step.
+    unfinished: Option<Step>,
+    /// How many steps have been dropped from the middle.
+    omitted: u64,
+}
+
+impl StepFolder<'_> {
+    fn add(&mut self, reference: Reference) {
+        let (graph, Reference { holder, edge }) = (self.context.graph, reference);
+        let Some(mut part) = self.context.collection_part(edge) else {
+            self.finish_step();
+            self.unfinished = Some(Step::new(holder, Some(edge.link), edge.to));
+            return;
+        };
+        let step = self.unfinished.get_or_insert(Step::new(holder, None, holder));
+        let collection = step.contents.map_or(holder, |contents| contents.collection);
+        // A set keeps its elements as the keys of a map.
+        if part == CollectionPart::Key && graph.collections.is_set(graph.heap.graph.class(collection)) {
+            part = CollectionPart::Element;
+        }
+        step.contents = Some(Contents { collection, part });
+        step.target = edge.to;
+        step.is_stale = self.context.is_stale(reference);
+        if part != CollectionPart::Internal {
+            self.finish_step();
+        }
+    }
+
+    fn finish_step(&mut self) {
+        let Some(step) = self.unfinished.take() else { return };
+        let heap = self.context.graph.heap;
+        let appearance = |step: &Step| {
+            let contents = step.contents.map(|it| (heap.graph.class(it.collection), it.part));
+            (heap.graph.class(step.holder), step.link, contents, step.is_stale)
+        };
+        let can_repeat = step.link.is_none_or(|link| heap.links[link as usize].kind == LinkKind::Field);
+        match self.steps.last_mut() {
+            Some(last) if can_repeat && appearance(last) == appearance(&step) => {
+                last.target = step.target;
+                last.repeats += 1;
+            }
+            _ => self.steps.push(step),
+        }
+        if self.steps.len() > 2 * STEPS_AT_EACH_END {
+            self.omitted += self.steps.remove(STEPS_AT_EACH_END).repeats;
+        }
+    }
+}
