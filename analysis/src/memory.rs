@@ -4,8 +4,8 @@
 //! during the pause, before the analysis would run out.
 //!
 //! The figures for the analysis come from the engine, which states each next to the arrays that it counts. They
-//! cover the usual shapes of heaps, and analysis/tests/memory checks them. A heap that needs more does no harm,
-//! since the engine survives a refused allocation.
+//! cover the usual shapes of heaps, and analysis/tests/memory checks them. An unusual heap can need more. The default
+//! limit leaves room for that, and the engine survives a refused allocation.
 
 use heapsets_engine::evaluate;
 use heapsets_engine::explain::{dominators, paths};

@@ -91,7 +91,7 @@ impl ShortestPathTree {
     }
 
     /// The reference from a parent to its child.
-    #[inline]
+    #[inline(always)]
     pub fn reference(&self, graph: &RankedGraph<'_>, parent: ObjectId, child: ObjectId) -> Reference {
         let link = if has_many_edges(graph.heap, parent) {
             self.stored_links.get(&child).copied().unwrap_or(graph.heap.graph.edges(parent)[0].link)

@@ -35,6 +35,13 @@ pub trait BfsVisitor {
     /// A GC root holds an object that has been seen already.
     fn reached_again_by_root(&mut self, _object: ObjectId) {}
 
+    /// A reference of a later round leads to an object that has been seen already. Returns whether the visitor
+    /// wants [`Self::reached_again`] for it in that round. If not, the search need not store it. That saves two
+    /// references for each entry of a linked map.
+    fn wants_later(&mut self, _reference: Reference, _rank: Rank) -> bool {
+        false
+    }
+
     /// Whether to follow the references of an object.
     fn should_visit(&mut self, _object: ObjectId) -> bool {
         true
@@ -97,7 +104,7 @@ impl<'a> RankedBfs<'a> {
         }
     }
 
-    /// Takes away the references of one rank that the search has met and not yet followed.
+    /// Takes away the references of one rank that wait for their round.
     pub fn take_deferred(&mut self, rank: Rank) -> Vec<Reference> {
         std::mem::take(&mut self.deferred[rank as usize])
     }
@@ -126,7 +133,9 @@ impl<'a> RankedBfs<'a> {
                 |edge, rank| {
                     let reference = Reference { holder, edge };
                     if rank > round {
-                        if let Some(list) = deferred.get_mut(rank as usize) {
+                        if let Some(list) = deferred.get_mut(rank as usize)
+                            && (!seen.contains(edge.to) || visitor.wants_later(reference, rank))
+                        {
                             memory::push(list, reference);
                         }
                     } else if seen.insert(edge.to) {

@@ -123,7 +123,7 @@ impl<'a> RankedGraph<'a> {
     }
 
     /// The link of the best reference from one object to another. Among equals it is the first.
-    #[inline]
+    #[inline(always)]
     pub fn link_between(&self, holder: ObjectId, target: ObjectId) -> Option<LinkId> {
         let (mut best_rank, mut best_link) = (Rank::Never, None);
         for edge in self.heap.graph.edges(holder).iter().filter(|edge| edge.to == target) {

@@ -53,6 +53,14 @@ impl BfsVisitor for SharedObjects {
     }
 
     #[inline(always)]
+    fn wants_later(&mut self, reference: Reference, rank: Rank) -> bool {
+        if rank <= Rank::LAST_STRONG {
+            self.reached_again(reference);
+        }
+        false
+    }
+
+    #[inline(always)]
     fn reached_again_by_root(&mut self, object: ObjectId) {
         if let Some(shared) = &mut self.0 {
             shared.insert(object);

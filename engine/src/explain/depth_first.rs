@@ -40,7 +40,10 @@ impl DepthFirstTree {
         let mut tree = Self {
             objects: memory::with_capacity(count + 1),
             parents: memory::with_capacity(count + 1),
-            non_tree_edges: Vec::new(),
+            // Each object that is no root is reached by one edge of the tree, so about this many are left.
+            non_tree_edges: memory::with_capacity(
+                (graph.heap.graph.edge_count() + roots.len()).saturating_sub(count),
+            ),
         };
         // For each vertex, how many of its edges are done. Together with the parents, this is the search's stack.
         let mut edges_done: Vec<u32> = memory::with_capacity(count + 1);

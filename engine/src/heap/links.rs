@@ -34,7 +34,7 @@ pub enum LinkKind {
     Field,
     /// A static field, from its class object.
     StaticField,
-    /// An array slot.
+    /// An array element.
     Element,
     /// From an instance to its class.
     Class,

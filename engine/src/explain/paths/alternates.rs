@@ -198,12 +198,25 @@ struct JoinCollector<'a> {
     arrivals: Vec<ObjectId>,
 }
 
+impl JoinCollector<'_> {
+    #[inline]
+    fn is_join(&self, reference: Reference) -> bool {
+        self.join_objects.contains(reference.edge.to) || self.destination.contains(reference.edge.to)
+    }
+}
+
 impl BfsVisitor for JoinCollector<'_> {
     #[inline]
     fn reached_again(&mut self, reference: Reference) {
-        if self.join_objects.contains(reference.edge.to) || self.destination.contains(reference.edge.to) {
+        if self.is_join(reference) {
             memory::push(&mut self.joins, reference);
         }
+    }
+
+    /// The first join of each shape is kept, so the joins must come in the order of their ranks.
+    #[inline]
+    fn wants_later(&mut self, reference: Reference, _: Rank) -> bool {
+        self.is_join(reference)
     }
 
     #[inline]

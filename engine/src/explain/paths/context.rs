@@ -38,7 +38,7 @@ impl PathContext<'_> {
     ///
     /// A reference inside one of the JDK's collections adds nothing, since a hash collision is not another way of
     /// being held. All fields between instances of one class, such as `left` and `right`, add the same.
-    #[inline]
+    #[inline(always)]
     pub fn step_name(&self, reference: Reference) -> Option<StepName> {
         let (heap, Reference { holder, edge }) = (self.graph.heap, reference);
         match self.collection_part(edge) {

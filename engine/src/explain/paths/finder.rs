@@ -20,7 +20,8 @@ use crate::scope::Scope;
 /// What paths take for each object, on top of the evaluation: the tree, and the larger of two later phases.
 ///
 /// The search for other holders needs most when its path is a long list. The objects of that path never get into
-/// its queue, which the evaluation has counted already.
+/// its queue, which the evaluation has counted already. If several paths to one member run along the same long list,
+/// each further one takes [`PATH_BYTES_PER_OBJECT`] more than this.
 pub const BYTES_PER_OBJECT: usize = {
     let other_holders = alternates::BYTES_PER_OBJECT + PATH_BYTES_PER_OBJECT - queue::BYTES_PER_OBJECT;
     TREE_BYTES_PER_OBJECT
