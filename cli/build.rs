@@ -10,8 +10,18 @@ use std::process::Command;
 use heapsets_os::libraries;
 
 /// The files and folders that the agent is built from, relative to the workspace.
-const SOURCES: [&str; 9] =
-    ["agent", "analysis", "bindings", "engine", "formats", "os", "sets", "Cargo.toml", "Cargo.lock"];
+const SOURCES: [&str; 10] = [
+    "agent",
+    "analysis",
+    "bindings",
+    "engine",
+    "formats",
+    "hotspot",
+    "os",
+    "sets",
+    "Cargo.toml",
+    "Cargo.lock",
+];
 
 fn main() {
     println!("cargo::rerun-if-env-changed=HEAPSETS_LIBRARY");

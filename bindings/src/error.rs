@@ -14,6 +14,16 @@ pub enum Error {
     /// With a null result or an exception, which is cleared.
     #[error("{0} failed")]
     Jni(&'static str),
+    /// The call worked, and there is no room for a copy of its result.
+    #[error("the process ran out of native memory")]
+    Memory,
+}
+
+impl Error {
+    /// Whether JVMTI was given a reference that does not lead to an object.
+    pub fn is_invalid_object(self) -> bool {
+        matches!(self, Self::Jvmti(_, code) if code == jvmtiError::JVMTI_ERROR_INVALID_OBJECT as u32)
+    }
 }
 
 /// The codes that jvmti-sys's enum lacks come only from module, redefinition and suspension functions,

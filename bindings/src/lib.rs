@@ -1,4 +1,4 @@
-//! Safe Rust over JVMTI, JNI and HotSpot's exported tables. This crate knows nothing of sets.
+//! Safe Rust over JNI and JVMTI, as their specifications describe them. What only HotSpot has is in `hotspot`.
 //!
 //! Nothing here allocates on the Java heap unless it says so, because the agent also runs when that heap
 //! is full and after the collector has stopped.
@@ -20,34 +20,13 @@ macro_rules! jvmti {
     };
 }
 
-pub mod hotspot;
-
-mod boot_field;
-mod class_events;
-mod classes;
-mod env;
 mod error;
-mod events;
-mod heap;
-mod image;
 mod jni;
-mod loaders;
-mod natives;
-mod pauses;
-mod threads;
-mod vm;
+mod jvmti;
 
-pub use boot_field::BootField;
-pub use class_events::{ClassEvent, ClassListener};
-pub use classes::Field;
-pub use env::{Capability, Env, Tag};
 pub use error::{Error, Result};
-pub use events::{Event, Listener};
-pub use heap::{Flow, Reference, Source};
-pub use image::RuntimeImage;
-pub use jni::{Class, Global, Jni, Object};
-pub use loaders::Weak;
-pub use natives::NativeCall;
-pub use pauses::time_paused;
-pub use threads::Method;
-pub use vm::Vm;
+pub use jni::{Class, Field, Global, Jni, Object, Vm, Weak};
+pub use jvmti::{
+    BootField, Capability, ClassEvent, ClassListener, Env, Event, Flow, Listener, Method, OwnedEnv,
+    Reference, Safepoint, SharedEnv, Source, Tag, TagAddresses, time_paused,
+};

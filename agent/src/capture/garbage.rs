@@ -1,15 +1,16 @@
 //! The objects that may turn out to be unreachable.
 
 use fixedbitset::FixedBitSet;
-use heapsets_bindings::hotspot::HotSpot;
 use heapsets_bindings::{Env, Jni, Object};
 use heapsets_engine::heap::BlindSpot;
 use heapsets_engine::heap::jdk::Fillers;
 use heapsets_engine::needs;
+use heapsets_hotspot::HotSpot;
 
-use super::{Request, scan};
-use crate::catalog::Catalog;
-use crate::limits::Failure;
+use super::catalog::Catalog;
+use super::failure::Failure;
+use super::request::Request;
+use super::scan;
 
 /// Gives `pin` every instance of the classes whose garbage the sets need. It comes before the walk, so that
 /// an object that is allocated in between is not taken for garbage.
@@ -19,7 +20,7 @@ pub fn candidates(
     request: Request<'_>,
     mut pin: impl FnMut(&Jni<'_>, Object<'_>) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    if !request.sets.iter().any(|set| set.expression.mentions_unreachable()) || is_hidden(env) {
+    if !request.sets.iter().any(|set| set.expression.mentions_unreachable()) || hides_garbage(env) {
         return Ok(());
     }
     jni.frame(|jni| {
@@ -37,13 +38,13 @@ pub fn candidates(
 
 /// The garbage that [`candidates`] cannot find.
 pub fn blind_spot(env: &Env, fillers: Fillers) -> Option<BlindSpot> {
-    if is_hidden(env) {
+    if hides_garbage(env) {
         Some(BlindSpot::Garbage)
     } else {
         fillers.look_like_objects.then_some(BlindSpot::GarbageOf(fillers.classes))
     }
 }
 
-fn is_hidden(env: &Env) -> bool {
+fn hides_garbage(env: &Env) -> bool {
     HotSpot::of(env).is_some_and(|hotspot| !hotspot.shows_garbage())
 }

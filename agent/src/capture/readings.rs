@@ -5,13 +5,14 @@ use std::convert::Infallible;
 use fixedbitset::FixedBitSet;
 use heapsets_bindings::{Capability, Env, Field, Jni, Object};
 use heapsets_engine::heap::field_paths::{self, FieldAccess, PathEnd};
-use heapsets_engine::heap::{ClassId, Classes, GraphFull, Number, ObjectId, Readings};
+use heapsets_engine::heap::{ClassId, Classes, Number, ObjectId, Readings};
 use heapsets_engine::language::{SetDefinition, Value};
 use heapsets_engine::needs;
 
-use super::{Request, scan};
-use crate::catalog::Catalog;
-use crate::limits::Failure;
+use super::catalog::Catalog;
+use super::failure::Failure;
+use super::request::Request;
+use super::scan;
 
 /// Each path of fields once.
 pub fn paths(sets: &[SetDefinition]) -> Vec<Vec<String>> {
@@ -50,9 +51,7 @@ pub fn before_walk(
                 for path in &paths {
                     for (owner, first) in fields.called(class, &path[0]) {
                         if let Some(value) = fields.follow(jni, object, first, path) {
-                            readings
-                                .add(path, &fields.classes[owner].name, pin(jni, object)?, value)
-                                .map_err(GraphFull::from)?;
+                            readings.add(path, &fields.classes[owner].name, pin(jni, object)?, value)?;
                         }
                     }
                 }
@@ -74,7 +73,7 @@ struct Fields<'f> {
 
 impl<'f> Fields<'f> {
     fn read(env: &Env, catalog: &Catalog<'f>, names: &[String]) -> Result<Self, Failure> {
-        let (numbers, mut declared) = (env.vm().new_env(&[Capability::TagObjects])?, Vec::new());
+        let (numbers, mut declared) = (Env::new(env.vm(), &[Capability::TagObjects])?, Vec::new());
         for (number, entry) in (1..).zip(&catalog.entries) {
             numbers.set_tag(*entry.class, number)?;
             let mut fields = env.fields(entry.class)?.unwrap_or_default();

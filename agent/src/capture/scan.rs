@@ -4,8 +4,9 @@ use fixedbitset::FixedBitSet;
 use heapsets_analysis::memory::SCANNED_OBJECT_BYTES;
 use heapsets_bindings::{Capability, Env, Flow, Jni, Object, Tag};
 
-use crate::catalog::Catalog;
-use crate::limits::{Failure, Limits};
+use super::catalog::Catalog;
+use super::failure::Failure;
+use super::limits::Limits;
 
 const WANTED_CLASS: Tag = 1;
 const FOUND: Tag = 2;
@@ -23,16 +24,16 @@ pub fn instances<'f>(
     if wanted.is_clear() {
         return Ok(Vec::new());
     }
-    let scratch = env.vm().new_env(&[Capability::TagObjects])?;
+    let scratch = Env::new(env.vm(), &[Capability::TagObjects])?;
     wanted.ones().try_for_each(|class| scratch.set_tag(*catalog.entries[class].class, WANTED_CLASS))?;
     let mut count = 0;
-    limits.watch(|watch| {
+    limits.enforce(|guard| {
         scratch.iterate_heap(|class_tag, tag| {
             if class_tag & WANTED_CLASS != 0 {
                 *tag |= FOUND;
                 count += 1;
             }
-            watch.step(Ok(Flow::Skip), || count * SCANNED_OBJECT_BYTES)
+            guard.step(Ok(Flow::Skip), || count * SCANNED_OBJECT_BYTES)
         })
     })?;
     let found = scratch.objects_with_tags(jni, &[FOUND, FOUND | WANTED_CLASS])?;

@@ -1,7 +1,7 @@
 //! Class files that the JVM has been given, and has not yet made classes of.
 //!
-//! The JVM announces a class file and, only if all goes well, its class. Nothing announces a failure, so
-//! what is left over is dropped by age.
+//! The JVM announces a class file first, and its class only if the definition succeeds. No event tells of a
+//! failure, so the oldest entries are dropped when there are too many.
 
 use std::cell::Cell;
 use std::ffi::CString;
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::class_file::Digest;
 
-/// Far more than can be under way at once. On reaching it, the older half goes.
+/// Far more definitions than can be under way at once. When it is reached, the older half is dropped.
 const CAPACITY: usize = 1 << 14;
 
 thread_local! {

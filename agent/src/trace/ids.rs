@@ -8,45 +8,42 @@ use heapsets_bindings::{Env, Object, Result, Tag};
 use heapsets_formats::trace::{Id, NO_ID};
 use parking_lot::Mutex;
 
+/// Each method takes the trace's environment, whose tags these are.
+#[derive(Default)]
 pub struct Ids {
-    env: &'static Env,
     /// Tags change only under this lock.
     last: Mutex<Tag>,
 }
 
 impl Ids {
-    pub fn new(env: &'static Env) -> Self {
-        Self { env, last: Mutex::new(0) }
-    }
-
     /// The id of an object that has one.
-    pub fn known(&self, object: Object<'_>) -> Option<Id> {
-        self.env.tag(object).ok().map(Tag::unsigned_abs).filter(|&id| id != NO_ID)
+    pub fn known(&self, env: &Env, object: Object<'_>) -> Option<Id> {
+        env.tag(object).ok().map(Tag::unsigned_abs).filter(|&id| id != NO_ID)
     }
 
     /// The id of an object, which gets one now if need be.
-    pub fn mention(&self, object: Object<'_>) -> Result<Id> {
-        if let Some(id) = self.known(object) {
+    pub fn mention(&self, env: &Env, object: Object<'_>) -> Result<Id> {
+        if let Some(id) = self.known(env, object) {
             return Ok(id);
         }
         let mut last = self.last.lock();
-        let tag = self.env.tag(object)?;
+        let tag = env.tag(object)?;
         if tag != 0 {
             return Ok(tag.unsigned_abs());
         }
         *last += 1;
-        self.env.set_tag(object, -*last).map(|()| last.unsigned_abs())
+        env.set_tag(object, -*last).map(|()| last.unsigned_abs())
     }
 
     /// The id of an object that has a record.
-    pub fn claimed(&self, object: Object<'_>) -> Result<Option<Id>> {
-        self.env.tag(object).map(claimed_id)
+    pub fn claimed(&self, env: &Env, object: Object<'_>) -> Result<Option<Id>> {
+        env.tag(object).map(claimed_id)
     }
 
     /// Gives the id to one caller only, who must send the object's record.
-    pub fn claim(&self, object: Object<'_>) -> Result<Option<Id>> {
+    pub fn claim(&self, env: &Env, object: Object<'_>) -> Result<Option<Id>> {
         let mut last = self.last.lock();
-        let tag = match self.env.tag(object)? {
+        let tag = match env.tag(object)? {
             1.. => return Ok(None),
             0 => {
                 *last += 1;
@@ -54,7 +51,7 @@ impl Ids {
             }
             mentioned => -mentioned,
         };
-        self.env.set_tag(object, tag).map(|()| claimed_id(tag))
+        env.set_tag(object, tag).map(|()| claimed_id(tag))
     }
 }
 

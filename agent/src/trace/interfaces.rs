@@ -11,7 +11,7 @@ use super::class_file::binary_name;
 /// The JVM's classes at one moment.
 pub struct Loaded<'f> {
     pub classes: Vec<Class<'f>>,
-    /// Where the interfaces are among them, which is seldom asked.
+    /// The indices of the interfaces among them. They are seldom needed.
     interfaces: OnceCell<Vec<usize>>,
 }
 

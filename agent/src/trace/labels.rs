@@ -5,7 +5,7 @@ use heapsets_formats::trace::Id;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-/// On reaching it, all are forgotten, and with them those of objects that are gone.
+/// When there are this many labels, all are forgotten. That also drops those of objects that were collected.
 const CAPACITY: usize = 1 << 10;
 
 #[derive(Default)]

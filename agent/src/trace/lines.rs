@@ -16,7 +16,7 @@ pub struct Lines {
     pub file: TraceFile,
     level: Level,
     /// What to write when each class or loader is unloaded, if that is traced.
-    farewells: Option<FxHashMap<Id, Record>>,
+    unload_records: Option<FxHashMap<Id, Record>>,
 }
 
 impl Lines {
@@ -24,26 +24,27 @@ impl Lines {
         Self {
             file,
             level: options.level.unwrap_or_default(),
-            farewells: options.loaders.then(FxHashMap::default),
+            unload_records: options.loaders.then(FxHashMap::default),
         }
     }
 
     /// Whether loaders and unloading get lines.
     pub fn has_loaders(&self) -> bool {
-        self.farewells.is_some()
+        self.unload_records.is_some()
     }
 
     pub fn write(&mut self, entry: Entry) {
         let mut line = match entry {
             Entry::Line(line) => line,
-            Entry::Unloaded(id, decorations) => match self.farewells.as_mut().and_then(|all| all.remove(&id))
-            {
-                Some(record) => Line { decorations, record },
-                None => return,
-            },
+            Entry::Unloaded(id, decorations) => {
+                match self.unload_records.as_mut().and_then(|all| all.remove(&id)) {
+                    Some(record) => Line { decorations, record },
+                    None => return,
+                }
+            }
         };
-        if let Some(farewells) = &mut self.farewells {
-            farewells.extend(match &line.record {
+        if let Some(unload_records) = &mut self.unload_records {
+            unload_records.extend(match &line.record {
                 Record::Class(Class { id, name, .. }) => {
                     Some((*id, Record::ClassUnloaded { id: *id, name: name.clone() }))
                 }

@@ -6,23 +6,20 @@
 use std::collections::VecDeque;
 use std::iter::successors;
 
-use heapsets_bindings::{Env, Jni, Object, Result, Weak};
+use heapsets_bindings::{Jni, Object, Result, SharedEnv, Weak};
 use heapsets_formats::trace::Id;
 use parking_lot::Mutex;
 
-use super::writer::{Channel, Message};
+use super::writer::{Channel, Message, Text};
 
-/// Each call that never returns takes one of them for good.
+/// The most threads that call `toString()`. A call that never returns blocks one of them for ever.
 const THREADS: usize = 8;
 const BACKLOG: usize = 1 << 16;
 /// In characters.
 const LONGEST_TEXT: usize = 1000;
 
-/// The answer, or why there is none.
-pub type Text = std::result::Result<String, String>;
-
 pub struct Describer {
-    env: &'static Env,
+    env: SharedEnv,
     channel: Channel,
     work: Mutex<Work>,
 }
@@ -34,19 +31,20 @@ struct Work {
 }
 
 impl Describer {
-    pub fn new(env: &'static Env, channel: Channel) -> Self {
+    pub fn new(env: SharedEnv, channel: Channel) -> Self {
         Self { env, channel, work: Mutex::default() }
     }
 
-    /// The answer that takes no Java code: the text of a loader that inherits `Object`'s, or a refusal to take the
-    /// loader's lock. Holding that while waiting for a class to be initialised can deadlock the program.
+    /// Gives the answer if it needs no Java code. That is so for a loader that inherits `Object.toString()`. It is
+    /// also so for a synchronized method, which is never called: holding the loader's lock while waiting for a
+    /// class to be initialised can deadlock the program.
     pub fn plain_text(&self, jni: &Jni<'_>, loader: Object<'_>, type_name: &str) -> Result<Option<Text>> {
-        let mut has_own = false;
+        let (env, mut has_own) = (self.env.get(jni.vm()), false);
         for class in successors(Some(jni.class_of(loader)), |&class| jni.superclass(class)) {
-            if self.env.class_name(class)? == "java.lang.ClassLoader" {
+            if env.class_name(class)? == "java.lang.ClassLoader" {
                 break;
             }
-            for (name, is_synchronized) in self.env.methods(class)? {
+            for (name, is_synchronized) in env.methods(class)? {
                 let matters = name == "toString" || name == "hashCode";
                 if matters && is_synchronized {
                     return Ok(Some(Err(format!("its {name}() is synchronized, and is not called"))));
@@ -54,7 +52,7 @@ impl Describer {
                 has_own |= matters;
             }
         }
-        let hash = (!has_own).then(|| self.env.identity_hash(loader)).transpose()?;
+        let hash = (!has_own).then(|| env.identity_hash(loader)).transpose()?;
         Ok(hash.map(|hash| Ok(format!("{type_name}@{hash:x}"))))
     }
 
@@ -65,7 +63,7 @@ impl Describer {
         let mut work = self.work.lock();
         work.queue.push_back((id, loader));
         if work.threads < THREADS {
-            let started = self.env.vm().spawn_daemon(c"heapsets-loaders", |jni| self.serve(jni));
+            let started = jni.vm().spawn_daemon(c"heapsets-loaders", |jni| self.serve(jni));
             work.threads += usize::from(started.is_ok());
         }
     }
@@ -79,7 +77,7 @@ impl Describer {
         }
     }
 
-    /// After `None` the thread no longer counts.
+    /// After `None` the calling thread must end, since it is no longer counted.
     fn next(&self) -> Option<(Id, Weak)> {
         let mut work = self.work.lock();
         let next = work.queue.pop_front();
@@ -88,16 +86,17 @@ impl Describer {
     }
 
     fn call(&self, jni: &Jni<'_>, loader: Weak) -> Result<Text> {
-        let Some(loader) = jni.redeem(loader) else {
+        let Some(loader) = jni.upgrade(&loader) else {
             return Ok(Err("the loader was collected first".to_owned()));
         };
-        Ok(match self.env.call_to_string(jni, loader) {
+        let env = self.env.get(jni.vm());
+        Ok(match jni.call_to_string(loader).map(|string| env.text(jni, string?)) {
             Ok(Some(text)) => Ok(match text.char_indices().nth(LONGEST_TEXT) {
                 Some((end, _)) => format!("{}…", &text[..end]),
                 None => text,
             }),
             Ok(None) => Err("it returned null".to_owned()),
-            Err(thrown) => Err(format!("it threw {}", self.env.class_name(thrown)?)),
+            Err(thrown) => Err(format!("it threw {}", env.class_name(thrown)?)),
         })
     }
 }

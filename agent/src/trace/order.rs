@@ -1,7 +1,14 @@
-//! Lets no line pass before the lines that it refers to.
+//! Writes each line after the lines that it refers to.
 //!
-//! Threads report in any order, and so does the list of loaded classes. An item waits under the first id
-//! that it lacks, and is looked at again when that id is written: once for each of its needs at most.
+//! Threads report in any order, and the list of loaded classes has none. An item waits under the first id that
+//! it lacks, and is looked at again when that id is written. So it is looked at once for each of its needs at most.
+//!
+//! ```text
+//! reported                 waiting               written
+//! ArrayList needs 1, 2     1: ArrayList
+//! 1 Object                 2: ArrayList          Object
+//! 2 List needs 1                                 List, ArrayList
+//! ```
 
 use std::collections::{BTreeMap, VecDeque};
 

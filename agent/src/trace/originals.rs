@@ -1,16 +1,17 @@
-//! Class files where they lie: in the runtime image, a jar or a folder. They stand in for the bytes of
-//! classes that the hook did not see. Nothing here enters the JVM, once it is made.
+//! Reads class files from the runtime image, a jar or a folder. They stand in for the bytes of classes that
+//! the class file hook did not see. Only `Originals::of` calls the JVM.
 
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use heapsets_bindings::{Env, RuntimeImage};
+use heapsets_bindings::Env;
 use heapsets_formats::trace::local_path;
+use heapsets_hotspot::RuntimeImage;
 use parking_lot::Mutex;
 use zip::ZipArchive;
 
-use super::sources::{Source, generated};
+use super::source::{Source, generated};
 
 /// The program needs its file descriptors more than we do.
 const OPEN_JARS: usize = 16;

@@ -1,16 +1,16 @@
 //! Turns the JVM's class events into records, on the threads that load the classes.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use heapsets_bindings::hotspot::HotSpot;
 use heapsets_bindings::{
     BootField, Capability, Class, ClassEvent, ClassListener, Env, Error, Event, Jni, Listener, Object,
-    Result, Tag, Vm,
+    Result, SharedEnv, Tag,
 };
 use heapsets_formats::options::Decorators;
 use heapsets_formats::trace::{self, Decorations, Id, Loader, NO_ID};
+use heapsets_hotspot::{HotSpot, exports};
 
 use super::class_file::{self, Digest, Header};
 use super::clock::Clock;
@@ -20,16 +20,24 @@ use super::interfaces::{self, Loaded};
 use super::labels::Labels;
 use super::loaders::Describer;
 use super::originals::Originals;
-use super::sources::{self, Source, Subject};
+use super::plan::{Plan, cannot_trace};
+use super::source::Source;
+use super::source_lookup::{self, Subject};
 use super::writer::{Channel, Message, NewClass, NewLoader};
-use super::{Plan, TRACER, cannot_trace};
 use crate::log::Log;
 
 static PARENT: BootField = BootField::new("java.lang.ClassLoader", "parent");
 
+static TRACER: OnceLock<&Tracer> = OnceLock::new();
+
+/// The id that the trace gives to a loader, if there is a trace and it has seen the loader.
+pub fn loader_id(jni: &Jni<'_>, loader: Object<'_>) -> Option<Id> {
+    TRACER.get().and_then(|tracer| tracer.ids.known(tracer.env(jni), loader))
+}
+
 pub struct Tracer {
-    pub ids: Ids,
-    env: &'static Env,
+    ids: Ids,
+    env: SharedEnv,
     labels: Labels,
     definitions: Definitions,
     originals: Arc<Originals>,
@@ -44,13 +52,13 @@ pub struct Tracer {
     has_complained: AtomicBool,
 }
 
-/// How a class came to our notice.
+/// How the tracer has learnt of a class.
 #[derive(Clone, Copy)]
-enum Occasion<'a> {
+enum Discovery<'a> {
     Event,
     /// A new class extends or implements it.
     Supertype,
-    /// It is among these.
+    /// It is in this list of the loaded classes.
     Listing {
         loaded: &'a Loaded<'a>,
         round: Round,
@@ -59,13 +67,15 @@ enum Occasion<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Round {
+    /// When the trace begins.
     First,
     /// The heap may be full, and a failed allocation would end the JVM or have it dump its heap.
     FirstAtRisk,
+    /// When the JVM ends.
     Last,
 }
 
-impl Occasion<'_> {
+impl Discovery<'_> {
     fn is_last(self) -> bool {
         matches!(self, Self::Listing { round: Round::Last, .. })
     }
@@ -79,10 +89,12 @@ impl Occasion<'_> {
 
 impl Tracer {
     /// Turns the events on and then lists the loaded classes, so that none falls in between.
-    pub fn begin(vm: Vm, jni: &mut Jni<'_>, plan: Plan) -> std::result::Result<(), String> {
+    pub fn begin(jni: &mut Jni<'_>, plan: Plan) -> std::result::Result<(), String> {
         let Plan { options, file, clock, is_attached, log } = plan;
-        let env = vm.new_env(&[Capability::TagObjects, Capability::ObjectFree, Capability::Retransform]);
-        let env = &*Box::leak(Box::new(env.map_err(cannot_trace)?));
+        let env =
+            Env::new(jni.vm(), &[Capability::TagObjects, Capability::ObjectFree, Capability::Retransform]);
+        let shared = env.map_err(cannot_trace)?.share();
+        let env = shared.get(jni.vm());
         let originals = Arc::new(Originals::of(env));
         if !originals.has_jdk() {
             log.say(
@@ -91,12 +103,12 @@ impl Tracer {
         }
         let channel = Channel::open(file, &options, originals.clone(), log.clone()).map_err(cannot_trace)?;
         let tracer = &*Box::leak(Box::new(Self {
-            ids: Ids::new(env),
-            env,
+            ids: Ids::default(),
+            env: shared,
             labels: Labels::default(),
             definitions: Definitions::default(),
             originals,
-            describer: options.loaders.then(|| Describer::new(env, channel.clone())),
+            describer: options.loaders.then(|| Describer::new(shared, channel.clone())),
             channel,
             clock,
             decorators: options.decorators.unwrap_or_default(),
@@ -120,34 +132,34 @@ impl Tracer {
 
     fn list(&'static self, jni: &mut Jni<'_>, round: Round) -> Result<()> {
         jni.frame(|jni| {
-            let loaded = Loaded::now(self.env, jni)?;
-            let occasion = Occasion::Listing { loaded: &loaded, round };
+            let loaded = Loaded::now(self.env(jni), jni)?;
+            let discovery = Discovery::Listing { loaded: &loaded, round };
             // Most loaders list their newest class first.
             for &class in loaded.classes.iter().rev() {
-                jni.frame(|jni| self.record(jni, class, occasion))
+                jni.frame(|jni| self.record(jni, class, discovery))
                     .unwrap_or_else(|error| self.complain(error));
             }
-            // A short program would otherwise end during the writer's nap, and wait for all of these.
+            // A short program would otherwise end while the writer sleeps, and then wait for all of these.
             self.channel.wake();
             Ok(())
         })
     }
 
     /// Sends the record of a class, unless that is done or is for another thread to do.
-    fn record(&'static self, jni: &Jni<'_>, class: Class<'_>, occasion: Occasion<'_>) -> Result<()> {
-        if !self.channel.is_open() || self.ids.claimed(*class)?.is_some() {
+    fn record(&'static self, jni: &Jni<'_>, class: Class<'_>, discovery: Discovery<'_>) -> Result<()> {
+        if !self.channel.is_open() || self.ids.claimed(self.env(jni), *class)?.is_some() {
             return Ok(());
         }
-        let name = self.env.class_name(class)?;
+        let name = self.env(jni).class_name(class)?;
         if name.ends_with("[]") {
             return Ok(());
         }
-        let loader_object = self.env.class_loader(jni, class)?;
-        let key = (self.loader_id(loader_object)?, name);
-        if !occasion.is_last() && self.definitions.is_left_to_others(&key) {
+        let loader_object = self.env(jni).class_loader(jni, class)?;
+        let key = (self.loader_id(jni, loader_object)?, name);
+        if !discovery.is_last() && self.definitions.is_left_to_others(&key) {
             return Ok(());
         }
-        let Some(id) = self.ids.claim(*class)? else { return Ok(()) };
+        let Some(id) = self.ids.claim(self.env(jni), *class)? else { return Ok(()) };
         let definition = self.definitions.take(&key);
         let decorations = self.decorations(definition.as_ref().map_or(Duration::ZERO, Definition::finish));
         // A class that has a class file is not hidden, even if its name is like `p/1`.
@@ -157,14 +169,14 @@ impl Tracer {
             class,
             name: &name,
             loader: loader.as_ref(),
-            is_new: matches!(occasion, Occasion::Event),
+            is_new: matches!(discovery, Discovery::Event),
         };
         let label = |object: Object<'_>, read: &dyn Fn() -> Option<String>| {
-            self.labels.get(self.ids.mention(object).ok()?, || read().ok_or(())).ok()
+            self.labels.get(self.ids.mention(self.env(jni), object).ok()?, || read().ok_or(())).ok()
         };
-        let source = sources::source(self.env, jni, &self.originals, &subject, &label);
-        let interfaces = self.interfaces(jni, &subject, &source, definition.as_ref(), occasion)?;
-        let supertype = |supertype| self.supertype(jni, supertype, occasion);
+        let source = source_lookup::source(self.env(jni), jni, &self.originals, &subject, &label);
+        let interfaces = self.interfaces(jni, &subject, &source, definition.as_ref(), discovery)?;
+        let supertype = |supertype| self.supertype(jni, supertype, discovery);
         let class = trace::Class {
             id,
             superclass: superclass(jni, class, &name).map_or(Ok(NO_ID), supertype)?,
@@ -182,37 +194,37 @@ impl Tracer {
 
     /// The id of a supertype. If the JVM never announced it, it is recorded now, or else its subtypes' lines
     /// would wait for the last listing.
-    fn supertype(&'static self, jni: &Jni<'_>, class: Class<'_>, occasion: Occasion<'_>) -> Result<Id> {
-        if let Some(id) = self.ids.claimed(*class)? {
+    fn supertype(&'static self, jni: &Jni<'_>, class: Class<'_>, discovery: Discovery<'_>) -> Result<Id> {
+        if let Some(id) = self.ids.claimed(self.env(jni), *class)? {
             return Ok(id);
         }
-        if !matches!(occasion, Occasion::Listing { .. }) && self.has_listed.load(Ordering::Relaxed) {
-            self.record(jni, class, Occasion::Supertype)?;
+        if !matches!(discovery, Discovery::Listing { .. }) && self.has_listed.load(Ordering::Relaxed) {
+            self.record(jni, class, Discovery::Supertype)?;
         }
-        self.ids.mention(*class)
+        self.ids.mention(self.env(jni), *class)
     }
 
-    /// The direct interfaces, by the cheapest way that is open.
+    /// Finds the direct interfaces in the cheapest way that is possible now.
     fn interfaces<'f>(
         &self,
         jni: &Jni<'f>,
         &Subject { class, name, .. }: &Subject<'_>,
         source: &Source,
         definition: Option<&Definition>,
-        occasion: Occasion<'f>,
+        discovery: Discovery<'f>,
     ) -> Result<Vec<Class<'f>>> {
-        let env = self.env;
+        let env = self.env(jni);
         let known = match definition {
             Some(definition) => definition.interfaces.is_empty().then(Vec::new),
             None => env.interfaces(jni, class)?,
         };
-        let ask = || occasion.may_allocate().then(|| jni.declared_interfaces(class))?;
+        let ask = || discovery.may_allocate().then(|| exports::declared_interfaces(jni, class))?;
         if let Some(interfaces) = known.or_else(ask) {
             return Ok(interfaces);
         }
-        let loaded = match occasion {
-            Occasion::Listing { loaded, .. } => loaded,
-            Occasion::Event | Occasion::Supertype => &Loaded::now(env, jni)?,
+        let loaded = match discovery {
+            Discovery::Listing { loaded, .. } => loaded,
+            Discovery::Event | Discovery::Supertype => &Loaded::now(env, jni)?,
         };
         let from_file = || Some(Header::parse(&self.originals.read(source, name)?)?.interfaces);
         Ok(match definition.map(|definition| definition.interfaces.clone()).or_else(from_file) {
@@ -221,30 +233,34 @@ impl Tracer {
         })
     }
 
-    fn loader_id(&self, loader: Option<Object<'_>>) -> Result<Id> {
-        loader.map_or(Ok(NO_ID), |loader| self.ids.mention(loader))
+    fn loader_id(&self, jni: &Jni<'_>, loader: Option<Object<'_>>) -> Result<Id> {
+        loader.map_or(Ok(NO_ID), |loader| self.ids.mention(self.env(jni), loader))
     }
 
     fn name_loader(&self, jni: &Jni<'_>, loader: Object<'_>, id: Id) -> Result<Loader> {
-        Ok(Loader { id, type_name: self.labels.get(id, || self.env.class_name(jni.class_of(loader)))? })
+        Ok(Loader { id, type_name: self.labels.get(id, || self.env(jni).class_name(jni.class_of(loader)))? })
     }
 
     /// Names a loader, and sends its record and its ancestors' where they are wanted and still due.
     fn loader(&'static self, jni: &Jni<'_>, loader: Object<'_>, id: Id) -> Result<Loader> {
         let mut next = Some(loader);
         while let (Some(describer), Some(object)) = (&self.describer, next) {
-            let Some(id) = self.ids.claim(object)? else { break };
-            next = PARENT.read(self.env, jni, object);
+            let Some(id) = self.ids.claim(self.env(jni), object)? else { break };
+            next = PARENT.read(self.env(jni), jni, object);
             let loader = self.name_loader(jni, object, id)?;
             let text = describer.plain_text(jni, object, &loader.type_name).unwrap_or(None);
             let must_ask = text.is_none();
-            let (decorations, parent) = (self.decorations(Duration::ZERO), self.loader_id(next)?);
+            let (decorations, parent) = (self.decorations(Duration::ZERO), self.loader_id(jni, next)?);
             self.channel.send(Message::Loader(Box::new(NewLoader { decorations, loader, parent }), text));
             if must_ask {
                 describer.ask(jni, id, object);
             }
         }
         self.name_loader(jni, loader, id)
+    }
+
+    fn env(&self, jni: &Jni<'_>) -> &'static Env {
+        self.env.get(jni.vm())
     }
 
     fn decorations(&self, duration: Duration) -> Decorations {
@@ -265,10 +281,6 @@ fn superclass<'f>(jni: &Jni<'f>, class: Class<'_>, name: &str) -> Option<Class<'
 }
 
 impl Listener for Tracer {
-    fn vm(&self) -> Vm {
-        self.env.vm()
-    }
-
     /// The JVM ends. This environment is younger than those of other agents and of our heap reports, so
     /// the classes that they load now are in the trace.
     fn on(&'static self, _: Event, jni: &mut Jni<'_>) {
@@ -279,21 +291,27 @@ impl Listener for Tracer {
 }
 
 impl ClassListener for Tracer {
-    fn on_class_file(&'static self, loader: Option<Object<'_>>, redefined: Option<Class<'_>>, bytes: &[u8]) {
+    fn on_class_file(
+        &'static self,
+        jni: &Jni<'_>,
+        loader: Option<Object<'_>>,
+        redefined: Option<Class<'_>>,
+        bytes: &[u8],
+    ) {
         let Some(header) = self.channel.is_open().then(|| Header::parse(bytes)).flatten() else { return };
         let name = class_file::binary_name(&header.name);
         // Older JVMs also name the redefined class when another is loaded in the course of redefining it.
-        if redefined.is_some_and(|class| self.env.class_name(class).is_ok_and(|its| its == name)) {
+        if redefined.is_some_and(|class| self.env(jni).class_name(class).is_ok_and(|its| its == name)) {
             return;
         }
-        match self.loader_id(loader) {
+        match self.loader_id(jni, loader) {
             Ok(loader) => self.definitions.begin((loader, name), Digest::of(bytes), header.interfaces),
             Err(error) => self.complain(error),
         }
     }
 
     fn on_class_load(&'static self, jni: &mut Jni<'_>, class: Class<'_>) {
-        self.record(jni, class, Occasion::Event).unwrap_or_else(|error| self.complain(error));
+        self.record(jni, class, Discovery::Event).unwrap_or_else(|error| self.complain(error));
     }
 
     fn on_free(&'static self, tag: Tag) {

@@ -14,21 +14,23 @@ use heapsets_formats::trace::{Class, Decorations, Id, Line, Loader, NO_ID, Recor
 use super::class_file::Digest;
 use super::file::TraceFile;
 use super::lines::{Entry, Lines};
-use super::loaders::Text;
 use super::order::{Item, Order};
 use super::originals::Originals;
-use super::sources::Source;
+use super::source::Source;
 use crate::log::Log;
 
 const CAPACITY: usize = 1024;
 /// The writer lets records gather for this long, since waking it for each would cost more than the record.
-const NAP: Duration = Duration::from_millis(50);
+const BATCH_TIME: Duration = Duration::from_millis(50);
 /// How long a loader's line, and with it those of its classes, waits for `toString()`.
-const PATIENCE: Duration = Duration::from_secs(1);
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
+
+/// A loader's `toString()`, or why there is none.
+pub type Text = Result<String, String>;
 
 pub enum Message {
     Class(Box<NewClass>),
-    /// Without its text, that is to follow.
+    /// If the text is `None`, a [`Message::Text`] follows.
     Loader(Box<NewLoader>, Option<Text>),
     Text(Id, Text),
     Unloaded(Id, Decorations),
@@ -55,7 +57,7 @@ pub struct Channel {
     sender: Sender<Message>,
     writer: Thread,
     is_open: Arc<AtomicBool>,
-    /// Carries nothing, and is cut when the writer ends, for whatever reason.
+    /// Nothing is sent on it. It is disconnected when the writer ends, for whatever reason.
     ended: Receiver<()>,
 }
 
@@ -99,7 +101,7 @@ impl Channel {
         }
     }
 
-    /// Ends the writer's nap.
+    /// Has the writer write now, without waiting for more records.
     pub fn wake(&self) {
         self.writer.unpark();
     }
@@ -128,7 +130,7 @@ impl Writer {
             let first = if self.asked.is_empty() && self.closing.is_none() {
                 receiver.recv().ok()
             } else {
-                receiver.recv_timeout(NAP).ok()
+                receiver.recv_timeout(BATCH_TIME).ok()
             };
             first
                 .into_iter()
@@ -149,7 +151,7 @@ impl Writer {
             self.lines.file.flush()?;
             if receiver.is_empty() && self.closing.is_none() {
                 self.originals.release();
-                thread::park_timeout(NAP);
+                thread::park_timeout(BATCH_TIME);
             }
         }
     }
@@ -159,11 +161,11 @@ impl Writer {
             Message::Class(class) => self.add_class(*class),
             Message::Loader(loader, Some(text)) => self.add_loader(*loader, text),
             Message::Loader(new, None) => {
-                drop(self.asked.insert(new.loader.id, (new, Instant::now() + PATIENCE)))
+                drop(self.asked.insert(new.loader.id, (new, Instant::now() + LONGEST_WAIT)))
             }
             Message::Text(id, text) => self.answer(id, Some(text)),
             Message::Unloaded(id, decorations) => self.add(NO_ID, vec![id], Entry::Unloaded(id, decorations)),
-            Message::Close => self.closing = Some(Instant::now() + PATIENCE),
+            Message::Close => self.closing = Some(Instant::now() + LONGEST_WAIT),
         }
     }
 

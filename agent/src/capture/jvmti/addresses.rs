@@ -1,4 +1,4 @@
-//! Ids by address, which spares the JVM a tag for every object.
+//! The ids of objects by their address. With this table the JVM need not keep a tag for every object.
 
 use heapsets_engine::heap::{GraphFull, ObjectId};
 use rustc_hash::FxHashMap;
@@ -25,10 +25,10 @@ impl AddressTable {
 
     #[inline]
     pub fn insert(&mut self, address: usize, id: ObjectId) -> Result<(), GraphFull> {
-        self.pages.try_reserve(1).map_err(|_| GraphFull::Memory)?;
+        self.pages.try_reserve(1)?;
         let page = self.pages.entry(address / 8 / ENTRIES).or_default();
         if page.is_empty() {
-            page.try_reserve_exact(ENTRIES).map_err(|_| GraphFull::Memory)?;
+            page.try_reserve_exact(ENTRIES)?;
             page.resize(ENTRIES, 0);
         }
         page[address / 8 % ENTRIES] = id + 1;

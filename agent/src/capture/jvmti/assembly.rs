@@ -1,4 +1,4 @@
-//! Turns a recording, which is in JVMTI's terms, into the engine's heap.
+//! Turns a recording, which is in JVMTI's terms, into the parts of a snapshot.
 
 use heapsets_bindings::{Env, Field, Jni};
 use heapsets_engine::heap::jdk;
@@ -7,15 +7,14 @@ use heapsets_engine::heap::{
 };
 use rustc_hash::FxHashMap;
 
-use super::raw_links::{self, FIELD, STATIC_FIELD};
+use super::links::{self, FIELD, Links, STATIC_FIELD};
 use super::recorder::{NO_CLASS, Recorder};
 use crate::capture::blind_spots;
-use crate::capture::links::Links;
-use crate::catalog::Catalog;
-use crate::generations::Generations;
-use crate::limits::Failure;
+use crate::capture::catalog::Catalog;
+use crate::capture::failure::Failure;
+use crate::capture::generations::Generations;
 
-pub fn heap(
+pub fn snapshot(
     env: &Env,
     jni: &mut Jni<'_>,
     recorder: Recorder,
@@ -28,7 +27,7 @@ pub fn heap(
     if sees_call_sites && env.java_version() > 11 {
         // The collector has no such references: the strings are with the call sites, and the classes with the
         // loader. Before JDK 15 they stand in for the dependencies of anonymous classes.
-        links.table[raw_links::of_kind(LinkKind::ConstantPool) as usize].strength = Strength::None;
+        links.table[links::nameless(LinkKind::ConstantPool) as usize].strength = Strength::None;
     }
     let mut blind_spots = blind_spots::of(env, catalog.fillers());
     blind_spots.extend((!sees_call_sites).then_some(BlindSpot::CallSites));
@@ -144,7 +143,7 @@ impl<'a> Fields<'a> {
                 .get((edge.link - flag) as usize)
                 .copied()
                 .flatten()
-                .unwrap_or_else(|| raw_links::of_kind(kind));
+                .unwrap_or_else(|| links::nameless(kind));
         }
         if let (Some(strength), Some(references)) = (layout.strength, &self.references) {
             references.weaken(edges, strength);

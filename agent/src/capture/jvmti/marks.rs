@@ -3,7 +3,7 @@
 use heapsets_bindings::Tag;
 use heapsets_engine::heap::ObjectId;
 
-use crate::generations;
+use crate::capture::tagging;
 
 /// The low 32 bits are the id plus one; the generation's number follows, and then these flags.
 const AGE_SHIFT: u32 = 32;
@@ -12,7 +12,7 @@ const QUEUED: Tag = 1 << 60;
 /// One of the JNI global references to it is ours, and has not been discounted yet.
 const PINNED: Tag = 1 << 61;
 /// On a class: its instances need no tag if their address is known.
-const SPARES_INSTANCES: Tag = 1 << 62;
+const UNTAGGED_INSTANCES: Tag = 1 << 62;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Mark(pub Tag);
@@ -26,13 +26,13 @@ impl Mark {
         Self(Self::aged(age.into()).0 | Tag::from(id + 1) | PINNED)
     }
 
-    /// The mark that a walk has left on an object, given the ages of all.
+    /// The mark that a walk leaves on the object with this id. `ages` has the age of every object.
     pub fn walked(id: ObjectId, ages: &[u32]) -> Self {
         Self::pinned(id, ages.get(id as usize).copied().unwrap_or(0)).unpinned().queued()
     }
 
-    pub fn sparing_instances(self) -> Self {
-        Self(self.0 | SPARES_INSTANCES)
+    pub fn with_untagged_instances(self) -> Self {
+        Self(self.0 | UNTAGGED_INSTANCES)
     }
 
     pub fn queued(self) -> Self {
@@ -49,15 +49,15 @@ impl Mark {
 
     /// Zero for the open generation.
     pub fn age(self) -> u32 {
-        (self.0 >> AGE_SHIFT & generations::NUMBER) as u32
+        (self.0 >> AGE_SHIFT & tagging::NUMBER) as u32
     }
 
     pub fn is_queued(self) -> bool {
         self.0 & QUEUED != 0
     }
 
-    pub fn spares_instances(self) -> bool {
-        self.0 & SPARES_INSTANCES != 0
+    pub fn has_untagged_instances(self) -> bool {
+        self.0 & UNTAGGED_INSTANCES != 0
     }
 
     pub fn is_pinned(self) -> bool {

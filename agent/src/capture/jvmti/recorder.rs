@@ -2,16 +2,16 @@
 
 use heapsets_analysis::memory::{EVALUATION_BYTES, JVM_WALK_BYTES, TAG_BYTES};
 use heapsets_bindings::{Flow, Method, Reference, Source};
-use heapsets_engine::heap::{Edge, GraphBuilder, GraphFull, LinkKind, ObjectId, Root, RootKind};
+use heapsets_engine::heap::{Edge, GraphBuilder, GraphFull, LinkId, LinkKind, ObjectId, Root, RootKind};
+use heapsets_hotspot::heap_walk::Visit;
 use rustc_hash::FxHashSet;
 
 use super::addresses::AddressTable;
+use super::links::{self, Links};
 use super::marks::Mark;
-use super::raw_links;
-use crate::capture::links::{self, Links};
 
-/// The JVM looks every object up in its table of tags. With this many it grows that table 76-fold, which
-/// makes the chains short.
+/// This many objects get a tag even when their address would do. The JVM looks every object up in its hash table of
+/// tags. At this size it makes that table 76 times larger, so that the look-ups are fast.
 const MIN_TAGS: u64 = 6500;
 /// Stands for the class of an object that has not reported one, as class objects never do.
 pub const NO_CLASS: ObjectId = ObjectId::MAX;
@@ -37,18 +37,16 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new() -> Self {
-        let (graph, roots, ages, running, untagged) = Default::default();
-        let links = raw_links::new_table();
         Self {
-            graph,
-            links,
-            roots,
-            ages,
-            running,
+            graph: GraphBuilder::default(),
+            links: Links::new(),
+            roots: Vec::new(),
+            ages: Vec::new(),
+            running: FxHashSet::default(),
             has_roots: false,
             thread: None,
             tagged: 0,
-            untagged,
+            untagged: AddressTable::default(),
             lacked_addresses: false,
         }
     }
@@ -69,7 +67,7 @@ impl Recorder {
         self.graph.classes().len() as u64 > self.tagged
     }
 
-    /// Whether such objects may have gone unrecognised.
+    /// Whether such an object may have been recorded twice, because a callback had no addresses.
     pub fn lost_addresses(&self) -> bool {
         self.lacked_addresses && self.has_untagged()
     }
@@ -79,7 +77,7 @@ impl Recorder {
         let id = self.graph.add_object(NO_CLASS, 0)?;
         self.tagged += 1;
         if mark.age() != 0 {
-            self.ages.try_reserve(id as usize + 1 - self.ages.len()).map_err(|_| GraphFull::Memory)?;
+            self.ages.try_reserve(id as usize + 1 - self.ages.len())?;
             self.ages.resize(id as usize, 0);
             self.ages.push(mark.age());
         }
@@ -87,8 +85,12 @@ impl Recorder {
     }
 
     #[inline]
-    pub fn record(&mut self, reference: Reference<'_>) -> Result<Flow, GraphFull> {
-        let Reference { source, holder, tag, class_tag, size, addresses, is_half_built } = reference;
+    pub fn record(&mut self, visit: Visit<'_>) -> Result<Flow, GraphFull> {
+        let Visit {
+            reference: Reference { source, holder, tag, class_tag, size, .. },
+            addresses,
+            is_half_built,
+        } = visit;
         let mark = Mark(*tag);
         self.lacked_addresses |= addresses.is_none();
         let holder = match holder {
@@ -97,14 +99,14 @@ impl Recorder {
         };
         let is_pin = source == Source::JniGlobal && mark.is_pinned();
         if holder.is_none() && self.has_roots && !is_pin {
-            if matches!(source, Source::Thread | Source::Other) {
+            if source.precedes_frames() {
                 self.thread = mark.id();
             }
             return Ok(Flow::Skip);
         }
         let address = addresses
             .map(|addresses| addresses.object)
-            .filter(|_| mark.0 == 0 && Mark(class_tag).spares_instances() && self.tagged >= MIN_TAGS);
+            .filter(|_| mark.0 == 0 && Mark(class_tag).has_untagged_instances() && self.tagged >= MIN_TAGS);
         let (object, is_queued) = match (address, mark.id()) {
             (Some(address), _) => self.by_address(address)?,
             (None, Some(object)) => {
@@ -120,7 +122,7 @@ impl Recorder {
         match holder {
             Some(holder) => self.edge(holder, source, object)?,
             None if is_pin => {}
-            None => self.root(source, object),
+            None => self.root(source, object)?,
         }
         if is_queued {
             return Ok(Flow::Skip);
@@ -149,39 +151,49 @@ impl Recorder {
     }
 
     fn edge(&mut self, holder: ObjectId, source: Source, to: ObjectId) -> Result<(), GraphFull> {
+        if let Some((method, kind)) = source.frame() {
+            let link = self.frame(holder, method, kind)?;
+            return self.graph.add_edge(holder, Edge { to, link });
+        }
         let link = match source {
             Source::Class => {
                 self.graph.set_class(holder, to);
                 return Ok(());
             }
-            Source::Field(index) => raw_links::FIELD | index,
-            Source::StaticField(index) => raw_links::STATIC_FIELD | index,
-            Source::Frame { method, is_jni, .. } => self.frame(holder, method, is_jni),
-            Source::ArrayElement => raw_links::of_kind(LinkKind::Element),
-            Source::ClassLoader => raw_links::of_kind(LinkKind::Loader),
-            Source::Supertype => raw_links::of_kind(LinkKind::Supertype),
-            Source::ConstantPool => raw_links::of_kind(LinkKind::ConstantPool),
-            _ => raw_links::of_kind(LinkKind::ClassData),
+            Source::Field(index) => links::FIELD | index,
+            Source::StaticField(index) => links::STATIC_FIELD | index,
+            Source::ArrayElement => links::nameless(LinkKind::Element),
+            Source::ClassLoader => links::nameless(LinkKind::Loader),
+            Source::Supertype => links::nameless(LinkKind::Supertype),
+            Source::ConstantPool => links::nameless(LinkKind::ConstantPool),
+            _ => links::nameless(LinkKind::ClassData),
         };
         self.graph.add_edge(holder, Edge { to, link })
     }
 
-    fn root(&mut self, source: Source, object: ObjectId) {
-        let kind = match (source, self.thread) {
-            (Source::Frame { method, is_jni, .. }, Some(thread)) => {
-                RootKind::Frame { thread, link: self.frame(thread, method, is_jni) }
+    fn root(&mut self, source: Source, object: ObjectId) -> Result<(), GraphFull> {
+        let kind = match (source.frame(), self.thread) {
+            (Some((method, kind)), Some(thread)) => {
+                RootKind::Frame { thread, link: self.frame(thread, method, kind)? }
             }
-            _ => links::root_kind(source),
+            _ => source.root_kind(),
         };
-        // A mounted virtual thread comes as "other".
-        if matches!(source, Source::Thread | Source::Other) {
+        if source.precedes_frames() {
             self.thread = Some(object);
         }
+        self.roots.try_reserve(1)?;
         self.roots.push(Root { object, kind });
+        Ok(())
     }
 
-    fn frame(&mut self, thread: ObjectId, method: Option<Method>, is_jni: bool) -> u32 {
+    fn frame(
+        &mut self,
+        thread: ObjectId,
+        method: Option<Method>,
+        kind: LinkKind,
+    ) -> Result<LinkId, GraphFull> {
+        self.running.try_reserve(1)?;
         self.running.extend(method.map(|method| (thread, method)));
-        self.links.local(method, is_jni)
+        Ok(self.links.frame(kind, method))
     }
 }

@@ -1,20 +1,19 @@
 //! The names of the threads that have no stack to list: virtual ones, and those not started or already ended.
 
-use heapsets_bindings::{BootField, Env, Jni, Object};
+use heapsets_bindings::{Env, Jni, Object};
 use heapsets_engine::Pattern;
 use heapsets_engine::heap::{ObjectId, SnapshotBuilder};
 
 use super::marks::Mark;
+use crate::capture::catalog::Catalog;
+use crate::capture::failure::Failure;
+use crate::capture::limits::Limits;
 use crate::capture::scan;
-use crate::catalog::Catalog;
-use crate::limits::{Failure, Limits};
 
 const THREAD: &str = "java.lang.Thread";
 /// The JVM compares each tag that is asked for with the tag of every tagged object. With this many threads, a
 /// scan of the heap is cheaper even if every object has a tag.
 const MOST_LOOKUPS: usize = 64;
-
-static NAME: BootField = BootField::new(THREAD, "name");
 
 /// Adds the names that the snapshot lacks. A thread without its name is no reason to lose the report, so
 /// a failure here only leaves names out.
@@ -25,7 +24,7 @@ pub fn add_names(env: &Env, jni: &mut Jni<'_>, snapshot: &mut SnapshotBuilder, l
         threads.map(|(id, _)| id).filter(|id| !snapshot.thread_names.contains_key(id)).collect();
     let _ = jni.frame(|jni| {
         for thread in find(env, jni, &unnamed, &snapshot.generations.closed, limits)? {
-            let name = jni.frame(|jni| Ok::<_, Failure>(NAME.read_text(env, jni, thread)))?;
+            let name = jni.frame(|jni| Ok::<_, Failure>(env.thread_name(jni, thread).ok()))?;
             if let (Some(id), Some(name)) = (Mark(env.tag(thread)?).id(), name) {
                 snapshot.thread_names.entry(id).or_insert(name);
             }

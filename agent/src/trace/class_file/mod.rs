@@ -1,4 +1,4 @@
-//! The little of a class file that JVMTI does not tell when the class is loaded.
+//! Reads from a class file the few things that JVMTI does not tell when the class is loaded.
 
 use std::borrow::Cow;
 use std::ffi::{CStr, CString};

@@ -1,0 +1,233 @@
+//! One capture, from the pins before the walk to the references that are added after it.
+
+use std::collections::{HashMap, HashSet};
+
+use fixedbitset::FixedBitSet;
+use heapsets_analysis::memory::TAG_BYTES;
+use heapsets_bindings::{Capability, Env, Global, Jni, Object, Vm};
+use heapsets_engine::Pattern;
+use heapsets_engine::heap::{Edge, LinkKind, ObjectId, SnapshotBuilder};
+use heapsets_hotspot::heap_walk::{self, Visit};
+
+use super::assembly;
+use super::marks::Mark;
+use super::recorder::Recorder;
+use super::threads;
+use crate::capture::catalog::Catalog;
+use crate::capture::failure::Failure;
+use crate::capture::loader_index::LoaderIndex;
+use crate::capture::request::{Capture, Request};
+use crate::capture::unreported::{self, Via};
+use crate::capture::{garbage, readings};
+
+/// How often a capture by address is tried before one by tags.
+const TRIES_BY_ADDRESS: usize = 2;
+/// Instances of these are looked up after the walk, so they get a tag in any case.
+const ALWAYS_TAGGED: [&str; 3] = ["java.lang.Class", "java.lang.ClassLoader", "java.lang.Thread"];
+
+pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>) -> Result<Capture, Failure> {
+    for attempt in 0.. {
+        let env = Env::new(vm, &[Capability::TagObjects])?;
+        // On JDK 8 every new exception is a new unreported reference.
+        let by_address = attempt < TRIES_BY_ADDRESS && env.java_version() > 8;
+        let mut walker = Walker {
+            env: &env,
+            request,
+            by_address,
+            recorder: Recorder::new(),
+            pins: Vec::new(),
+            walked_pins: Vec::new(),
+        };
+        jni.frame(|jni| walker.copy_ages(jni))?;
+        garbage::candidates(&env, jni, request, |jni, object| walker.pin(jni, object).map(drop))?;
+        let known = request.pin_known(jni, |jni, object| walker.pin(jni, object))?;
+        let readings = readings::before_walk(&env, jni, request, |jni, object| walker.pin(jni, object))?;
+        jni.frame(|jni| walker.prepare(jni))?;
+        let threads = jni.frame(|jni| walker.read_stacks(jni))?;
+        walker.walk()?;
+        if let Some(mut snapshot) = jni.frame(|jni| walker.finish(jni))? {
+            (snapshot.readings, snapshot.thread_names) = (readings, threads);
+            threads::add_names(&env, jni, &mut snapshot, request.limits);
+            return Ok(Capture { snapshot, known, loaders: LoaderIndex::Tags(env, |tag| Mark(tag).id()) });
+        }
+    }
+    unreachable!("a capture by tags is never repeated")
+}
+
+struct Walker<'a> {
+    env: &'a Env,
+    request: Request<'a>,
+    by_address: bool,
+    recorder: Recorder,
+    /// Roots of our own making, which the recorder discounts.
+    pins: Vec<Global>,
+    /// The pins that a walk has reached. They keep every class loaded until the methods in the frames have names.
+    walked_pins: Vec<Vec<Global>>,
+}
+
+impl Walker<'_> {
+    /// A callback sees only its own environment's tags.
+    fn copy_ages(&mut self, jni: &Jni<'_>) -> Result<(), Failure> {
+        let closed = self.request.generations.closed(jni)?;
+        self.request.limits.check_memory(closed.len() as u64 * TAG_BYTES)?;
+        closed
+            .into_iter()
+            .try_for_each(|(object, number)| Ok(self.env.set_tag(object, Mark::aged(number).0)?))
+    }
+
+    /// Pins all classes, and what JVMTI would not report of them.
+    fn prepare(&mut self, jni: &mut Jni<'_>) -> Result<(), Failure> {
+        let catalog = Catalog::read(self.env.vm(), jni)?;
+        let classes = catalog.table();
+        let tagged = ALWAYS_TAGGED
+            .iter()
+            .fold(FixedBitSet::new(), |all, &name| &all | &classes.matching(&Pattern::new(name), true));
+        for (id, entry) in catalog.entries.iter().enumerate() {
+            self.pin(jni, *entry.class)?;
+            if !tagged.contains(id) {
+                self.env
+                    .set_tag(*entry.class, Mark(self.env.tag(*entry.class)?).with_untagged_instances().0)?;
+            }
+        }
+        unreported::references(self.env, jni, &catalog, self.request.limits, &mut |jni, _, _, held| {
+            self.pin(jni, held).map(drop)
+        })
+        .map(drop)
+    }
+
+    /// A running method keeps its class, whatever its frame refers to. Returns the threads' names.
+    fn read_stacks(&mut self, jni: &Jni<'_>) -> Result<HashMap<ObjectId, String>, Failure> {
+        let mut names = HashMap::new();
+        for (thread, methods) in self.env.stacks(jni)? {
+            let id = self.pin(jni, thread)?;
+            self.recorder.running.extend(methods.into_iter().map(|method| (id, method)));
+            names.extend(self.env.thread_name(jni, thread).ok().map(|name| (id, name)));
+        }
+        Ok(names)
+    }
+
+    /// Records all that the roots and pins reach and that is not recorded yet.
+    fn walk(&mut self) -> Result<(), Failure> {
+        let Self { env, recorder, by_address, .. } = self;
+        self.request.limits.enforce(|guard| {
+            let record = |visit: Visit<'_>| guard.step(recorder.record(visit), || recorder.bytes());
+            if *by_address {
+                heap_walk::follow_with_addresses(env, record)
+            } else {
+                heap_walk::follow_references(env, record)
+            }
+        })?;
+        recorder.has_roots = true;
+        self.walked_pins.push(std::mem::take(&mut self.pins));
+        Ok(())
+    }
+
+    /// Returns nothing if the capture has to start again.
+    fn finish(mut self, jni: &mut Jni<'_>) -> Result<Option<SnapshotBuilder>, Failure> {
+        let (env, limits) = (self.env, self.request.limits);
+        let mut must_restart = self.recorder.lost_addresses();
+        let mut catalog = Catalog::read(env.vm(), jni)?;
+        let mirrors =
+            catalog.entries.iter().map(|entry| self.id(jni, *entry.class)).collect::<Result<Vec<_>, _>>()?;
+        for (entry, class) in catalog.entries.iter().zip(&mut catalog.classes) {
+            class.loader =
+                entry.loader.map(|loader| self.id(jni, catalog.loaders[loader])).transpose()?.flatten();
+        }
+        let loaders = self.loaders(jni, &catalog, &mirrors)?;
+        let mut add_edge = |jni: &Jni<'_>, holder: Object<'_>, via: Via<'_>, held: Object<'_>| {
+            match (self.id(jni, holder)?, self.id(jni, held)?) {
+                (Some(holder), Some(to)) => {
+                    let link = self.recorder.links.unreported(via);
+                    self.recorder.graph.add_edge(holder, Edge { to, link })?;
+                }
+                (Some(_), None) => must_restart |= can_hold_the_programs_objects(via),
+                (None, _) => {}
+            }
+            Ok(())
+        };
+        let sees_call_sites = unreported::references(env, jni, &catalog, limits, &mut add_edge)?;
+        unreported::borrowed_classes(env, jni, &loaders, &mut add_edge)?;
+        for (thread, method) in std::mem::take(&mut self.recorder.running) {
+            jni.frame(|jni| {
+                let Some((class, _)) = env.describe_method(jni, method) else { return Ok(()) };
+                let Some(to) = self.id(jni, *class)? else {
+                    must_restart = true;
+                    return Ok(());
+                };
+                Ok::<_, Failure>(self.recorder.graph.add_edge(
+                    thread,
+                    Edge { to, link: self.recorder.links.frame(LinkKind::RunningMethod, Some(method)) },
+                )?)
+            })?;
+        }
+        if must_restart {
+            return Ok(None);
+        }
+        if !self.pins.is_empty() {
+            self.by_address = false;
+            self.walk()?;
+        }
+        let snapshot = assembly::snapshot(
+            env,
+            jni,
+            self.recorder,
+            catalog,
+            &mirrors,
+            self.request.generations,
+            sees_call_sites,
+        )?;
+        Ok(Some(snapshot))
+    }
+
+    /// The loaders that have defined classes, and the others that the walk came across.
+    fn loaders<'f>(
+        &self,
+        jni: &Jni<'f>,
+        catalog: &Catalog<'f>,
+        mirrors: &[Option<ObjectId>],
+    ) -> Result<Vec<Object<'f>>, Failure> {
+        let classes = catalog.table().matching(&Pattern::new("java.lang.ClassLoader"), true);
+        let classes: FixedBitSet =
+            classes.ones().filter_map(|class| Some(mirrors[class]? as usize)).collect();
+        let known =
+            catalog.loaders.iter().map(|&loader| self.env.tag(loader)).collect::<Result<HashSet<_>, _>>()?;
+        let loaders =
+            (0..).zip(self.recorder.graph.classes()).filter(|&(_, &class)| classes.contains(class as usize));
+        let others =
+            loaders.map(|(id, _)| Mark::walked(id, &self.recorder.ages).0).filter(|tag| !known.contains(tag));
+        let others = self.env.objects_with_tags(jni, &others.collect::<Vec<_>>())?;
+        Ok(catalog.loaders.iter().copied().chain(others.into_iter().map(|(loader, _)| loader)).collect())
+    }
+
+    /// After the walk: an object's id, if it has one or a second walk can give it one.
+    fn id(&mut self, jni: &Jni<'_>, object: Object<'_>) -> Result<Option<ObjectId>, Failure> {
+        if self.recorder.has_untagged() {
+            Ok(Mark(self.env.tag(object)?).id())
+        } else {
+            self.pin(jni, object).map(Some)
+        }
+    }
+
+    /// Returns an object's id. If it has none yet, the next walk will reach it.
+    fn pin(&mut self, jni: &Jni<'_>, object: Object<'_>) -> Result<ObjectId, Failure> {
+        let mark = Mark(self.env.tag(object)?);
+        if let Some(id) = mark.id() {
+            return Ok(id);
+        }
+        let id = self.recorder.add_tagged(mark)?;
+        self.request.limits.check_memory(self.recorder.bytes())?;
+        self.pins.try_reserve(1)?;
+        self.pins.push(jni.global(object)?);
+        self.env.set_tag(object, Mark::pinned(id, mark.age()).0)?;
+        Ok(id)
+    }
+}
+
+/// The other unreported references that can appear during a capture lead to a class that is newer than the walk,
+/// or to what the JDK has just cached about a class.
+fn can_hold_the_programs_objects(via: Via<'_>) -> bool {
+    matches!(
+        via,
+        Via::Field(_, "classValueMap" | "classData") | Via::Other(LinkKind::CallSites | LinkKind::Loader)
+    )
+}

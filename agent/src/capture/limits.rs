@@ -1,0 +1,89 @@
+//! Holds a capture to `max-pause` and `max-memory`.
+
+use std::time::{Duration, Instant};
+
+use heapsets_analysis::memory::MemoryLimit;
+use heapsets_bindings::{Flow, time_paused};
+use heapsets_engine::heap::GraphFull;
+
+use super::failure::Failure;
+use super::faults::inject_panic;
+
+/// Reading the clock costs about as much as a callback does.
+const CALLBACKS_PER_CHECK: u32 = 256;
+
+/// What one capture, or the closing of one generation, may cost over all its pauses.
+pub struct Limits {
+    max_pause: Option<Duration>,
+    pub memory: MemoryLimit,
+    paused_before: Duration,
+}
+
+impl Limits {
+    pub fn new(max_pause: Option<Duration>, max_memory: Option<u64>) -> Self {
+        let memory = MemoryLimit::new(max_memory, heapsets_os::memory_left::bytes());
+        Self { max_pause, memory, paused_before: time_paused() }
+    }
+
+    pub fn paused(&self) -> Duration {
+        time_paused() - self.paused_before
+    }
+
+    pub fn check_memory(&self, bytes: u64) -> Result<(), Failure> {
+        Ok(self.memory.check(bytes)?)
+    }
+
+    /// Runs a walk whose callbacks go through the [`WalkGuard`], and returns whatever stopped it.
+    pub fn enforce(
+        &self,
+        walk: impl FnOnce(&mut WalkGuard<'_>) -> heapsets_bindings::Result<()>,
+    ) -> Result<(), Failure> {
+        let mut guard = WalkGuard {
+            limits: self,
+            start: Instant::now(),
+            paused: self.paused(),
+            callbacks: 0,
+            failure: None,
+        };
+        guard.check(0)?;
+        walk(&mut guard)?;
+        guard.failure.map_or(Ok(()), Err)
+    }
+}
+
+/// Holds one walk to its limits.
+pub struct WalkGuard<'a> {
+    limits: &'a Limits,
+    start: Instant,
+    paused: Duration,
+    callbacks: u32,
+    failure: Option<Failure>,
+}
+
+impl WalkGuard<'_> {
+    /// Turns the outcome of a callback into the walk's next move. `bytes` tells the memory in use.
+    #[inline]
+    pub fn step(&mut self, outcome: Result<Flow, GraphFull>, bytes: impl FnOnce() -> u64) -> Flow {
+        self.callbacks = self.callbacks.wrapping_add(1);
+        if self.callbacks.is_multiple_of(CALLBACKS_PER_CHECK) && !self.allows(bytes()) {
+            return Flow::Stop;
+        }
+        outcome.unwrap_or_else(|full| {
+            self.failure = Some(full.into());
+            Flow::Stop
+        })
+    }
+
+    /// For a walk that makes few callbacks: whether it may go on with this much memory in use.
+    pub fn allows(&mut self, bytes: u64) -> bool {
+        inject_panic("pause");
+        self.check(bytes).map_err(|failure| self.failure = Some(failure)).is_ok()
+    }
+
+    fn check(&self, bytes: u64) -> Result<(), Failure> {
+        match self.limits.max_pause {
+            Some(limit) if self.paused + self.start.elapsed() > limit => Err(Failure::Pause(limit)),
+            _ => self.limits.check_memory(bytes),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The one agent of a JVM: its standing settings, and what it does on each event and command.
+
+use std::cell::RefCell;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use heapsets_bindings::{Capability, Env, Event, Jni, Listener, SharedEnv, Vm};
+use heapsets_formats::protocol::BUDGET_BROKEN;
+use heapsets_formats::report::Trigger;
+use heapsets_os::process;
+use parking_lot::ReentrantMutex;
+
+use super::commands::{Job, State, Status};
+use super::periodic::Schedule;
+use super::requests;
+use super::settings::{Purpose, Settings};
+use crate::log::{self, Log};
+use crate::trace;
+
+pub struct Agent {
+    env: SharedEnv,
+    /// Makes triggers take turns. It is re-entrant because the JVM can raise an event on the thread that
+    /// is at work; that event finds the cell borrowed, and is dropped.
+    state: ReentrantMutex<RefCell<State>>,
+    out_of_memory: AtomicBool,
+}
+
+impl Agent {
+    /// Loading the library again, at start-up or later, finds the same agent.
+    pub fn of(vm: Vm) -> Option<&'static Self> {
+        static AGENT: OnceLock<Agent> = OnceLock::new();
+        let create = || {
+            log::report_panics();
+            let (env, state) = (Env::new(vm, &[])?.share(), ReentrantMutex::default());
+            let agent = AGENT.get_or_init(|| Self { env, state, out_of_memory: AtomicBool::new(false) });
+            let env = agent.env(vm);
+            env.listen(agent)?;
+            env.enable(Event::Init, true)?;
+            env.enable(Event::Death, true).map(|()| agent)
+        };
+        AGENT
+            .get()
+            .or_else(|| create().map_err(|error| Log::default().say(&format!("cannot start: {error}"))).ok())
+    }
+
+    pub fn env(&self, vm: Vm) -> &'static Env {
+        self.env.get(vm)
+    }
+
+    /// Takes the options of `-agentpath`.
+    pub fn start(&'static self, vm: Vm, text: &[u8]) -> Status {
+        self.with_state(|state| {
+            let (options, mut problems) = requests::parse(text);
+            if !options.commands.is_empty() {
+                problems.push(
+                    "dump, generation and generation-reset are commands for a running JVM: \
+                     jcmd PID JVMTI.agent_load LIB dump"
+                        .to_owned(),
+                );
+            }
+            let (settings, mut problems) = state.settings.merged(&options, Purpose::StartUp, problems);
+            if problems.is_empty() {
+                problems.extend(trace::start_with_jvm(vm, &options.trace, &settings.log).err());
+            }
+            if !problems.is_empty() {
+                // Whoever started the JVM is looking at the terminal, not at the log.
+                problems.iter().for_each(|problem| Log::default().say(problem));
+                return Status::Refused;
+            }
+            self.adopt(vm, state, settings)
+        })
+        .unwrap_or(Status::Failed)
+    }
+
+    /// Takes the options of `JVMTI.agent_load`. Those that come with a command are for that command alone,
+    /// unless they also say when to report.
+    pub fn attach(&'static self, jni: &mut Jni<'_>, text: &[u8]) -> Status {
+        self.with_state(|state| {
+            let (options, problems) = requests::parse(text);
+            let standing = options.commands.is_empty()
+                || options.triggers.is_some()
+                || options.every.is_some()
+                || options.fail;
+            let purpose = if standing { Purpose::Standing } else { Purpose::OneCommand };
+            let (settings, mut problems) = state.settings.merged(&options, purpose, problems);
+            if problems.is_empty() {
+                problems.extend(trace::start_now(jni, &options.trace, &settings.log).err());
+            }
+            if !problems.is_empty() {
+                problems.iter().for_each(|problem| settings.log.say(problem));
+                return Status::Refused;
+            }
+            if standing && self.adopt(jni.vm(), state, settings.clone()) != Status::Done {
+                return Status::Failed;
+            }
+            if options.every.is_some() {
+                self.reschedule(jni.vm(), state);
+            }
+            if options.commands.is_empty() && (options.trace.file.is_none() || !options.sets.is_empty()) {
+                settings.log.say("the options are in force; add the command `dump` for a report now");
+            }
+            state.execute(self.env(jni.vm()), jni, &options.commands, &settings, Job::default()).status
+        })
+        .unwrap_or(Status::Failed)
+    }
+
+    /// Runs `body` when it is this thread's turn, unless the JVM has ended or this thread is already at work.
+    pub fn with_state<T>(&self, body: impl FnOnce(&mut State) -> T) -> Option<T> {
+        let turn = self.state.lock();
+        let mut state = turn.try_borrow_mut().ok().filter(|state| !state.has_ended)?;
+        Some(body(&mut state))
+    }
+
+    fn adopt(&self, vm: Vm, state: &mut State, settings: Settings) -> Status {
+        let enable = || {
+            let (active, on) = (settings.has_questions(), settings.triggers);
+            if on.oom {
+                self.env(vm).add_capabilities(&[Capability::HeapExhaustion, Capability::ThreadExhaustion])?;
+            }
+            self.env(vm).enable(Event::ResourceExhausted, active && on.oom)?;
+            self.env(vm).enable(Event::DataDump, active && on.signal)
+        };
+        if let Err(error) = enable() {
+            settings.log.say(&format!("this JVM does not offer the events asked for: {error}"));
+            return Status::Failed;
+        }
+        if settings.fail {
+            process::override_exit_status(None);
+            if settings.sets.iter().all(|set| set.budget.is_empty()) {
+                settings.log.say("`fail` is set, but no set has a budget; add one, as in <set name=\"…\" max-objects=\"0\">");
+            }
+        }
+        self.out_of_memory.store(false, Ordering::SeqCst);
+        state.settings = settings;
+        Status::Done
+    }
+
+    fn reschedule(&'static self, vm: Vm, state: &mut State) {
+        let report = |jni: &mut Jni<'_>| {
+            self.with_state(|state| state.report_on(self.env(jni.vm()), jni, Trigger::Periodic)).is_some()
+        };
+        state.schedule = state
+            .settings
+            .every
+            .map(|period| Schedule::start(vm, period, state.settings.log.clone(), report));
+    }
+
+    fn at_exit(&self, state: &mut State, jni: &mut Jni<'_>) {
+        state.has_ended = true;
+        state.schedule = None;
+        let Settings { fail, triggers, .. } = state.settings;
+        if !triggers.exit || !state.settings.has_questions() {
+            return;
+        }
+        let report = state.report_on(self.env(jni.vm()), jni, Trigger::Exit);
+        if fail && report.is_some_and(|report| report.failures().next().is_none()) {
+            process::override_exit_status(None);
+        } else if fail {
+            state.settings.log.say(&format!("exiting with status {BUDGET_BROKEN}, since `fail` is set"));
+        }
+    }
+}
+
+impl Listener for Agent {
+    fn on(&'static self, event: Event, jni: &mut Jni<'_>) {
+        match event {
+            Event::Init => drop(self.with_state(|state| self.reschedule(jni.vm(), state))),
+            Event::DataDump => {
+                drop(self.with_state(|state| state.report_on(self.env(jni.vm()), jni, Trigger::Signal)))
+            }
+            Event::Death => drop(self.with_state(|state| {
+                // Only a finished report that passes takes this back.
+                if state.settings.fail {
+                    process::override_exit_status(Some(BUDGET_BROKEN));
+                }
+                self.at_exit(state, jni);
+            })),
+            Event::ResourceExhausted => {
+                // An error of the agent's own making, or of a compiler thread, does not use up the one report.
+                let ours = self.state.is_owned_by_current_thread() || !self.env(jni.vm()).has_java_frames();
+                if !ours && !self.out_of_memory.swap(true, Ordering::SeqCst) {
+                    let _ = self.env(jni.vm()).enable(Event::ResourceExhausted, false);
+                    self.with_state(|state| state.report_on(self.env(jni.vm()), jni, Trigger::Oom));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Carries out commands, whether they come from a trigger, from jcmd, from the command line or from Java.
+
+use std::collections::HashMap;
+
+use heapsets_bindings::{Env, Jni, Weak};
+use heapsets_engine::Pattern;
+use heapsets_formats::options::Command;
+use heapsets_formats::report::{Report, Trigger};
+
+use super::caller::{Caller, Role};
+use super::class_path::ClassPath;
+use super::outputs;
+use super::periodic::Schedule;
+use super::reporting::{self, Reported};
+use super::settings::Settings;
+use crate::capture::{self, Failure, Generations, Tracked};
+
+/// How an option string fared. jcmd prints it as the return code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Done = 0,
+    /// The options or sets are wrong, and nothing was changed.
+    Refused = 1,
+    /// A command could not be carried out in full.
+    Failed = 2,
+}
+
+/// What the agent remembers between commands.
+#[derive(Default)]
+pub struct State {
+    pub settings: Settings,
+    pub schedule: Option<Schedule>,
+    /// Whether the JVM has ended.
+    pub has_ended: bool,
+    generations: HashMap<Timeline, Generations>,
+    class_path: ClassPath,
+    /// The number of reports delivered, for `%n` in their names.
+    reports: u64,
+}
+
+/// Whose generations a command means.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Timeline {
+    #[default]
+    Jvm,
+    /// Those of one check of the Java API, which do not disturb the JVM's.
+    Private(u64),
+}
+
+/// What a call from Java adds to its commands. The default serves everyone else.
+#[derive(Default)]
+pub struct Job {
+    pub caller: Caller,
+    pub timeline: Timeline,
+    /// Whether the report is only for the caller.
+    pub is_quiet: bool,
+    /// Whether the caller wants the members of the first set.
+    pub wants_members: bool,
+}
+
+/// What came of some commands.
+pub struct Outcome {
+    pub status: Status,
+    /// That of the last `dump`.
+    pub report: Option<Report>,
+    /// The members of its first set, if they were wanted.
+    pub members: Vec<Weak>,
+}
+
+impl State {
+    /// Stops at the first command that is not carried out in full, which has said why.
+    pub fn execute(
+        &mut self,
+        env: &Env,
+        jni: &mut Jni<'_>,
+        commands: &[Command],
+        settings: &Settings,
+        mut job: Job,
+    ) -> Outcome {
+        let mut last = None;
+        let is_done = commands.iter().all(|command| match command {
+            Command::Dump => {
+                let (reported, is_whole) = self.report(env, jni, Trigger::Dump, settings, &mut job);
+                !last.insert(reported).report.is_abandoned() && is_whole
+            }
+            Command::Generation(description) => {
+                let generations = self.generations.entry(job.timeline).or_default();
+                let tracked = Tracked::new(&settings.generations, &settings.sets);
+                let advanced = generations.advance(jni, description, tracked, &settings.limits());
+                advanced
+                    .map_err(|failure| {
+                        settings.log.say(&format!("the generation was not advanced: {failure}"))
+                    })
+                    .is_ok()
+            }
+            Command::GenerationReset => {
+                self.generations.remove(&job.timeline);
+                true
+            }
+        });
+        let members = job.caller.into_objects(last.as_ref().map_or(&[], |last| &last.members));
+        Outcome {
+            status: if is_done { Status::Done } else { Status::Failed },
+            report: last.map(|last| last.report),
+            members,
+        }
+    }
+
+    /// Reports as the standing settings say. Returns the report if it reached all its outputs.
+    pub fn report_on(&mut self, env: &Env, jni: &mut Jni<'_>, trigger: Trigger) -> Option<Report> {
+        let (reported, is_whole) =
+            self.report(env, jni, trigger, &self.settings.clone(), &mut Job::default());
+        is_whole.then_some(reported.report)
+    }
+
+    /// Also returns whether all that was asked for has been delivered.
+    fn report(
+        &mut self,
+        env: &Env,
+        jni: &mut Jni<'_>,
+        trigger: Trigger,
+        settings: &Settings,
+        job: &mut Job,
+    ) -> (Reported, bool) {
+        let untouched = Generations::default();
+        let generations = self.generations.get(&job.timeline).unwrap_or(&untouched);
+        let mut report = |jni: &mut Jni<'_>, caller: &Caller| {
+            reporting::report(env, jni, trigger, settings, generations, caller, &mut self.class_path)
+        };
+        let (mut reported, mut is_whole) = (report(jni, &job.caller), true);
+        // Objects can be handed over only if they were known before the walk, so a second one follows.
+        if job.wants_members && reported.report.sets.first().is_some_and(|set| set.tally.objects > 0) {
+            match add_candidates(jni, &reported.report, settings, &mut job.caller) {
+                Ok(()) => reported = report(jni, &job.caller),
+                Err(failure) => {
+                    settings.log.say(&format!("the members cannot be handed over: {failure}"));
+                    is_whole = false;
+                }
+            }
+        }
+        if !job.is_quiet {
+            self.reports += 1;
+            is_whole &= outputs::deliver(&reported.report, self.reports, &settings.outputs, &settings.log);
+        }
+        (reported, is_whole)
+    }
+}
+
+/// Makes the caller know all instances of the classes in the first set.
+fn add_candidates(
+    jni: &mut Jni<'_>,
+    report: &Report,
+    settings: &Settings,
+    caller: &mut Caller,
+) -> Result<(), Failure> {
+    let classes = report.sets.iter().take(1).flat_map(|set| &set.classes);
+    let classes = classes.map(|class| Pattern::new(&class.name)).collect();
+    jni.frame(|jni| {
+        let candidates = capture::instances_of(jni, classes, &settings.limits())?;
+        // A frame of its own, as -Xcheck:jni counts the references in the current one.
+        jni.frame(|jni| {
+            candidates.into_iter().try_for_each(|object| caller.add(jni, Role::Candidate, object))
+        })
+    })
+}

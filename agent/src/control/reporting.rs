@@ -1,0 +1,80 @@
+//! One report: a capture, then the analysis of its snapshot.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Instant, SystemTime};
+
+use heapsets_analysis::{self as analysis, Origin, Query};
+use heapsets_bindings::{Env, Jni};
+use heapsets_engine::heap::SnapshotBuilder;
+use heapsets_formats::options::{Format, Walker};
+use heapsets_formats::report::{Report, Trigger};
+use heapsets_formats::text::milliseconds;
+
+use super::caller::{Caller, Role};
+use super::class_path::ClassPath;
+use super::loader_details;
+use super::settings::Settings;
+use crate::capture::{self, Capture, Failure, Generations, Request};
+
+pub struct Reported {
+    pub report: Report,
+    /// The positions of those of the caller's candidates that are members of the first set.
+    pub members: Vec<usize>,
+}
+
+/// Always gives a report. After a failure or a panic it is an abandoned one, in which every set is inconclusive.
+pub fn report(
+    env: &Env,
+    jni: &mut Jni<'_>,
+    trigger: Trigger,
+    settings: &Settings,
+    generations: &Generations,
+    caller: &Caller,
+    class_path: &mut ClassPath,
+) -> Reported {
+    let start = Instant::now();
+    let limits = settings.limits();
+    let mut origin = Origin {
+        trigger,
+        walker: if settings.walker == Walker::Jvmti { "jvmti" } else { "direct" },
+        fallback_reason: None,
+        pid: std::process::id(),
+        time: SystemTime::now(),
+        jvm: [c"java.vm.name", c"java.vm.version"]
+            .map(|name| env.property(name).unwrap_or_default())
+            .join(" "),
+    };
+    let query = Query {
+        sets: &settings.sets,
+        paths: settings.paths,
+        retainers: settings.retainers || settings.outputs.iter().any(|output| output.format == Format::Html),
+        memory_limit: limits.memory,
+    };
+    let evaluate = || {
+        let request = Request { sets: &settings.sets, generations, limits: &limits, known: &caller.objects };
+        let Capture { snapshot, known, loaders } =
+            capture::capture(env.vm(), jni, settings.walker, request, |reason| {
+                (origin.walker, origin.fallback_reason) = ("jvmti", Some(reason.to_string()));
+            })?;
+        let snapshot = SnapshotBuilder { caller: caller.describe(&known), ..snapshot }.build()?;
+        capture::inject_panic("analysis");
+        let findings = analysis::report(&origin, &snapshot, &query)?;
+        let candidates = caller.ids_with(Role::Candidate, &known);
+        let first = query.sets.first().filter(|_| candidates.iter().any(Option::is_some));
+        let members = first.map(|set| analysis::members_among(&snapshot, set, &candidates)).transpose()?;
+        let details = loader_details::find(env, jni, &loaders, snapshot.heap(), findings.loaders());
+        let mut report = findings.with_loader_details(&details);
+        if settings.strict {
+            analysis::strict::apply(&mut report, |pattern| class_path.has(env, pattern));
+        }
+        Ok((report, members.unwrap_or_default()))
+    };
+    let outcome = catch_unwind(AssertUnwindSafe(evaluate)).unwrap_or(Err(Failure::Panic));
+    let (mut report, members) = outcome.unwrap_or_else(|failure| {
+        (analysis::abandoned(&origin, generations.names(), query.sets, &failure.to_string()), Vec::new())
+    });
+    heapsets_os::allocator::release_free_memory();
+    report.pause_ms = milliseconds(limits.paused());
+    report.total_ms = milliseconds(start.elapsed());
+    Reported { report, members }
+}

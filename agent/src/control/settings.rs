@@ -1,0 +1,205 @@
+//! Options made ready for use, and the one rule by which new options meet those that are in force.
+//!
+//! New options replace what they mention, and inherit the rest. There are two exceptions, so that nobody loses a
+//! check or gets one by surprise:
+//!
+//! - Sets, outputs and triggers that a run depends on are kept, and the new ones are added to them.
+//! - A call from Java that asks its own question inherits only how the heap is read.
+
+use std::time::Duration;
+
+use heapsets_analysis::Query;
+use heapsets_engine::Pattern;
+use heapsets_engine::language::SetDefinition;
+use heapsets_formats::options::{Command, Options, Output, Triggers, Walker};
+use heapsets_formats::text::printable;
+use heapsets_formats::{report_file, set_files};
+
+use crate::capture::Limits;
+use crate::log::Log;
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub sets: Vec<SetDefinition>,
+    pub outputs: Vec<Output>,
+    pub triggers: Triggers,
+    pub every: Option<Duration>,
+    pub fail: bool,
+    pub strict: bool,
+    pub paths: usize,
+    pub retainers: bool,
+    pub walker: Walker,
+    pub generations: Vec<Pattern>,
+    pub max_pause: Option<Duration>,
+    pub max_memory: Option<u64>,
+    pub log: Log,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            sets: Vec::new(),
+            outputs: Vec::new(),
+            triggers: Triggers::default(),
+            every: None,
+            fail: false,
+            strict: false,
+            paths: Query::DEFAULT_PATHS,
+            retainers: false,
+            walker: Walker::Auto,
+            generations: Vec::new(),
+            max_pause: None,
+            max_memory: None,
+            log: Log::default(),
+        }
+    }
+}
+
+/// What a new option string is for.
+pub enum Purpose {
+    /// It is from `-agentpath`, and stays in force.
+    StartUp,
+    /// It is from an attach, and stays in force.
+    Standing,
+    /// It is from an attach, for its own commands alone.
+    OneCommand,
+    /// It is from the Java API, for that call alone.
+    JavaCall {
+        /// The sets that the call gives as text. They come before any others.
+        sets: Vec<SetDefinition>,
+        /// Whether the call counts generations by itself, apart from the JVM's.
+        has_own_generations: bool,
+        /// Where its messages go.
+        log: Log,
+    },
+}
+
+impl Settings {
+    /// The settings that result from `options`, and all that is wrong with them. `problems` are those that the
+    /// caller has found already. The settings come even with problems, since their log is where to say them.
+    pub fn merged(
+        &self,
+        options: &Options,
+        purpose: Purpose,
+        mut problems: Vec<String>,
+    ) -> (Self, Vec<String>) {
+        let mut merged = self.inherited(options, &purpose);
+        problems.extend(merged.replace_mentioned(options));
+        let stays = matches!(purpose, Purpose::StartUp | Purpose::Standing);
+        match purpose {
+            Purpose::StartUp => problems.extend(merged.add_earlier(self).iter().map(|name| {
+                printable(&format!(
+                    "the agent is given twice, each time with another set called `{name}`; rename one"
+                ))
+            })),
+            Purpose::Standing if self.fail => problems.extend(merged.add_earlier(self).iter().map(|name| {
+                printable(&format!("`fail` already judges another set called `{name}`; rename the new one"))
+            })),
+            Purpose::JavaCall { sets, .. } => drop(merged.sets.splice(..0, sets)),
+            Purpose::Standing | Purpose::OneCommand => {}
+        }
+        // After another mistake, such as a set file that is missing, these would only mislead.
+        if problems.is_empty() && stays {
+            problems.extend(merged.contradiction().map(str::to_owned));
+        }
+        if problems.is_empty() && options.commands.contains(&Command::Dump) && !merged.has_questions() {
+            problems.push(
+                "dump has no sets to evaluate; write, for example, dump,sets:leaks.xml or dump,retainers"
+                    .to_owned(),
+            );
+        }
+        (merged, problems)
+    }
+
+    /// Whether a report would have anything to say. If not, nothing walks the heap.
+    pub fn has_questions(&self) -> bool {
+        !self.sets.is_empty() || self.retainers
+    }
+
+    /// The limits for work that starts now.
+    pub fn limits(&self) -> Limits {
+        Limits::new(self.max_pause, self.max_memory)
+    }
+
+    fn inherited(&self, options: &Options, purpose: &Purpose) -> Self {
+        let Purpose::JavaCall { sets, has_own_generations, log } = purpose else { return self.clone() };
+        let mut inherited = Self { log: log.clone(), ..self.clone() };
+        if !sets.is_empty() || !options.sets.is_empty() || *has_own_generations {
+            inherited =
+                Self { sets: Vec::new(), outputs: Vec::new(), retainers: false, strict: false, ..inherited };
+        }
+        if *has_own_generations {
+            inherited.generations.clear();
+        }
+        inherited
+    }
+
+    /// Returns all that is wrong with the options.
+    fn replace_mentioned(&mut self, options: &Options) -> Vec<String> {
+        let mut problems = Vec::new();
+        match options.log.as_ref().map(Log::open) {
+            Some(Ok(log)) => self.log = log,
+            Some(Err(problem)) => problems.push(problem),
+            None => {}
+        }
+        if !options.sets.is_empty() {
+            match set_files::load(&options.sets) {
+                Ok(sets) => self.sets = sets,
+                Err(mistakes) => problems.extend(mistakes),
+            }
+        }
+        if !options.outputs.is_empty() {
+            let errors =
+                options.outputs.iter().filter_map(|output| report_file::check(&output.file.path(1)).err());
+            problems.extend(errors.map(|error| printable(&error.to_string())));
+            self.outputs.clone_from(&options.outputs);
+        }
+        if !options.generations.is_empty() {
+            self.generations.clone_from(&options.generations);
+        }
+        problems.extend(options.trace.contradiction());
+        self.walker = options.walker.unwrap_or(self.walker);
+        self.triggers = options.triggers.unwrap_or(self.triggers);
+        self.every = options.every.or(self.every);
+        self.fail |= options.fail;
+        self.strict |= options.strict;
+        // In version 1 of the request file, a `dump` that has no sets means the overview.
+        let is_requested_dump = options.request.is_some() && options.commands.contains(&Command::Dump);
+        self.retainers |= options.retainers || (is_requested_dump && self.sets.is_empty());
+        self.paths = options.paths.unwrap_or(self.paths);
+        self.max_pause = options.max_pause.or(self.max_pause);
+        self.max_memory = options.max_memory.or(self.max_memory);
+        problems
+    }
+
+    /// Adds the sets, outputs and triggers of `earlier` that have been replaced. Returns the names of the sets
+    /// that cannot be added, because another set has their name.
+    fn add_earlier(&mut self, earlier: &Self) -> Vec<String> {
+        let has_namesake = |set: &&SetDefinition| self.sets.iter().any(|own| own.name == set.name);
+        let (repeated, lost): (Vec<_>, Vec<_>) = earlier.sets.iter().partition(has_namesake);
+        let clashing = repeated.into_iter().filter(|set| !self.sets.contains(set));
+        let clashing = clashing.map(|set| set.name.clone()).collect();
+        self.sets.splice(..0, lost.into_iter().cloned());
+        let lost: Vec<_> = earlier.outputs.iter().filter(|output| !self.outputs.contains(output)).collect();
+        self.outputs.extend(lost.into_iter().cloned());
+        if earlier.has_questions() {
+            self.triggers.exit |= earlier.triggers.exit;
+            self.triggers.signal |= earlier.triggers.signal;
+            self.triggers.oom |= earlier.triggers.oom;
+        }
+        clashing
+    }
+
+    /// Why standing settings promise what could never happen.
+    fn contradiction(&self) -> Option<&'static str> {
+        if self.fail && !self.triggers.exit {
+            Some("`fail` judges the report at exit; add `exit` to `on`")
+        } else if (self.fail && self.sets.is_empty())
+            || (!self.has_questions() && (self.every.is_some() || self.triggers.oom))
+        {
+            Some("`fail`, `every` and `on=oom` need sets to evaluate; add sets=FILE")
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! After the pause: turns what the walk has written down into the parts of a snapshot. It reads nothing of the
+//! JVM's.
+
+use std::iter::repeat_n;
+
+use heapsets_bindings::Source;
+use heapsets_engine::heap::{
+    Class, Classes, Edge, Link, LinkId, LinkKind, ObjectId, Root, RootKind, SnapshotBuilder, jdk,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::callbacks::{FrameMethod, RootEntry, Started};
+use super::field_values::FieldValue;
+use super::record::Ids;
+use super::stop::{Stop, try_collect, try_push};
+use super::traversal::{DescribedClass, Traversal};
+
+/// What a direct walk gives.
+#[derive(Debug)]
+pub struct Recording {
+    /// All but its generations and blind spots, which the walker does not know.
+    pub snapshot: SnapshotBuilder,
+    /// By pin, the id of its object.
+    pub pinned: Vec<Option<ObjectId>>,
+    /// By class, what [`HotSpot::class_addresses`](crate::HotSpot::class_addresses) gives while it stays loaded.
+    pub class_addresses: Vec<usize>,
+}
+
+/// A method on a thread's stack. The walk hears only of the frames that refer to something, but every frame
+/// keeps the class of its method.
+#[derive(Debug, Clone)]
+pub struct RunningMethod {
+    /// The pin of the method's class.
+    pub class: usize,
+    /// Its name, without the class.
+    pub name: String,
+    /// The pins of the threads that run it.
+    pub threads: Vec<usize>,
+}
+
+pub fn assemble(
+    walk: Started<'_>,
+    paths: &[Vec<String>],
+    pins: usize,
+    running: &[RunningMethod],
+) -> Result<Recording, Stop> {
+    let Started { traversal, roots, methods, chunk_sizes, .. } = walk;
+    let Traversal { mut record, classes, described, field_values, thread_names, .. } = traversal;
+    let targets = (roots.iter().flat_map(|root| [Some(root.object), root.thread]))
+        .chain(described.iter().flat_map(|class| [class.mirror, class.loader]))
+        .flatten()
+        .chain(methods.iter().map(|method| method.mirror))
+        .chain(chunk_sizes.iter().map(|&(chunk, _)| chunk));
+    let (table, sorted, chunk_sizes) = record.resolve(targets, |ids| {
+        let table = class_table(&described, ids)?;
+        let mut sorted = SortedRoots::new(classes.links, &table, pins)?;
+        roots.iter().try_for_each(|root| sorted.add(root, &methods, ids))?;
+        running.iter().try_for_each(|method| sorted.add_running(method))?;
+        Ok((table, sorted, try_collect(chunk_sizes.iter().map(|&(chunk, size)| (ids.of(chunk), size)))?))
+    })?;
+    drop(roots);
+    chunk_sizes.into_iter().for_each(|(chunk, size)| record.set_size(chunk, size));
+    let graph = record.into_graph(sorted.thread_edges)?;
+    let mut snapshot = SnapshotBuilder::new(graph, Classes::new(table), sorted.links, sorted.roots);
+    snapshot.thread_names = thread_names;
+    for FieldValue { object, path, owner, value } in field_values {
+        snapshot.readings.add(&paths[path as usize], &snapshot.classes[owner].name, object, value)?;
+    }
+    let class_addresses = try_collect(classes.list.iter().map(|class| class.klass))?;
+    Ok(Recording { snapshot, pinned: sorted.pinned, class_addresses })
+}
+
+fn class_table(described: &[DescribedClass], ids: &Ids<'_>) -> Result<Vec<Class>, Stop> {
+    try_collect(described.iter().map(|DescribedClass { class, mirror, loader }| {
+        let loader_class = class.loader_class.map(|id| described[id as usize].class.name.as_str());
+        Class {
+            mirror: mirror.map(|mirror| ids.of(mirror)),
+            loader: loader.map(|loader| ids.of(loader)),
+            permanent: jdk::is_permanent(&class.name, loader_class),
+            ..class.clone()
+        }
+    }))
+}
+
+/// A method, as the id of its class object and its name.
+type Method<'a> = (ObjectId, &'a str);
+
+/// Sorts what the JVM reported as roots into the program's roots, our pins, and the references of threads.
+struct SortedRoots<'a> {
+    roots: Vec<Root>,
+    pinned: Vec<Option<ObjectId>>,
+    /// From a thread to what its frames keep without being roots.
+    thread_edges: Vec<(ObjectId, Edge)>,
+    links: Vec<Link>,
+    /// By class object.
+    class_names: FxHashMap<ObjectId, String>,
+    frame_links: FxHashMap<(LinkKind, Option<Method<'a>>), LinkId>,
+    /// The threads and methods that have their edge already.
+    running: FxHashSet<(ObjectId, LinkId)>,
+}
+
+impl<'a> SortedRoots<'a> {
+    fn new(links: Vec<Link>, classes: &[Class], pins: usize) -> Result<Self, Stop> {
+        Ok(Self {
+            roots: Vec::new(),
+            pinned: try_collect(repeat_n(None, pins))?,
+            thread_edges: Vec::new(),
+            links,
+            class_names: classes
+                .iter()
+                .filter_map(|class| Some((class.mirror?, class.name.clone())))
+                .collect(),
+            frame_links: FxHashMap::default(),
+            running: FxHashSet::default(),
+        })
+    }
+
+    fn add(&mut self, root: &RootEntry, methods: &'a [FrameMethod], ids: &Ids<'_>) -> Result<(), Stop> {
+        let object = ids.of(root.object);
+        let pin = (root.tag as usize).checked_sub(1).filter(|_| root.source == Source::JniGlobal);
+        // Only the first global reference to a pinned object is ours. Any further one is the program's.
+        if pin.is_some_and(|pin| self.pinned[pin].replace(object).is_none()) {
+            return Ok(());
+        }
+        let (Some(thread), Some((_, kind))) = (root.thread.map(|it| ids.of(it)), root.source.frame()) else {
+            return try_push(&mut self.roots, Root { object, kind: root.source.root_kind() });
+        };
+        let method = root.method.map(|index| &methods[index as usize]);
+        let method = method.map(|method| (ids.of(method.mirror), method.name.as_str()));
+        let link = self.frame_link(kind, method)?;
+        method.map_or(Ok(()), |method| self.keep_class(thread, method))?;
+        if root.is_root {
+            try_push(&mut self.roots, Root { object, kind: RootKind::Frame { thread, link } })
+        } else {
+            try_push(&mut self.thread_edges, (thread, Edge { to: object, link }))
+        }
+    }
+
+    fn add_running(&mut self, method: &'a RunningMethod) -> Result<(), Stop> {
+        for &thread in &method.threads {
+            if let (Some(thread), Some(mirror)) = (self.pinned[thread], self.pinned[method.class]) {
+                self.keep_class(thread, (mirror, &method.name))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the edge from a thread to the class of a method that it runs, once.
+    fn keep_class(&mut self, thread: ObjectId, method: Method<'a>) -> Result<(), Stop> {
+        let link = self.frame_link(LinkKind::RunningMethod, Some(method))?;
+        self.running.try_reserve(1)?;
+        if self.running.insert((thread, link)) {
+            try_push(&mut self.thread_edges, (thread, Edge { to: method.0, link }))?;
+        }
+        Ok(())
+    }
+
+    fn frame_link(&mut self, kind: LinkKind, method: Option<Method<'a>>) -> Result<LinkId, Stop> {
+        if let Some(&link) = self.frame_links.get(&(kind, method)) {
+            return Ok(link);
+        }
+        let name =
+            method.and_then(|(mirror, name)| Some(format!("{}.{name}", self.class_names.get(&mirror)?)));
+        let link = self.links.len() as LinkId;
+        try_push(&mut self.links, Link { name, ..Link::of_kind(kind) })?;
+        self.frame_links.try_reserve(1)?;
+        self.frame_links.insert((kind, method), link);
+        Ok(link)
+    }
+}

@@ -1,0 +1,29 @@
+//! The direct walker. It takes the roots from FollowReferences, and reads the rest of the heap from the JVM's
+//! memory inside that callback, while the JVM stands still. It never writes.
+//!
+//! Before its first raw read it runs a *self-check*: it reads some roots and objects through the kernel, where a
+//! wrong address is an error and not a crash. After that it still checks every reference against the heap's
+//! bounds, every class against its class object and its map of references, and the size of whatever the JVM
+//! reports. If anything is not as expected, it stops with [`Unsupported`].
+//!
+//! Read the files in this order: `walker`, `callbacks`, `traversal`, `record` and `assembly`.
+
+mod assembly;
+mod callbacks;
+mod classes;
+mod field_values;
+mod links;
+mod loaders;
+mod marks;
+mod probes;
+mod record;
+mod self_check;
+mod stop;
+#[cfg(test)]
+mod tests;
+mod traversal;
+mod walker;
+
+pub use assembly::{Recording, RunningMethod};
+pub use stop::{Stop, Unsupported};
+pub use walker::{DirectWalker, Request};
