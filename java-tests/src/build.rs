@@ -22,6 +22,15 @@ pub fn agent_library() -> &'static Path {
     &LIBRARY
 }
 
+/// A debug build of the library. Only that can be made to panic.
+pub fn debug_library() -> &'static Path {
+    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        run(Command::new(env!("CARGO")).args(["build", "--quiet", "--package", "heapsets-agent"]));
+        target().join("debug").join(file_name("heapsets"))
+    });
+    &LIBRARY
+}
+
 /// The file that `HEAPSETS_LIBRARY` names, if that is set. A relative name starts at the top of the checkout.
 pub fn other_library() -> Option<PathBuf> {
     let name = std::env::var_os("HEAPSETS_LIBRARY").filter(|name| !name.is_empty())?;

@@ -50,6 +50,12 @@ impl Launch {
         self
     }
 
+    /// Adds one JVM flag, which may have spaces in it.
+    pub fn flag(mut self, flag: &str) -> Self {
+        self.command.arg(flag);
+        self
+    }
+
     /// Sets an environment variable.
     pub fn env(mut self, name: &str, value: &str) -> Self {
         self.command.env(name, value);
@@ -57,9 +63,8 @@ impl Launch {
     }
 
     /// Loads the agent at start-up.
-    pub fn agent(mut self, options: &str) -> Self {
-        self.command.arg(format!("-agentpath:{}={options}", agent_library().display()));
-        self
+    pub fn agent(self, options: &str) -> Self {
+        self.flag(&format!("-agentpath:{}={options}", agent_library().display()))
     }
 
     /// Puts a file, and the folders on its way, in the JVM's folder.

@@ -14,7 +14,7 @@ mod reports;
 mod traces;
 
 pub use attach::load_into;
-pub use build::{agent_library, classes, command, jacoco_agent, other_library, repository};
+pub use build::{agent_library, classes, command, debug_library, jacoco_agent, other_library, repository};
 pub use display::Display;
 pub use dist::{compile, dist};
 pub use jdk::{Jdk, jdks, jdks_since, jdks_where};

@@ -47,8 +47,8 @@ fn a_verdict_is_the_same_a_hundred_times_on_each_collector() {
         assert_eq!(verdicts(jdk, "", 3).contains("restricted method"), jdk.version >= 24);
         assert_eq!(verdicts(jdk, &format!("-agentpath:{}", agent_library().display()), 3), "");
     }
-    if newest().version >= 24 {
-        assert_eq!(verdicts(newest(), "--enable-native-access=ALL-UNNAMED", 1), "");
+    for jdk in jdks_since(24) {
+        assert_eq!(verdicts(jdk, "--enable-native-access=ALL-UNNAMED", 1), "");
     }
 }
 

@@ -5,5 +5,6 @@ mod isolation;
 mod predefined;
 mod refusals;
 mod run;
+mod strict;
 mod terminal;
 mod tomcat;

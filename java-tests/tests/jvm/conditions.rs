@@ -52,7 +52,7 @@ fn a_condition_that_cannot_be_met_gets_a_warning_with_its_fix() {
         (doors("field='close' equals='true'"), "no instance field \"close\"; did you mean \"closed\"?"),
         (doors("field='visitors.valeu' equals='1'"), "did you mean \"value\"?"),
         (doors("field='visitors' equals='1'"), "write \"visitors.value\""),
-        (doors("field='state' equals='AJAR'"), "no loaded enum has a constant \"AJAR\""),
+        (doors("field='state' equals='AJAR'"), "Doors$State has no constant \"AJAR\""),
         (doors("field='state' equals='TERMINATED'"), "Doors$State has no constant \"TERMINATED\""),
         (doors("field='next.next.clsed' equals='true'"), "did you mean \"closed\"?"),
         (doors("field='number' equals='null'"), "compare it with a number"),

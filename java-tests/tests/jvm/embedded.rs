@@ -65,7 +65,6 @@ fn findings(launch: Launch, traces_from_start: bool) -> Findings {
 }
 
 #[test]
-#[ignore = "the agent still looks for the JVM's functions in the global scope"]
 fn an_embedded_jvm_gives_the_same_sources_and_interfaces_as_java() {
     for jdk in jdks() {
         let folder = TempDir::new().unwrap();

@@ -11,6 +11,8 @@ mod jni_references;
 mod leaks;
 mod limits;
 mod lost_ui;
+mod panics;
+mod strict;
 mod trace;
 mod trace_file;
 mod trace_programs;

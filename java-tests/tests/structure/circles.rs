@@ -91,7 +91,6 @@ fn describe(graph: &Graph<'_>, circle: &[&Path]) -> String {
 }
 
 #[test]
-#[ignore = "some crates still have import circles"]
 fn no_crate_has_an_import_circle() {
     let sources = sources::workspace();
     for name in ["agent", "cli", "engine", "formats", "java-tests"] {

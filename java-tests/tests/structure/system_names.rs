@@ -33,7 +33,6 @@ fn has_name(line: &str, name: &str) -> bool {
 }
 
 #[test]
-#[ignore = "some crates still name Linux"]
 fn only_the_code_for_linux_names_linux() {
     let found = violations(&sources::workspace());
     assert!(found.is_empty(), "move these into one of {LINUX_FOLDERS:?}:\n{}", found.join("\n"));
