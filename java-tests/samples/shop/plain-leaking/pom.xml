@@ -15,7 +15,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-agentpath:${heapsets.library}=sets=../leaks.xml,fail -Dshop.bug=true -Dshop.untidy=true</argLine>
+          <argLine>-agentpath:${heapsets.library}=sets=../leaks.xml,fail,strict -Dshop.bug=true -Dshop.untidy=true</argLine>
         </configuration>
       </plugin>
     </plugins>

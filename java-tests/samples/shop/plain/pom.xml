@@ -18,7 +18,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-agentpath:${heapsets.library}=sets=../leaks.xml,out=target/heapsets-%p.json,fail</argLine>
+          <argLine>-agentpath:${heapsets.library}=sets=../leaks.xml,out=target/heapsets-%p.json,fail,strict</argLine>
         </configuration>
       </plugin>
     </plugins>
