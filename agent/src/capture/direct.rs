@@ -25,15 +25,15 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>) -> Result<Captur
     let known = request.pin_known(jni, |jni, object| pins.add(jni, object))?;
     let running = jni.frame(|jni| pins.add_running_methods(jni))?;
 
-    let Pins { held, ages, .. } = pins;
+    let Pins { mut held, ages, .. } = pins;
     let wanted =
         direct::Request { paths: &readings::paths(request.sets), pins: held.len(), running: &running };
     let mut outcome = Err(Stop::Limit);
     request.limits.enforce(|guard| {
         let pin_bytes = wanted.pins as u64 * PIN_BYTES;
-        let may_go_on =
+        let mut may_go_on =
             |bytes, objects| guard.allows(pin_bytes + bytes as u64 + objects as u64 * EVALUATION_BYTES);
-        outcome = walker.walk(&env, wanted, may_go_on, || drop(held))?;
+        outcome = walker.walk(&env, wanted, &mut may_go_on, &mut || held = Vec::new())?;
         Ok(())
     })?;
     let Recording { mut snapshot, pinned, class_addresses } = outcome.map_err(|stop| match stop {

@@ -84,9 +84,14 @@ fn check_layout(graph: &Graph) -> Checked {
     if ends != (Some(&0), Some(graph.edges.len())) || !graph.starts.is_sorted() {
         return Err(InvalidSnapshot::EdgeOrder);
     }
-    let mut large = (0..).zip(&graph.sizes.small).filter(|&(_, &size)| size == u16::MAX);
-    match large.find(|(object, _)| !graph.sizes.large.contains_key(object)) {
-        Some((object, _)) => Err(InvalidSnapshot::MissingSize(object)),
+    // Few objects are large, and a whole block is searched much faster than each size in turn.
+    const BLOCK: usize = 256;
+    let blocks = (0_usize..).step_by(BLOCK).zip(graph.sizes.small.chunks(BLOCK));
+    let sizes =
+        blocks.filter(|(_, block)| block.contains(&u16::MAX)).flat_map(|(first, block)| (first..).zip(block));
+    let mut large = sizes.filter(|&(_, &size)| size == u16::MAX).map(|(object, _)| object as ObjectId);
+    match large.find(|object| !graph.sizes.large.contains_key(object)) {
+        Some(object) => Err(InvalidSnapshot::MissingSize(object)),
         None => Ok(()),
     }
 }

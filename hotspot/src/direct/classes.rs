@@ -17,6 +17,8 @@ const CACHE_SIZE: usize = 1024;
 
 /// What must be done for an instance, besides following the references in its fields.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+// The hot loop tests it for every object, and this form needs no decoding.
+#[repr(u8)]
 pub enum InstanceKind {
     Plain,
     ObjectArray,
@@ -110,12 +112,6 @@ impl<'a> Classes<'a> {
         Ok(self.recent[line].1)
     }
 
-    /// The class of an object whose address is known to be within the heap.
-    #[inline(always)]
-    pub fn id_of_object(&mut self, memory: &impl Memory, object: usize) -> Result<ClassId, Stop> {
-        self.id(memory, self.layout.objects.klass(memory, object))
-    }
-
     /// Checks that an address is within the heap, and gives the class of the object there.
     pub fn of_unchecked_address(
         &mut self,
@@ -125,7 +121,7 @@ impl<'a> Classes<'a> {
         if !self.layout.objects.is_in_heap(object) {
             return Err(Unsupported::OutsideHeap.into());
         }
-        let id = self.id_of_object(memory, object)?;
+        let id = self.id(memory, self.layout.objects.klass(memory, object))?;
         Ok(&self.list[id as usize])
     }
 

@@ -112,7 +112,14 @@ impl Record {
     /// Makes room for this many more edges and objects, so that adding them cannot abort.
     #[inline(always)]
     pub fn reserve(&mut self, more: usize) -> Result<(), Stop> {
-        Ok(self.edges.try_reserve(more).and(self.objects.try_reserve(more))?)
+        self.edges.try_reserve(more)?;
+        Ok(self.objects.try_reserve(more)?)
+    }
+
+    /// Makes room for this many calls of [`Self::begin`].
+    pub fn reserve_expansions(&mut self, more: usize) -> Result<(), Stop> {
+        self.starts.try_reserve(more)?;
+        Ok(self.sizes.small.try_reserve(more)?)
     }
 
     pub fn check_counts(&self) -> Result<(), Stop> {
@@ -121,16 +128,14 @@ impl Record {
 
     /// Starts on the edges of the next object in the queue.
     #[inline(always)]
-    pub fn begin(&mut self, class: ClassId, size: usize) -> Result<(), Stop> {
+    pub fn begin(&mut self, class: ClassId, size: usize) {
         let object = self.starts.len();
-        self.starts.try_reserve(1).and(self.sizes.small.try_reserve(1))?;
         self.objects[object] |= u64::from(class) << POSITION_BITS;
         self.starts.push(self.edges.len() as u32);
         self.sizes.small.push(size as u16);
         if size >= u16::MAX.into() {
             self.set_size(object as ObjectId, size as u64);
         }
-        Ok(())
     }
 
     /// Corrects the size of an expanded object. A lack of memory here is reported by [`Self::into_graph`].
@@ -143,7 +148,9 @@ impl Record {
     #[inline(always)]
     pub fn add(&mut self, address: usize, link: LinkId) -> Result<(), Stop> {
         if address != 0 {
-            let edge = self.edge_to(address, link)?;
+            let position = self.position(address)?;
+            let is_new = self.found.insert(position)?;
+            let edge = self.edge_to(position, is_new, link);
             self.edges.push(edge);
         }
         Ok(())
@@ -163,7 +170,9 @@ impl Record {
     /// Queues an object if it is new.
     pub fn find(&mut self, address: usize) -> Result<Target, Stop> {
         self.objects.try_reserve(1)?;
-        self.edge_to(address, links::CLASS).map(Target)
+        let position = self.position(address)?;
+        let is_new = self.found.insert(position)?;
+        Ok(Target(self.edge_to(position, is_new, links::CLASS)))
     }
 
     /// Like [`Self::find`], but a new object waits until the queue is empty. So every object that JVMTI can reach
@@ -222,13 +231,12 @@ impl Record {
 
     /// Queues an object if it is new. There must be room for it.
     #[inline(always)]
-    fn edge_to(&mut self, address: usize, link: LinkId) -> Result<Edge, Stop> {
-        let position = self.position(address)?;
-        if !self.found.insert(position)? {
-            return Ok(by_position(position, link));
+    fn edge_to(&mut self, position: usize, is_new: bool, link: LinkId) -> Edge {
+        if !is_new {
+            return by_position(position, link);
         }
         self.objects.push(position as u64);
-        Ok(Edge { to: self.objects.len() as ObjectId - 1, link })
+        Edge { to: self.objects.len() as ObjectId - 1, link }
     }
 
     fn postpone(&mut self, address: usize) -> Result<usize, Stop> {
@@ -273,7 +281,7 @@ mod tests {
         let mut record = Record::new(heap).unwrap();
         record.find(objects[0].0).unwrap();
         while let Some(address) = record.address(record.expanded()) {
-            record.begin(7, 16).unwrap();
+            record.begin(7, 16);
             let (_, held) = objects.iter().find(|(own, _)| *own == address).unwrap();
             held.iter().for_each(|&address| record.add(address, 9).unwrap());
         }

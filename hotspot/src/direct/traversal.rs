@@ -72,6 +72,7 @@ impl<'a> Traversal<'a> {
             while self.record.expanded() < self.record.count() {
                 if self.record.expanded().is_multiple_of(BATCH) {
                     self.check_limits(0, may_go_on)?;
+                    self.record.reserve_expansions(BATCH)?;
                 }
                 self.expand_next(memory, may_go_on)?;
             }
@@ -99,14 +100,14 @@ impl<'a> Traversal<'a> {
             memory.prefetch(ahead + 24);
         }
         let Some(object) = self.record.address(number) else { return Ok(()) };
-        let id = self.classes.id_of_object(memory, object)?;
+        let id = self.classes.id(memory, self.layout.objects.klass(memory, object))?;
         if self.classes.list[id as usize].starts_path {
             let start = (number as ObjectId, object, id);
             field_values::read_paths(memory, &mut self.classes, start, &mut self.field_values)?;
         }
-        let Self { layout, record, .. } = self;
+        let (layout, record) = (self.layout, &mut self.record);
         let class = &self.classes.list[id as usize];
-        record.begin(id, class.size_of(memory, layout, object))?;
+        record.begin(id, class.size_of(memory, layout, object));
         match class.kind {
             InstanceKind::PrimitiveArray => return Ok(()),
             InstanceKind::ObjectArray => {

@@ -8,6 +8,7 @@ use super::assembly::{self, Recording, RunningMethod};
 use super::callbacks::{Callback, Setup, Walk};
 use super::self_check::SelfCheck;
 use super::stop::{Stop, Unsupported};
+use super::traversal::MayGoOn;
 use crate::heap_walk;
 use crate::jvm::HotSpot;
 use crate::layout::Layout;
@@ -57,12 +58,14 @@ impl DirectWalker {
 
     /// Records all that the roots reach. Every few thousand objects, `may_go_on` is told the bytes in use and
     /// the objects found. `after_pause` runs as soon as the program goes on, and can drop the pins.
+    ///
+    /// It is not generic, so that the hot loop is compiled in this crate, where all its helpers can be inlined.
     pub fn walk(
         &self,
         env: &Env,
         request: Request<'_>,
-        mut may_go_on: impl FnMut(usize, usize) -> bool + Send,
-        after_pause: impl FnOnce(),
+        may_go_on: &mut MayGoOn<'_>,
+        after_pause: &mut dyn FnMut(),
     ) -> heapsets_bindings::Result<Result<Recording, Stop>> {
         let Request { paths, pins, running } = request;
         let setup =
@@ -72,7 +75,7 @@ impl DirectWalker {
             // SAFETY: `step` starts at objects that the JVM has reported, and reads only after the self-check has
             // confirmed the layout by which it goes on.
             let memory = unsafe { Raw::new(visit.reference.safepoint) };
-            let flow = Callback::of(&visit).and_then(|callback| walk.step(&memory, callback, &mut may_go_on));
+            let flow = Callback::of(&visit).and_then(|callback| walk.step(&memory, callback, may_go_on));
             flow.unwrap_or_else(|reason| {
                 stop = Some(reason);
                 Flow::Stop

@@ -97,7 +97,7 @@ impl<'a> ShapeTree<'a> {
         self.nodes.get((shape.0 as usize).checked_sub(1)?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn extend(&mut self, extension: Extension) -> Shape {
         let index = extension.before.0 as usize % RECENT_COUNT;
         if let Some((recent, shape)) = self.recent[index]
