@@ -83,6 +83,7 @@ pub fn of_set(set: &str, diagnostic: &SetDiagnostic) -> Diagnostic {
         UnmatchedConstant { constant, suggestion, .. } => {
             (Code::UnmatchedConstant, Some(constant), suggestion)
         }
+        UnloadedConstant { constant } => (Code::UnloadedConstant, Some(constant), &None),
         UnmatchedGeneration { pattern, .. } => (Code::UnmatchedGeneration, Some(pattern), &None),
         WrongValueType { field, .. } => (Code::WrongValueType, Some(field), &None),
         UnusedIgnore { class, field, class_is_loaded, suggestion } => {
@@ -110,7 +111,9 @@ fn statement(diagnostic: &SetDiagnostic) -> String {
         UnmatchedFilterField { class, field, .. } => format!("\"{class}\" has no reference field \"{field}\""),
         UnmatchedConditionField { class, field, .. } => format!("{class} has no instance field \"{field}\""),
         UnmatchedConstant { class: Some(class), constant, .. } => format!("{class} has no constant \"{constant}\""),
-        UnmatchedConstant { class: None, constant, .. } => format!("no loaded enum has a constant \"{constant}\""),
+        UnmatchedConstant { class: None, constant, .. } | UnloadedConstant { constant } => {
+            format!("no loaded enum has a constant \"{constant}\"")
+        }
         UnmatchedGeneration { pattern, newest } => {
             format!("no generation matches \"{pattern}\"; the newest is \"{newest}\"")
         }

@@ -37,6 +37,11 @@ pub enum Diagnostic {
         /// The nearest constant of that enum.
         suggestion: Option<String>,
     },
+    /// No loaded enum has the constant of a `<where>`, and the field is null in every object.
+    UnloadedConstant {
+        /// As the set has it.
+        constant: String,
+    },
     /// A `<generation>` matches no generation.
     UnmatchedGeneration {
         /// The name as the set spells it.

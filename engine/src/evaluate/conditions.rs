@@ -16,6 +16,8 @@ use crate::language::{Condition, Value};
 use crate::pattern::Pattern;
 use crate::spelling::nearest;
 
+const STRING: &str = "java.lang.String";
+
 /// The `candidates` that meet a condition. They are instances of the classes that match `class`. Adds a diagnostic
 /// if the condition has a mistake.
 pub fn objects_matching(
@@ -91,7 +93,8 @@ struct Wanted<'a> {
     /// The constants of that name, in all loaded enums.
     constants: Vec<EnumConstant<'a>>,
     /// A field that holds an instance of one of these classes could hold one of the `constants` too. They are the
-    /// enums of the constants, and all classes that are no enum, since the field's type may be an interface.
+    /// enums of the constants, and nearly all classes that are no enum, since the field's type may be an interface.
+    /// Strings and wrappers such as `AtomicReference` are left out: there the author surely meant their content.
     comparable_classes: FixedBitSet,
 }
 
@@ -121,9 +124,10 @@ impl<'a> Wanted<'a> {
                 None => Some(constant.class),
             };
             let enums: Vec<_> = wanted.constants.iter().filter_map(enum_of).collect();
-            wanted.comparable_classes = heap
-                .classes
-                .select(|class, _| jdk::enum_of(heap, class).is_none_or(|it| enums.contains(&it)));
+            wanted.comparable_classes = heap.classes.select(|id, class| match jdk::enum_of(heap, id) {
+                Some(own) => enums.contains(&own),
+                None => class.name != STRING && !jdk::is_wrapper(heap, id),
+            });
         }
         wanted
     }
@@ -161,11 +165,15 @@ impl Evidence {
         if self.makes_sense {
             return None;
         }
-        if let Value::Constant(name) = value
-            && (self.other_value.is_some() || self.has_null)
-        {
-            let is_wrong = self.other_value.is_some() || wanted.constants.is_empty();
-            return is_wrong.then(|| unmatched_constant(heap, name, self.other_value));
+        match (value, self.other_value.map(|held| heap.graph.class(held))) {
+            (Value::Constant(_), Some(held)) if jdk::is_wrapper(heap, held) => {
+                return Some(Diagnostic::WrongValueType { field: path.join("."), is_primitive: false });
+            }
+            (Value::Constant(name), Some(held)) => return Some(unmatched_constant(heap, name, held)),
+            (Value::Constant(name), None) if self.has_null => {
+                return wanted.constants.is_empty().then(|| unknown_constant(name));
+            }
+            _ => {}
         }
         match self.wrong_type {
             Some(WrongType::Reference) => {
@@ -179,13 +187,26 @@ impl Evidence {
     }
 }
 
-/// `held` is a value of the field. It tells which enum was meant.
-fn unmatched_constant(heap: &Heap, name: &str, held: Option<ObjectId>) -> Diagnostic {
-    let held_enum = held.and_then(|held| jdk::enum_of(heap, heap.graph.class(held)));
+/// For a field that is null in every object. Its enum may simply not be loaded, and no spelling of a constant
+/// could change the result. But a misspelt `null` could.
+fn unknown_constant(name: &str) -> Diagnostic {
+    let constant = name.to_owned();
+    match nearest(name, ["null"]) {
+        Some(null) => {
+            Diagnostic::UnmatchedConstant { class: None, constant, suggestion: Some(null.to_owned()) }
+        }
+        None => Diagnostic::UnloadedConstant { constant },
+    }
+}
+
+/// `held` is the class of a value of the field. It tells which enum was meant.
+fn unmatched_constant(heap: &Heap, name: &str, held: ClassId) -> Diagnostic {
+    let held_enum = jdk::enum_of(heap, held);
+    let named = held_enum.or(Some(held).filter(|&held| heap.classes[held].name == STRING));
     let constants =
         jdk::enum_constants(heap).into_iter().filter(|constant| Some(constant.class) == held_enum);
     Diagnostic::UnmatchedConstant {
-        class: held_enum.map(|class| heap.classes[class].name.clone()),
+        class: named.map(|class| heap.classes[class].name.clone()),
         constant: name.to_owned(),
         suggestion: nearest(name, constants.map(|constant| constant.name)).map(str::to_owned),
     }

@@ -117,6 +117,17 @@ fn a_value_of_the_wrong_type_is_a_mistake() {
 }
 
 #[test]
+fn a_wrapper_or_a_string_is_never_a_constant() {
+    for wrapper in ["java.util.concurrent.atomic.AtomicReference", "java.util.Optional"] {
+        let heap = format!("@A a a:Door state wrapper:{wrapper} value closed \n @A b b:Door state null");
+        assert_eq!(outcome(&heap, "state", "equals='CLOSED'"), wrong_type("state", false));
+        assert_eq!(outcome(&heap, "state.value", "equals='CLOSED'"), Members(1));
+    }
+    let text = outcome("@A a a:Door state text:java.lang.String", "state", "equals='CLOSED'");
+    assert_eq!(text, no_constant(Some("java.lang.String"), "CLOSED", None));
+}
+
+#[test]
 fn of_two_fields_with_one_name_the_named_class_decides() {
     let heap = "@A a a:Gate<Door Door.width =1 \n a width =2 \n a Door.state open \n a state closed";
     let of = |class: &str, condition: &str| {
@@ -143,10 +154,13 @@ fn a_field_that_only_a_subclass_has_is_no_mistake() {
 #[test]
 fn a_constant_of_an_enum_that_is_not_initialised_is_no_mistake() {
     let color = "@Color<java.lang.Enum RED null \n @Color $VALUES null";
-    for door in ["@A a a:Door color null", "@A a a:Door color custom:Paint"] {
+    for (door, of_no_constant) in [
+        ("@A a a:Door color null", Mistake(Diagnostic::UnloadedConstant { constant: "$VALUES".into() })),
+        ("@A a a:Door color custom:Paint", no_constant(None, "$VALUES", None)),
+    ] {
         let heap = format!("{color} \n {door}");
         assert_eq!(outcome(&heap, "color", "equals='RED'"), Members(0));
-        assert_eq!(outcome(&heap, "color", "equals='$VALUES'"), no_constant(None, "$VALUES", None));
+        assert_eq!(outcome(&heap, "color", "equals='$VALUES'"), of_no_constant);
     }
     let of_other_enum = outcome(&format!("{color} \n {CLOSED_DOOR}"), "state", "equals='RED'");
     assert_eq!(of_other_enum, no_constant(Some("State"), "RED", None));
@@ -157,7 +171,9 @@ fn where_all_fields_are_null_a_constant_of_any_enum_will_do() {
     let heap = "@A a a:Door state null";
     assert_eq!(outcome(heap, "state", "equals='OPEN'"), Members(0));
     assert_eq!(outcome(heap, "state", "not-equals='OPEN'"), Members(1));
-    assert_eq!(outcome(heap, "state", "equals='nul'"), no_constant(None, "nul", None));
+    assert_eq!(outcome(heap, "state", "equals='nul'"), no_constant(None, "nul", Some("null")));
+    let unloaded = Diagnostic::UnloadedConstant { constant: "TIMED_OUT".into() };
+    assert_eq!(outcome(heap, "state", "equals='TIMED_OUT'"), Mistake(unloaded));
     let later_value = outcome(&format!("{heap} \n {CLOSED_DOOR}"), "state", "equals='TERMINATED'");
     assert_eq!(later_value, no_constant(Some("State"), "TERMINATED", None));
 }

@@ -28,6 +28,12 @@ pub fn enum_of(heap: &Heap, class: ClassId) -> Option<ClassId> {
     heap.classes.lineage(class).iter().copied().rfind(is_enum)
 }
 
+/// Whether the instances of a class only wrap another object, such as a constant, in a field called `value`.
+pub fn is_wrapper(heap: &Heap, class: ClassId) -> bool {
+    const WRAPPERS: [&str; 2] = ["java.util.Optional", "java.util.concurrent.atomic.AtomicReference"];
+    heap.classes.lineage(class).iter().any(|&it| WRAPPERS.contains(&heap.classes[it].name.as_str()))
+}
+
 /// The constants of all loaded enums.
 ///
 /// A heap does not show which static fields are constants. So a field counts if it holds an instance of an enum,

@@ -11,7 +11,7 @@ mod references;
 
 pub use collections::CollectionPart;
 pub(crate) use collections::{Collections, is_iteration_order_field};
-pub use enums::{EnumConstant, enum_constants, enum_of};
+pub use enums::{EnumConstant, enum_constants, enum_of, is_wrapper};
 pub use fillers::Fillers;
 pub use loaders::{
     Metadata, implied_references, is_built_in_loader, is_loader_field, is_permanent, loader_classes,

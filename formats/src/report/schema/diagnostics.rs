@@ -33,6 +33,7 @@ pub enum Code {
     UnmatchedConstant,
     UnmatchedGeneration,
     WrongValueType,
+    UnloadedConstant,
     UnusedIgnore,
     FieldLeadsNowhere,
     GarbageUnseen,
