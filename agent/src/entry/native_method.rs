@@ -4,14 +4,14 @@
 //! static native Object[] call(int version, byte[] request, Reference<?>[] subjects, Reference<?>[] released)
 //! ```
 //!
-//! A test calls it on a healthy JVM, where objects may be made. So the `jni` crate reads its arguments and makes
-//! its result. The capture in between uses the raw bindings.
+//! Objects may be made here, so the `jni` crate reads the arguments and makes the result. The capture in between
+//! uses the raw bindings.
 
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use heapsets_bindings::{Jni, Object, Vm, Weak};
-use jni::errors::{Error, Result};
+use jni::errors::{Error, JniError, Result};
 use jni::objects::{JByteArray, JClass, JObject, JObjectArray};
 use jni::sys::jint;
 use jni::{Env, EnvUnowned, Outcome};
@@ -102,7 +102,7 @@ fn elements<'local>(env: &mut Env<'local>, array: &JObjectArray<'_>) -> Result<V
 fn to_java<'local>(env: &mut Env<'local>, native: &JClass<'_>, answer: &Answer) -> Result<JObject<'local>> {
     // A look-up by name could run the code of the thread's context class loader.
     let object_class = env.get_superclass(native)?.ok_or(Error::NullPtr("java.lang.Object"))?;
-    let response = env.byte_array_from_slice(&answer.response)?.into();
+    let response = new_bytes(env, &answer.response)?;
     let members = match &answer.members {
         Some(members) => {
             let members = still_alive(env, members)?;
@@ -113,6 +113,20 @@ fn to_java<'local>(env: &mut Env<'local>, native: &JClass<'_>, answer: &Answer) 
     new_array(env, &object_class, &[response, members])
 }
 
+/// The crate's own function must not be used. When the heap is full, it looks up `OutOfMemoryError` to name the
+/// exception. That allocates too, and it recurses until the stack overflows.
+fn new_bytes<'local>(env: &mut Env<'local>, bytes: &[u8]) -> Result<JObject<'local>> {
+    let length = bytes.len().try_into().map_err(|_| Error::IndexOutOfBounds)?;
+    // SAFETY: the pointer is this thread's JNI, and the result is null or a new local reference to a byte array.
+    let array =
+        unsafe { JByteArray::from_raw(env, ((**env.get_raw()).v1_1.NewByteArray)(env.get_raw(), length)) };
+    if array.is_null() {
+        return Err(Error::JavaException);
+    }
+    array.set_region(env, 0, bytemuck::cast_slice(bytes))?;
+    Ok(array.into())
+}
+
 fn still_alive<'local>(env: &mut Env<'local>, objects: &[Weak]) -> Result<Vec<JObject<'local>>> {
     make_room(env, objects.len());
     let upgrade = |weak: &Weak| {
@@ -120,7 +134,12 @@ fn still_alive<'local>(env: &mut Env<'local>, objects: &[Weak]) -> Result<Vec<JO
         let weak = unsafe { JObject::from_raw(env, weak.raw().cast()) };
         env.new_local_ref(&weak)
     };
-    objects.iter().map(upgrade).filter(|object| !matches!(object, Err(Error::ObjectFreed))).collect()
+    let mut alive = Vec::new();
+    alive.try_reserve_exact(objects.len()).map_err(|_| Error::JniCall(JniError::NoMemory))?;
+    for object in objects.iter().map(upgrade).filter(|object| !matches!(object, Err(Error::ObjectFreed))) {
+        alive.push(object?);
+    }
+    Ok(alive)
 }
 
 fn new_array<'local>(

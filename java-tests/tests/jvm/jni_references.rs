@@ -1,9 +1,8 @@
 //! The agent releases the JNI references that it makes. Each one that it forgot would use native memory for ever.
 
-use std::process::Command;
-
 use heapsets_java_tests::*;
-use tempfile::TempDir;
+
+use crate::native_method::with_java_api;
 
 const ROUNDS: usize = 10;
 /// The JIT holds references of its own while a method waits to be compiled, and they would change the counts.
@@ -31,25 +30,10 @@ fn jdks_that_count() -> Vec<&'static Jdk> {
     jdks_since(11)
 }
 
-/// Compiles the program `ApiCalls`, and the sources of the Java API that it uses. So the test needs no Maven.
-fn compile_api_calls(jdk: &Jdk) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    let mut javac = Command::new(jdk.tool("javac"));
-    javac
-        .args(["-encoding", "UTF-8", "-sourcepath", "java/api/src/main/java", "-cp"])
-        .arg(classes().join("app"));
-    javac.args(["java-tests/programs/api/ApiCalls.java", "-d"]).arg(folder.path());
-    let output = javac.current_dir(repository()).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    folder
-}
-
 #[test]
 fn calls_of_the_java_api_leave_none_behind() {
     for jdk in jdks_that_count() {
-        let compiled = compile_api_calls(jdk);
-        let flags = format!("{NO_JIT} -cp {}:{}", compiled.path().display(), classes().join("app").display());
-        assert_flat(jdk.launch("ApiCalls").flags(&flags).agent("").start(), |jvm| jvm.order("call"));
+        assert_flat(with_java_api(jdk, "ApiCalls").flags(NO_JIT).start(), |jvm| jvm.order("call"));
     }
 }
 

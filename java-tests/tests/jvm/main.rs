@@ -11,6 +11,7 @@ mod jni_references;
 mod leaks;
 mod limits;
 mod lost_ui;
+mod native_method;
 mod panics;
 mod strict;
 mod trace;
