@@ -1,4 +1,4 @@
-//! Safe Rust over JNI and JVMTI, as their specifications describe them. What only HotSpot has is in `hotspot`.
+//! Safe Rust over JNI and JVMTI. Whatever reads HotSpot's own memory is in the `hotspot` crate.
 //!
 //! Nothing here allocates on the Java heap unless it says so, because the agent also runs when that heap
 //! is full and after the collector has stopped.

@@ -45,6 +45,11 @@ pub fn collect<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     list
 }
 
+/// The same for code outside [`catch_out_of_memory`].
+pub fn try_collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>, OutOfMemory> {
+    catch_out_of_memory(|| collect(items))
+}
+
 /// An empty vector that takes `capacity` items without growing.
 pub(crate) fn with_capacity<T>(capacity: usize) -> Vec<T> {
     let mut list = Vec::new();

@@ -85,7 +85,7 @@ impl Memory for Raw<'_> {
 }
 
 pub const PAGE: usize = 4096;
-/// A trial needs far fewer; a wrong layout could lead it round in circles.
+/// The self-check needs far fewer; a wrong layout could lead it round in circles.
 const MAX_GUARDED_READS: usize = 4_000_000;
 
 /// Fills a buffer from an address.

@@ -7,6 +7,7 @@ use heapsets_analysis::memory::{EVALUATION_BYTES, PIN_BYTES};
 use heapsets_bindings::{Capability, Env, Global, Jni, Object, Tag, Vm};
 use heapsets_engine::heap::ObjectId;
 use heapsets_engine::heap::jdk::Fillers;
+use heapsets_engine::memory::try_collect;
 use heapsets_hotspot::direct::{self, DirectWalker, Recording, RunningMethod, Stop};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -49,7 +50,7 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>) -> Result<Captur
     };
     snapshot.blind_spots = blind_spots::of(&env, Fillers::of(env.java_version(), boot_class));
     snapshot.generations = request.generations.of(&snapshot.classes, ages_by_object(&ages, &pinned)?);
-    let known = known.into_iter().map(|pin| pinned[pin?]).collect();
+    let known = try_collect(known.into_iter().map(|pin| pinned[pin?]))?;
     Ok(Capture { snapshot, known, loaders: LoaderIndex::ClassAddresses(class_addresses) })
 }
 

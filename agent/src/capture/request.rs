@@ -17,6 +17,8 @@ pub struct Request<'a> {
     pub limits: &'a Limits,
     /// Objects whose ids are wanted.
     pub known: &'a [Weak],
+    /// Only paths and retainers show them, and the `jvmti` walker needs extra work to find them all.
+    pub wants_thread_names: bool,
 }
 
 pub struct Capture {
@@ -33,7 +35,11 @@ impl Request<'_> {
         jni: &mut Jni<'_>,
         mut pin: impl FnMut(&Jni<'_>, Object<'_>) -> Result<T, Failure>,
     ) -> Result<Vec<Option<T>>, Failure> {
-        let each = |weak| jni.frame(|jni| jni.upgrade(weak).map(|object| pin(jni, object)).transpose());
-        self.known.iter().map(each).collect()
+        let mut pinned = Vec::new();
+        pinned.try_reserve_exact(self.known.len())?;
+        for weak in self.known {
+            pinned.push(jni.frame(|jni| jni.upgrade(weak).map(|object| pin(jni, object)).transpose())?);
+        }
+        Ok(pinned)
     }
 }

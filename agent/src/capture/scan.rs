@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 use heapsets_analysis::memory::SCANNED_OBJECT_BYTES;
 use heapsets_bindings::{Capability, Env, Flow, Jni, Object, Tag};
+use heapsets_engine::memory::try_collect;
 
 use super::catalog::Catalog;
 use super::failure::Failure;
@@ -37,5 +38,5 @@ pub fn instances<'f>(
         })
     })?;
     let found = scratch.objects_with_tags(jni, &[FOUND, FOUND | WANTED_CLASS])?;
-    Ok(found.into_iter().map(|(object, _)| object).collect())
+    Ok(try_collect(found.into_iter().map(|(object, _)| object))?)
 }

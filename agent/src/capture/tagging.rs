@@ -8,6 +8,7 @@ use heapsets_bindings::{Capability, Env, Flow, Global, Jni, Object, Source, Tag}
 use heapsets_engine::heap::jdk::Fillers;
 use heapsets_engine::heap::{ClassId, Classes};
 use heapsets_engine::language::{Expression, SetDefinition};
+use heapsets_engine::memory::try_collect;
 use heapsets_engine::{Pattern, needs};
 use heapsets_hotspot::HotSpot;
 use heapsets_hotspot::heap_walk::{self, Visit};
@@ -68,7 +69,7 @@ pub fn instances_of<'f>(
 ) -> Result<Vec<Object<'f>>, Failure> {
     let env = Env::new(jni.vm(), &[Capability::TagObjects])?;
     Tagger { env: &env, tracked: &Tracked::Matching(classes) }.tag_all(jni, 1, limits)?;
-    Ok(env.objects_with_tags(jni, &[1])?.into_iter().map(|(object, _)| object).collect())
+    Ok(try_collect(env.objects_with_tags(jni, &[1])?.into_iter().map(|(object, _)| object))?)
 }
 
 pub(super) struct Tagger<'a> {

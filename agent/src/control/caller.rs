@@ -3,7 +3,7 @@
 use heapsets_bindings::{Jni, Object, Weak};
 use heapsets_engine::Pattern;
 use heapsets_engine::heap::{self, ObjectId};
-use heapsets_engine::memory::OutOfMemory;
+use heapsets_engine::memory::{OutOfMemory, try_collect};
 
 use crate::capture::Failure;
 
@@ -47,27 +47,31 @@ impl Caller {
     }
 
     /// Describes the caller for a snapshot, in which its objects have these `ids`.
-    pub fn describe(&self, ids: &[Option<ObjectId>]) -> Option<heap::Caller> {
-        let with = |role| self.ids_with(role, ids).into_iter().flatten().collect();
-        (!self.objects.is_empty()).then(|| heap::Caller {
-            subjects: with(Role::Subject),
-            arguments: with(Role::Argument),
+    pub fn describe(&self, ids: &[Option<ObjectId>]) -> Result<Option<heap::Caller>, OutOfMemory> {
+        if self.objects.is_empty() {
+            return Ok(None);
+        }
+        let with = |role| try_collect(self.ids_with(role, ids).flatten());
+        Ok(Some(heap::Caller {
+            subjects: with(Role::Subject)?,
+            arguments: with(Role::Argument)?,
             own_classes: self.own_classes.clone(),
             method: NATIVE_METHOD.to_owned(),
-            released: with(Role::Released),
+            released: with(Role::Released)?,
             releasers: self.releasers.clone(),
-        })
+        }))
     }
 
     /// The `ids` of its objects, with `None` for those that have another role.
-    pub fn ids_with(&self, role: Role, ids: &[Option<ObjectId>]) -> Vec<Option<ObjectId>> {
-        self.roles.iter().zip(ids).map(|(&own, id)| id.filter(|_| own == role)).collect()
+    pub fn ids_with(&self, role: Role, ids: &[Option<ObjectId>]) -> impl Iterator<Item = Option<ObjectId>> {
+        self.roles.iter().zip(ids).map(move |(&own, id)| id.filter(|_| own == role))
     }
 
     /// The objects at these `positions`, which are in ascending order.
-    pub fn into_objects(self, positions: &[usize]) -> Vec<Weak> {
-        let wanted =
-            self.objects.into_iter().enumerate().filter(|(at, _)| positions.binary_search(at).is_ok());
-        wanted.map(|(_, object)| object).collect()
+    pub fn into_objects(mut self, positions: &[usize]) -> Vec<Weak> {
+        let mut next = 0..;
+        self.objects
+            .retain(|_| next.next().is_some_and(|position| positions.binary_search(&position).is_ok()));
+        self.objects
     }
 }

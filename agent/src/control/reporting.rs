@@ -6,6 +6,7 @@ use std::time::{Instant, SystemTime};
 use heapsets_analysis::{self as analysis, Origin, Query};
 use heapsets_bindings::{Env, Jni};
 use heapsets_engine::heap::SnapshotBuilder;
+use heapsets_engine::memory::try_collect;
 use heapsets_formats::options::{Format, Walker};
 use heapsets_formats::report::{Report, Trigger};
 use heapsets_formats::text::milliseconds;
@@ -51,15 +52,21 @@ pub fn report(
         memory_limit: limits.memory,
     };
     let evaluate = || {
-        let request = Request { sets: &settings.sets, generations, limits: &limits, known: &caller.objects };
+        let request = Request {
+            sets: &settings.sets,
+            generations,
+            limits: &limits,
+            known: &caller.objects,
+            wants_thread_names: query.paths > 0 || query.retainers,
+        };
         let Capture { snapshot, known, loaders } =
             capture::capture(env.vm(), jni, settings.walker, request, |reason| {
                 (origin.walker, origin.fallback_reason) = ("jvmti", Some(reason.to_string()));
             })?;
-        let snapshot = SnapshotBuilder { caller: caller.describe(&known), ..snapshot }.build()?;
+        let snapshot = SnapshotBuilder { caller: caller.describe(&known)?, ..snapshot }.build()?;
         capture::inject_panic("analysis");
         let findings = analysis::report(&origin, &snapshot, &query)?;
-        let candidates = caller.ids_with(Role::Candidate, &known);
+        let candidates = try_collect(caller.ids_with(Role::Candidate, &known))?;
         let first = query.sets.first().filter(|_| candidates.iter().any(Option::is_some));
         let members = first.map(|set| analysis::members_among(&snapshot, set, &candidates)).transpose()?;
         let details = loader_details::find(env, jni, &loaders, snapshot.heap(), findings.loaders());

@@ -29,7 +29,8 @@ pub struct Recorder {
     pub has_roots: bool,
     /// The latest root that may be a thread, whose frames follow it.
     thread: Option<ObjectId>,
-    tagged: u64,
+    /// The number of objects that have a tag.
+    pub tagged: u64,
     untagged: AddressTable,
     /// Whether a callback came without addresses.
     lacked_addresses: bool,

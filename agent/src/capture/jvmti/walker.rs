@@ -45,9 +45,13 @@ pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>) -> Result<Captur
         jni.frame(|jni| walker.prepare(jni))?;
         let threads = jni.frame(|jni| walker.read_stacks(jni))?;
         walker.walk()?;
+        let tagged = walker.recorder.tagged;
         if let Some(mut snapshot) = jni.frame(|jni| walker.finish(jni))? {
             (snapshot.readings, snapshot.thread_names) = (readings, threads);
-            threads::add_names(&env, jni, &mut snapshot, request.limits);
+            if request.wants_thread_names {
+                // A thread without its name is no reason to lose the report.
+                let _ = threads::add_names(&env, jni, &mut snapshot, tagged, request.limits);
+            }
             return Ok(Capture { snapshot, known, loaders: LoaderIndex::Tags(env, |tag| Mark(tag).id()) });
         }
     }
@@ -223,8 +227,8 @@ impl Walker<'_> {
     }
 }
 
-/// The other unreported references that can appear during a capture lead to a class that is newer than the walk,
-/// or to what the JDK has just cached about a class.
+/// Whether a new reference of this kind, to an object that the walk has not seen, makes the capture start again.
+/// The other kinds lead only to a class that is newer than the walk, or to what the JDK has just cached about one.
 fn can_hold_the_programs_objects(via: Via<'_>) -> bool {
     matches!(
         via,
