@@ -44,6 +44,10 @@ pub struct Origin {
     pub walker: &'static str,
     /// Why the direct walker could not be used, if another has taken its place.
     pub fallback_reason: Option<String>,
+    /// Whether the heap was read in a forked copy of the JVM.
+    pub is_forked: bool,
+    /// Why it was not, if the source could have forked.
+    pub in_place_reason: Option<String>,
     /// The process id of the JVM.
     pub pid: u32,
     /// When the snapshot was taken.

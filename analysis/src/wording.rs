@@ -21,6 +21,8 @@ pub enum CaptureDiagnostic<'a> {
     RetainersLeftOut(Option<MemoryLimit>),
     /// The direct walker could not be used, for this reason.
     WalkerFallback(&'a str),
+    /// The heap was not read in a forked copy, for this reason.
+    ReadInPlace(&'a str),
     AfterShutdown,
 }
 
@@ -62,6 +64,9 @@ pub fn of_capture(diagnostic: CaptureDiagnostic<'_>) -> Diagnostic {
             Note,
             format!("the direct walker, whose pause is shorter, could not be used: {reason}."),
         ),
+        ReadInPlace(reason) => {
+            (Code::ReadInPlace, Note, format!("the heap was read in place, not in a forked copy: {reason}."))
+        }
         AfterShutdown => (
             Code::AfterShutdown,
             Note,

@@ -46,6 +46,8 @@ pub enum Failure {
         size(1_000_000 * TAG_BYTES)
     )]
     TooManyToTrack(u64),
+    #[error("it was cancelled")]
+    Cancelled,
     #[error("an internal error; see the message on standard error")]
     Panic,
 }

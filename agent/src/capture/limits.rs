@@ -6,23 +6,27 @@ use heapsets_analysis::memory::MemoryLimit;
 use heapsets_bindings::{Flow, time_paused};
 use heapsets_engine::heap::GraphFull;
 
+use super::cancellation::Cancellation;
 use super::failure::Failure;
 use super::faults::inject_panic;
 
 /// Reading the clock costs about as much as a callback does.
 const CALLBACKS_PER_CHECK: u32 = 256;
+/// The time between two looks at whether the work has been cancelled.
+const CANCELLATION_PERIOD: Duration = Duration::from_millis(20);
 
 /// What one capture, or the closing of one generation, may cost over all its pauses.
 pub struct Limits {
     max_pause: Option<Duration>,
     pub memory: MemoryLimit,
+    cancellation: Cancellation,
     paused_before: Duration,
 }
 
 impl Limits {
-    pub fn new(max_pause: Option<Duration>, max_memory: Option<u64>) -> Self {
+    pub fn new(max_pause: Option<Duration>, max_memory: Option<u64>, cancellation: Cancellation) -> Self {
         let memory = MemoryLimit::new(max_memory, heapsets_os::memory_left::bytes());
-        Self { max_pause, memory, paused_before: time_paused() }
+        Self { max_pause, memory, cancellation, paused_before: time_paused() }
     }
 
     pub fn paused(&self) -> Duration {
@@ -31,6 +35,10 @@ impl Limits {
 
     pub fn check_memory(&self, bytes: u64) -> Result<(), Failure> {
         Ok(self.memory.check(bytes)?)
+    }
+
+    pub fn check_cancellation(&self) -> Result<(), Failure> {
+        if self.cancellation.is_cancelled() { Err(Failure::Cancelled) } else { Ok(()) }
     }
 
     /// Runs a walk whose callbacks go through the [`WalkGuard`], and returns whatever stopped it.
@@ -42,6 +50,7 @@ impl Limits {
             limits: self,
             start: Instant::now(),
             paused: self.paused(),
+            next_look: Duration::ZERO,
             callbacks: 0,
             failure: None,
         };
@@ -56,6 +65,8 @@ pub struct WalkGuard<'a> {
     limits: &'a Limits,
     start: Instant,
     paused: Duration,
+    /// When to look for a cancellation, as a time since `start`.
+    next_look: Duration,
     callbacks: u32,
     failure: Option<Failure>,
 }
@@ -80,9 +91,14 @@ impl WalkGuard<'_> {
         self.check(bytes).map_err(|failure| self.failure = Some(failure)).is_ok()
     }
 
-    fn check(&self, bytes: u64) -> Result<(), Failure> {
+    fn check(&mut self, bytes: u64) -> Result<(), Failure> {
+        let elapsed = self.start.elapsed();
+        if elapsed >= self.next_look {
+            self.next_look = elapsed + CANCELLATION_PERIOD;
+            self.limits.check_cancellation()?;
+        }
         match self.limits.max_pause {
-            Some(limit) if self.paused + self.start.elapsed() > limit => Err(Failure::Pause(limit)),
+            Some(limit) if self.paused + elapsed > limit => Err(Failure::Pause(limit)),
             _ => self.limits.check_memory(bytes),
         }
     }

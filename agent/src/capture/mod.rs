@@ -3,6 +3,7 @@
 //! `walkers` picks one of the two walkers, `direct` and `jvmti`. The other files serve both.
 
 mod blind_spots;
+mod cancellation;
 mod catalog;
 mod direct;
 mod failure;
@@ -19,6 +20,7 @@ mod tagging;
 mod unreported;
 mod walkers;
 
+pub use cancellation::Cancellation;
 pub use catalog::Catalog;
 pub use failure::Failure;
 pub use faults::inject_panic;

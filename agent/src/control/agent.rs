@@ -14,6 +14,7 @@ use super::commands::{Job, State, Status};
 use super::periodic::Schedule;
 use super::requests;
 use super::settings::{Purpose, Settings};
+use crate::capture::Cancellation;
 use crate::log::{self, Log};
 use crate::trace;
 
@@ -99,7 +100,9 @@ impl Agent {
             if options.commands.is_empty() && (options.trace.file.is_none() || !options.sets.is_empty()) {
                 settings.log.say("the options are in force; add the command `dump` for a report now");
             }
-            state.execute(self.env(jni.vm()), jni, &options.commands, &settings, Job::default()).status
+            let job =
+                Job { cancellation: Cancellation::of_request(options.request.as_deref()), ..Job::default() };
+            state.execute(self.env(jni.vm()), jni, &options.commands, &settings, job).status
         })
         .unwrap_or(Status::Failed)
     }

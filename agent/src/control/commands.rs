@@ -11,9 +11,9 @@ use super::caller::{Caller, Role};
 use super::class_path::ClassPath;
 use super::outputs;
 use super::periodic::Schedule;
-use super::reporting::{self, Reported};
+use super::reporting::{self, Reported, Task};
 use super::settings::Settings;
-use crate::capture::{self, Failure, Generations, Tracked};
+use crate::capture::{self, Cancellation, Failure, Generations, Tracked};
 
 /// How an option string fared. jcmd prints it as the return code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,7 +47,7 @@ pub enum Timeline {
     Private(u64),
 }
 
-/// What a call from Java adds to its commands. The default serves everyone else.
+/// What a call from Java or a request adds to its commands. The default serves everyone else.
 #[derive(Default)]
 pub struct Job {
     pub caller: Caller,
@@ -56,6 +56,7 @@ pub struct Job {
     pub is_quiet: bool,
     /// Whether the caller wants the members of the first set.
     pub wants_members: bool,
+    pub cancellation: Cancellation,
 }
 
 /// What came of some commands.
@@ -86,7 +87,8 @@ impl State {
             Command::Generation(description) => {
                 let generations = self.generations.entry(job.timeline).or_default();
                 let tracked = Tracked::new(&settings.generations, &settings.sets);
-                let advanced = generations.advance(jni, description, tracked, &settings.limits());
+                let advanced =
+                    generations.advance(jni, description, tracked, &settings.limits(&job.cancellation));
                 advanced
                     .map_err(|failure| {
                         settings.log.say(&format!("the generation was not advanced: {failure}"))
@@ -125,7 +127,8 @@ impl State {
         let untouched = Generations::default();
         let generations = self.generations.get(&job.timeline).unwrap_or(&untouched);
         let mut report = |jni: &mut Jni<'_>, caller: &Caller| {
-            reporting::report(env, jni, trigger, settings, generations, caller, &mut self.class_path)
+            let task = Task { trigger, settings, generations, caller, cancellation: &job.cancellation };
+            reporting::report(env, jni, task, &mut self.class_path)
         };
         let (mut reported, mut is_whole) = (report(jni, &job.caller), true);
         // Objects can be handed over only if they were known before the walk, so a second one follows.
@@ -137,6 +140,9 @@ impl State {
                     is_whole = false;
                 }
             }
+        }
+        if job.cancellation.is_cancelled() {
+            return (reported, false);
         }
         if !job.is_quiet {
             self.reports += 1;
@@ -156,7 +162,7 @@ fn add_candidates(
     let classes = report.sets.iter().take(1).flat_map(|set| &set.classes);
     let classes = classes.map(|class| Pattern::new(&class.name)).collect();
     jni.frame(|jni| {
-        let candidates = capture::instances_of(jni, classes, &settings.limits())?;
+        let candidates = capture::instances_of(jni, classes, &settings.limits(&Cancellation::default()))?;
         // A frame of its own, as -Xcheck:jni counts the references in the current one.
         jni.frame(|jni| {
             candidates.into_iter().try_for_each(|object| caller.add(jni, Role::Candidate, object))

@@ -187,8 +187,13 @@ fn run(
                 set.expression = Arc::new(Expression::And(operands.into()));
             }
         }
-        let job =
-            Job { caller, timeline, is_quiet: settings.outputs.is_empty(), wants_members: request.members };
+        let job = Job {
+            caller,
+            timeline,
+            is_quiet: settings.outputs.is_empty(),
+            wants_members: request.members,
+            ..Job::default()
+        };
         Ok(state.execute(env, jni, &options.commands, &settings, job))
     });
     outcome.unwrap_or_else(|| {

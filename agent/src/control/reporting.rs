@@ -15,7 +15,7 @@ use super::caller::{Caller, Role};
 use super::class_path::ClassPath;
 use super::loader_details;
 use super::settings::Settings;
-use crate::capture::{self, Capture, Failure, Generations, Request};
+use crate::capture::{self, Cancellation, Capture, Failure, Generations, Request};
 
 pub struct Reported {
     pub report: Report,
@@ -23,22 +23,27 @@ pub struct Reported {
     pub members: Vec<usize>,
 }
 
+/// What one report is made from.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub trigger: Trigger,
+    pub settings: &'a Settings,
+    pub generations: &'a Generations,
+    pub caller: &'a Caller,
+    pub cancellation: &'a Cancellation,
+}
+
 /// Always gives a report. After a failure or a panic it is an abandoned one, in which every set is inconclusive.
-pub fn report(
-    env: &Env,
-    jni: &mut Jni<'_>,
-    trigger: Trigger,
-    settings: &Settings,
-    generations: &Generations,
-    caller: &Caller,
-    class_path: &mut ClassPath,
-) -> Reported {
+pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut ClassPath) -> Reported {
     let start = Instant::now();
-    let limits = settings.limits();
+    let Task { trigger, settings, generations, caller, cancellation } = task;
+    let limits = settings.limits(cancellation);
     let mut origin = Origin {
         trigger,
         walker: if settings.walker == Walker::Jvmti { "jvmti" } else { "direct" },
         fallback_reason: None,
+        is_forked: false,
+        in_place_reason: None,
         pid: std::process::id(),
         time: SystemTime::now(),
         jvm: [c"java.vm.name", c"java.vm.version"]

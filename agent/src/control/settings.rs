@@ -11,11 +11,11 @@ use std::time::Duration;
 use heapsets_analysis::Query;
 use heapsets_engine::Pattern;
 use heapsets_engine::language::SetDefinition;
-use heapsets_formats::options::{Command, Options, Output, Triggers, Walker};
+use heapsets_formats::options::{Command, Options, Output, SnapshotMode, Triggers, Walker};
 use heapsets_formats::text::printable;
 use heapsets_formats::{report_file, set_files};
 
-use crate::capture::Limits;
+use crate::capture::{Cancellation, Limits};
 use crate::log::Log;
 
 #[derive(Debug, Clone)]
@@ -29,6 +29,7 @@ pub struct Settings {
     pub paths: usize,
     pub retainers: bool,
     pub walker: Walker,
+    pub snapshot: SnapshotMode,
     pub generations: Vec<Pattern>,
     pub max_pause: Option<Duration>,
     pub max_memory: Option<u64>,
@@ -47,6 +48,7 @@ impl Default for Settings {
             paths: Query::DEFAULT_PATHS,
             retainers: false,
             walker: Walker::Auto,
+            snapshot: SnapshotMode::Auto,
             generations: Vec::new(),
             max_pause: None,
             max_memory: None,
@@ -117,8 +119,8 @@ impl Settings {
     }
 
     /// The limits for work that starts now.
-    pub fn limits(&self) -> Limits {
-        Limits::new(self.max_pause, self.max_memory)
+    pub fn limits(&self, cancellation: &Cancellation) -> Limits {
+        Limits::new(self.max_pause, self.max_memory, cancellation.clone())
     }
 
     fn inherited(&self, options: &Options, purpose: &Purpose) -> Self {
@@ -159,6 +161,7 @@ impl Settings {
         }
         problems.extend(options.trace.contradiction());
         self.walker = options.walker.unwrap_or(self.walker);
+        self.snapshot = options.snapshot.unwrap_or(self.snapshot);
         self.triggers = options.triggers.unwrap_or(self.triggers);
         self.every = options.every.or(self.every);
         self.fail |= options.fail;

@@ -110,6 +110,7 @@ fn header(origin: &Origin, generations: &[String]) -> Report {
         format: FORMAT,
         trigger: origin.trigger,
         walker: origin.walker.to_owned(),
+        snapshot: origin.is_forked,
         pid: origin.pid,
         time: humantime::format_rfc3339_seconds(origin.time).to_string(),
         jvm: origin.jvm.clone(),
@@ -117,9 +118,9 @@ fn header(origin: &Origin, generations: &[String]) -> Report {
         ..Report::default()
     };
     let at_exit = (origin.trigger == Trigger::Exit).then_some(CaptureDiagnostic::AfterShutdown);
-    for note in
-        at_exit.into_iter().chain(origin.fallback_reason.as_deref().map(CaptureDiagnostic::WalkerFallback))
-    {
+    let fallback = origin.fallback_reason.as_deref().map(CaptureDiagnostic::WalkerFallback);
+    let in_place = origin.in_place_reason.as_deref().map(CaptureDiagnostic::ReadInPlace);
+    for note in [at_exit, fallback, in_place].into_iter().flatten() {
         wording::add(&mut report, wording::of_capture(note));
     }
     report

@@ -71,6 +71,8 @@ fn report(snapshot: &Snapshot, query: &Query<'_>) -> Result<Report, OutOfMemory>
         trigger: Trigger::Dump,
         walker: "direct",
         fallback_reason: None,
+        is_forked: false,
+        in_place_reason: None,
         pid: 1,
         time: UNIX_EPOCH,
         jvm: String::new(),

@@ -55,6 +55,9 @@ pub struct CaptureFlags {
     /// How to read the heap [default: auto]
     #[arg(long, value_parser = ["auto", "direct", "jvmti"])]
     walker: Option<String>,
+    /// Whether to read the heap in a forked copy of the JVM, which keeps the pause short [default: auto]
+    #[arg(long, value_parser = ["auto", "on", "off"])]
+    snapshot: Option<String>,
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -64,6 +67,7 @@ impl CaptureFlags {
         let mut options = self.limits.options();
         options.add_each("paths", self.paths);
         options.add_each("walker", &self.walker);
+        options.add_each("snapshot", &self.snapshot);
         if self.retainers || needs_retainers {
             options.flag("retainers");
         }

@@ -5,7 +5,7 @@ use heapsets_engine::language::parse_size;
 use heapsets_engine::spelling::advice;
 
 use super::trace::Level;
-use super::types::{Command, Options, Walker};
+use super::types::{Command, Options, SnapshotMode, Walker};
 use super::values::{choice, decorators, duration, output, triggers};
 use crate::file_pattern::FilePattern;
 use crate::text::printable;
@@ -21,6 +21,7 @@ pub const OPTIONS: &[(&str, Option<&str>)] = &[
     ("paths", Some("5")),
     ("retainers", None),
     ("walker", Some("auto")),
+    ("snapshot", Some("auto")),
     ("generations", Some("com.example.*")),
     ("max-pause", Some("2s")),
     ("max-memory", Some("1G")),
@@ -98,6 +99,11 @@ impl Options {
             "walker" => {
                 let walkers = [("auto", Walker::Auto), ("direct", Walker::Direct), ("jvmti", Walker::Jvmti)];
                 set_once(&mut self.walker, choice(value, &walkers)?)?;
+            }
+            "snapshot" => {
+                let modes =
+                    [("auto", SnapshotMode::Auto), ("on", SnapshotMode::On), ("off", SnapshotMode::Off)];
+                set_once(&mut self.snapshot, choice(value, &modes)?)?;
             }
             "generations" => self.generations.push(Pattern::new(value)),
             "max-pause" => set_once(&mut self.max_pause, duration(value)?)?,

@@ -28,6 +28,8 @@ pub struct Options {
     pub retainers: bool,
     /// How to read the heap.
     pub walker: Option<Walker>,
+    /// Whether to read the heap in a forked copy of the JVM.
+    pub snapshot: Option<SnapshotMode>,
     /// The classes whose age is tracked.
     pub generations: Vec<Pattern>,
     /// The longest time for which one capture may pause the program.
@@ -102,4 +104,16 @@ pub enum Walker {
     Direct,
     /// Have JVMTI report each reference.
     Jvmti,
+}
+
+/// Whether the heap is read in a forked copy of the JVM, or in place while the program is paused.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum SnapshotMode {
+    /// In a copy where that is safe and pays.
+    #[default]
+    Auto,
+    /// In a copy, or not at all.
+    On,
+    /// In place.
+    Off,
 }

@@ -30,8 +30,9 @@ pub fn heap_and_pause(report: &Report) -> String {
     let live =
         report.live.map(|live| format!("{}, {}. ", count(live.objects, "live object"), size(live.bytes)));
     let Report { pause_ms, total_ms, walker, .. } = report;
+    let place = if report.snapshot { " in a forked copy" } else { "" };
     format!(
-        "{}Paused {pause_ms:.1} ms of {total_ms:.1} ms in all, {walker} walker.",
+        "{}Paused {pause_ms:.1} ms of {total_ms:.1} ms in all, {walker} walker{place}.",
         live.unwrap_or_default()
     )
 }

@@ -43,6 +43,7 @@ pub enum Code {
     PathsLeftOut,
     RetainersLeftOut,
     WalkerFallback,
+    ReadInPlace,
     AfterShutdown,
     /// A code of a later release.
     #[default]

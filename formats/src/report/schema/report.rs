@@ -19,6 +19,9 @@ pub struct Report {
     pub trigger: Trigger,
     /// `jvmti` or `direct`.
     pub walker: String,
+    /// Whether the heap was read in a forked copy of the JVM.
+    #[serde(default)]
+    pub snapshot: bool,
     /// The total time for which the program was paused.
     pub pause_ms: f64,
     /// The time from the trigger to the finished report.
