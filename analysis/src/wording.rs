@@ -97,6 +97,7 @@ pub fn of_set(set: &str, diagnostic: &SetDiagnostic) -> Diagnostic {
         FieldLeadsNowhere { field, .. } => (Code::FieldLeadsNowhere, Some(field), &None),
         UntrackedClass { class } => (Code::UntrackedClass, Some(class), &None),
         GarbageUnseen | GarbageLikeFillers => (Code::GarbageUnseen, None, &None),
+        ReferencesUnseen(_) => (Code::ReferencesUnseen, None, &None),
     };
     let question = suggestion.as_ref().map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default();
     Diagnostic {
@@ -156,6 +157,23 @@ fn statement(diagnostic: &SetDiagnostic) -> String {
              another member refers to it; leave those two classes out of the set, or use JDK 21 or later"
                 .to_owned()
         }
+        ReferencesUnseen(blind_spot) => format!(
+            "a leak could be missed, because the capture cannot see {}{}",
+            unseen(blind_spot).unwrap_or("all objects"),
+            remedy(blind_spot),
+        ),
+    }
+}
+
+/// Why a capture has a blind spot that spoils a pass, and what the user can do. It continues a sentence.
+fn remedy(blind_spot: &BlindSpot) -> &'static str {
+    match blind_spot {
+        BlindSpot::CallSites => {
+            " on this JVM, which is not built like those that heapsets knows; use a later heapsets, or HotSpot of \
+             JDK 8 to 25"
+        }
+        BlindSpot::VirtualThreadFrames => ", which JDK 19 and 20 do not report; use JDK 21 or later",
+        _ => "",
     }
 }
 
@@ -180,6 +198,7 @@ pub fn unseen(blind_spot: &BlindSpot) -> Option<&'static str> {
         BlindSpot::CompiledOperands => Some("operand stacks and constants of compiled code"),
         BlindSpot::OptimisedAwayObjects => Some("what only an object that the JIT optimised away holds"),
         BlindSpot::Continuations => Some("frames of continuations other than virtual threads"),
+        BlindSpot::VirtualThreadFrames => Some("frames of virtual threads"),
         BlindSpot::CallSites => Some("linked call sites"),
         BlindSpot::Garbage | BlindSpot::GarbageOf(_) => None,
     }

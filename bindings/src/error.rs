@@ -17,6 +17,12 @@ pub enum Error {
     /// The call worked, and there is no room for a copy of its result.
     #[error("the process ran out of native memory")]
     Memory,
+    /// The call was not made, or was ended early, because it could have crashed the JVM. The text is the cause.
+    #[error(
+        "FollowReferences can crash this JVM on a virtual thread that is still being constructed, and such threads \
+         cannot be recognised: {0}"
+    )]
+    UnsafeWalk(&'static str),
 }
 
 impl Error {

@@ -1,5 +1,7 @@
 //! What is doubtful about a set, as plain data. The `analysis` crate has the words for it.
 
+use crate::heap::BlindSpot;
+
 /// A doubt about one set on one heap.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Diagnostic {
@@ -85,4 +87,6 @@ pub enum Diagnostic {
     GarbageUnseen,
     /// The set counts unreachable objects that cannot be told from the collector's fillers.
     GarbageLikeFillers,
+    /// The snapshot lacks references of a kind through which programs leak, so the set may lack members.
+    ReferencesUnseen(BlindSpot),
 }

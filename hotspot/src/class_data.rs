@@ -7,12 +7,12 @@
 use heapsets_bindings::{Capability, Class, Env, Flow, Jni, Object, Result};
 
 use crate::heap_walk;
-use crate::jvm::HotSpot;
+use crate::jvm::{HotSpot, REFERENCE_SORT};
 use crate::memory::{Memory, Raw};
 
-/// The low bits by which JNI tells its sorts of reference apart.
-const REFERENCE_SORT: usize = 0b11;
 const WANTED: i64 = -1;
+/// The first release that has hidden classes.
+const HIDDEN_CLASSES: u32 = 15;
 
 /// The references from and to one class that JVMTI does not report.
 #[derive(Debug, Clone, Copy)]
@@ -78,14 +78,17 @@ impl HotSpot {
     ) -> Result<Option<Vec<usize>>> {
         let is_genuine = env.class_loader(jni, unsafe_class)?.is_none()
             && env.class_name(unsafe_class)?.ends_with(".misc.Unsafe");
-        let fields = env.fields(unsafe_class)?.filter(|_| is_genuine && self.is_known()).unwrap_or_default();
+        let fields = env
+            .fields(unsafe_class)?
+            .filter(|_| is_genuine && self.confirmed().addresses)
+            .unwrap_or_default();
         let instance =
             fields.iter().find(|field| field.name() == "theUnsafe").and_then(|field| jni.read_static(field));
-        // SAFETY: an int has 32 bits.
-        let offset = unsafe { self.tables.value::<i32>("java_lang_Class", "_klass_offset", &["int"]) };
-        let (Some(instance), Some(offset @ 1..)) = (instance, offset) else { return Ok(None) };
+        let (Some(instance), Some(offset @ 1..)) = (instance, self.offset_in_mirror("_klass_offset")) else {
+            return Ok(None);
+        };
         // SAFETY: every class object has a pointer at that offset.
-        let words = unsafe { jni.read_longs(instance, classes, offset.into()) }?;
+        let words = unsafe { jni.read_longs(instance, classes, offset as i64) }?;
         Ok(Some(words.into_iter().map(|word| word as usize).collect()))
     }
 }
@@ -107,17 +110,20 @@ struct Layout {
 }
 
 impl Layout {
+    /// Gives `None` if the tables lack an entry, or if it is not confirmed that they lead to the call sites.
     fn of(hotspot: &HotSpot) -> Option<Self> {
-        let offset = |owner, name, type_name| hotspot.tables.offset(owner, name, &[type_name]);
-        Some(Self {
+        let offset = |owner, name, type_name| hotspot.offset(owner, name, &[type_name]);
+        let own_loader_data = offset("Klass", "_class_loader_data", "ClassLoaderData*").zip(offset(
+            "ClassLoaderData",
+            "_has_class_mirror_holder",
+            "bool",
+        ));
+        let is_complete = own_loader_data.is_some() || hotspot.version < HIDDEN_CLASSES;
+        (is_complete && hotspot.confirmed().call_sites).then_some(Self {
             layout_helper: offset("Klass", "_layout_helper", "jint")?,
             constants: offset("InstanceKlass", "_constants", "ConstantPool*")?,
             call_sites: hotspot.offsets_to_call_sites()?,
-            own_loader_data: offset("Klass", "_class_loader_data", "ClassLoaderData*").zip(offset(
-                "ClassLoaderData",
-                "_has_class_mirror_holder",
-                "bool",
-            )),
+            own_loader_data,
         })
     }
 

@@ -3,64 +3,93 @@
 //! FollowReferences asks each virtual thread that it visits whether it is alive. JDK 25 asks the continuation,
 //! and crashes where there is none. So no walk, of either walker, lets the JVM visit such a thread. Nothing
 //! is lost by that: all that the thread refers to by then is new, or is also held by the thread that creates it.
+//!
+//! Where such a thread cannot be told from other objects, there is no walk at all.
 
+use std::collections::hash_map::Entry;
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
 
+use heapsets_bindings::{Env, Error, Reference, Result};
 use rustc_hash::FxHashMap;
 
-use crate::jvm::HotSpot;
-use crate::layout::{Layout, fields};
+use crate::callback_record::Addresses;
+use crate::jvm::{self, HotSpot};
+use crate::layout::{ClassLayout, ObjectLayout};
 use crate::memory::{Guarded, Memory, Raw};
+use crate::self_check::guarded_memory;
 
 const CLASS: &str = "java/lang/VirtualThread";
-/// With room to spare, for any width of headers and references.
-const SIZES: RangeInclusive<u64> = 96..=512;
+/// The first release whose FollowReferences looks at virtual threads.
+const FIRST_VERSION: u32 = 21;
+
+const NO_TABLES: Error = Error::UnsafeWalk("this JVM's tables lack an entry that is needed for that");
+const NO_GUARDED_READS: Error = Error::UnsafeWalk("the system does not let the process read its own memory");
+const OTHER_LAYOUT: Error = Error::UnsafeWalk("this JVM is not built like the releases that heapsets knows");
 
 /// Recognises them during one walk, on any collector.
 pub struct HalfBuiltThreads {
-    layout: &'static Layout,
-    /// No self-check vouches for the layout here, so classes are read in the way that cannot crash.
-    classes: Guarded,
+    objects: ObjectLayout,
+    classes: ClassLayout,
+    /// An object of another size is no virtual thread.
+    sizes: RangeInclusive<u64>,
+    /// No check has seen each class, so classes are read in the way that cannot crash.
+    guarded: Guarded,
     /// By class, the offset of the continuation if it is the one.
     continuations: FxHashMap<usize, Option<usize>>,
 }
 
 impl HalfBuiltThreads {
-    /// Gives nothing for a JVM that needs no such care, or cannot be read.
-    pub fn of(hotspot: &'static HotSpot) -> Option<Self> {
-        static LAYOUT: OnceLock<Option<Layout>> = OnceLock::new();
-        let read = || (hotspot.is_known() && hotspot.version >= 21).then(|| Layout::from_tables(hotspot))?;
-        let layout = LAYOUT.get_or_init(read).as_ref()?;
-        Some(Self { layout, classes: Guarded::open()?, continuations: FxHashMap::default() })
+    /// Gives nothing for a JVM that needs no such care. It fails for one that needs it and cannot be read.
+    pub fn of(env: &Env) -> Result<Option<Self>> {
+        let Some(hotspot) = HotSpot::of(env) else {
+            let needs_care = env.java_version() >= FIRST_VERSION && jvm::has_name_of_hotspot(env);
+            return if needs_care { Err(NO_TABLES) } else { Ok(None) };
+        };
+        if hotspot.version < FIRST_VERSION {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            objects: ObjectLayout::of(hotspot).ok_or(NO_TABLES)?,
+            classes: ClassLayout::of(hotspot).ok_or(NO_TABLES)?,
+            guarded: guarded_memory().ok_or(NO_GUARDED_READS)?,
+            sizes: hotspot.confirmed().virtual_thread_sizes.ok_or(OTHER_LAYOUT)?,
+            continuations: FxHashMap::default(),
+        }))
     }
 
-    /// Whether an object is worth a closer look.
+    /// Whether the JVM is reporting one. It fails if it cannot tell, and then the walk must stop.
     #[inline(always)]
-    pub fn may_have_size(size: u64) -> bool {
-        SIZES.contains(&size)
+    pub fn include(&mut self, memory: &Raw<'_>, reference: &Reference<'_>) -> Result<bool> {
+        if !self.sizes.contains(&reference.size) {
+            return Ok(false);
+        }
+        let at = Addresses::of(memory, reference).ok_or(OTHER_LAYOUT)?;
+        self.lacks_continuation(memory, at.object, reference.size as usize)
     }
 
-    /// Takes an object that the JVM is reporting. Every read through `memory` is within that object.
+    /// Every read through `memory` is within the object.
     #[inline(never)]
-    pub fn include(&mut self, memory: &Raw<'_>, object: usize, size: u64) -> bool {
-        let Self { layout, classes, continuations } = self;
-        let klass = layout.objects.klass(memory, object);
-        let offset = *continuations.entry(klass).or_insert_with(|| continuation(classes, layout, klass));
-        let offset = offset.filter(|offset| offset + layout.objects.width() <= size as usize);
-        offset.is_some_and(|offset| match layout.objects.width() {
-            4 => memory.u32(object + offset) == 0,
-            // Generational ZGC keeps colours in the low bits, of null too.
-            _ => memory.word(object + offset) >> 16 == 0,
-        })
+    fn lacks_continuation(&mut self, memory: &Raw<'_>, object: usize, size: usize) -> Result<bool> {
+        let klass = self.objects.klass(memory, object);
+        let offset = match self.continuations.entry(klass) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(unknown) => *unknown.insert(continuation(&self.guarded, &self.classes, klass)?),
+        };
+        match offset {
+            None => Ok(false),
+            Some(offset) if offset + self.objects.width() > size => Err(OTHER_LAYOUT),
+            Some(offset) => Ok(self.objects.is_null(memory, object + offset)),
+        }
     }
 }
 
-fn continuation(memory: &Guarded, layout: &Layout, klass: usize) -> Option<usize> {
-    let is = |symbol: usize, text: &str| {
-        memory.u16(symbol + layout.klass.symbol_length) == text.len() && layout.symbol(memory, symbol) == text
-    };
-    let fields =
-        is(memory.word(klass + layout.klass.name), CLASS).then(|| fields::declared(memory, layout, klass))?;
-    fields.iter().find(|field| !field.is_static && is(field.name, "cont")).map(|field| field.offset)
+/// The offset of the continuation, if this is the class of virtual threads.
+fn continuation(memory: &Guarded, classes: &ClassLayout, klass: usize) -> Result<Option<usize>> {
+    let mut offset = None;
+    if classes.has_name(memory, klass, CLASS) {
+        let mut fields = classes.fields(memory, klass).into_iter();
+        let field = fields.find(|field| !field.is_static && classes.symbol_is(memory, field.name, "cont"));
+        offset = Some(field.ok_or(OTHER_LAYOUT)?.offset);
+    }
+    if memory.has_failed() { Err(OTHER_LAYOUT) } else { Ok(offset) }
 }

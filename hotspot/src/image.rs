@@ -1,14 +1,18 @@
 //! The JDK's runtime image, `lib/modules`, read through the JDK's own library so that compressed ones work.
 
 use std::ffi::{CStr, CString, c_char, c_void};
+use std::fs::File;
+use std::io::Read;
 use std::mem::transmute;
 use std::ptr::NonNull;
 
 use heapsets_bindings::Env;
 use heapsets_os::libraries::Library;
 
-/// The releases whose library has the signatures below.
-const KNOWN_VERSIONS: std::ops::RangeInclusive<u32> = 9..=25;
+/// An image starts with these two numbers: its magic number, and version 1.0 of its format. The functions have had
+/// the signatures below for as long as the format has had that version. JDK-8377070 changes both.
+const HEADER: [u32; 2] = [0xCAFE_DADA, 0x0001_0000];
+const CLASS_FILE_MAGIC: [u8; 4] = [0xCA, 0xFE, 0xBA, 0xBE];
 
 type Open = unsafe extern "C" fn(*const c_char, *mut i32) -> *mut c_void;
 type Find = unsafe extern "C" fn(*mut c_void, *const c_char, *const c_char, *const c_char, *mut i64) -> i64;
@@ -33,13 +37,20 @@ unsafe impl Send for RuntimeImage {}
 unsafe impl Sync for RuntimeImage {}
 
 impl RuntimeImage {
-    /// Returns `None` if this JDK has none, or one that is not known.
+    /// Returns `None` if this JDK has none, or one of another format, or one that does not give the file of `Object`.
     pub fn of(env: &Env) -> Option<Self> {
-        let home = env.property(c"java.home").filter(|_| KNOWN_VERSIONS.contains(&env.java_version()))?;
-        let path = CString::new(format!("{home}/lib/modules")).ok()?;
+        let is_class_file = |file: Vec<u8>| file.starts_with(&CLASS_FILE_MAGIC);
+        let image = Self::open(format!("{}/lib/modules", env.property(c"java.home")?))?;
+        image.read("java.base", "java/lang/Object.class").is_some_and(is_class_file).then_some(image)
+    }
+
+    fn open(path: String) -> Option<Self> {
+        let mut header = [[0; 4]; 2];
+        File::open(&path).ok()?.read_exact(header.as_flattened_mut()).ok()?;
+        let path = CString::new(path).ok().filter(|_| header.map(u32::from_ne_bytes) == HEADER)?;
         let library = Library::named("jimage")?;
         let symbol = |name: &CStr| library.symbol(name).map(NonNull::as_ptr);
-        // SAFETY: the JVM never unloads that library, in the known releases the functions have these signatures,
+        // SAFETY: the JVM never unloads that library, with this format the functions have these signatures,
         // and the path ends in a zero.
         unsafe {
             let open = transmute::<*mut c_void, Option<Open>>(symbol(c"JIMAGE_Open")?)?;

@@ -1,14 +1,23 @@
 //! The running JVM: its release, its tables and its flags.
 
+use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 use heapsets_bindings::Env;
 
+use crate::faults;
 use crate::library::Library;
 use crate::tables::{self, Tables};
 
-/// The releases whose internals were checked against what this module assumes.
-const KNOWN_VERSIONS: std::ops::RangeInclusive<u32> = 8..=25;
+/// The releases that this crate is tested with, and those between them. Any other has to pass a self-check.
+const KNOWN_VERSIONS: RangeInclusive<u32> = 8..=25;
+/// On those releases, with room to spare for any width of headers and references.
+const VIRTUAL_THREAD_SIZES: RangeInclusive<u64> = 96..=512;
+/// The low bits by which JNI tells its sorts of reference apart.
+pub const REFERENCE_SORT: usize = 0b11;
+
+/// The result of the self-check. A process has only one JVM.
+static CHECKED: OnceLock<Confirmed> = OnceLock::new();
 
 /// A running HotSpot JVM.
 #[derive(Debug)]
@@ -17,13 +26,66 @@ pub struct HotSpot {
     pub(crate) version: u32,
 }
 
+/// Those assumptions about a JVM that its tables cannot confirm, and that are known to hold.
+#[derive(Debug, Clone, Default)]
+pub struct Confirmed {
+    /// Heap callbacks give away addresses, and headers and class objects lead to classes.
+    pub addresses: bool,
+    /// The sizes that a virtual thread can have. It is there only if addresses and fields can be read.
+    pub virtual_thread_sizes: Option<RangeInclusive<u64>>,
+    /// A constant pool leads to a slot with its call sites, which can be used as a JNI global reference.
+    pub call_sites: bool,
+}
+
+/// Whether a JVM calls itself HotSpot. That holds even for a build that exports no tables.
+pub fn has_name_of_hotspot(env: &Env) -> bool {
+    let name = env.property(c"java.vm.name").unwrap_or_default();
+    ["HotSpot", "OpenJDK", "Server VM"].into_iter().any(|part| name.contains(part))
+}
+
 impl HotSpot {
-    /// Returns `None` for another JVM.
-    pub fn of(env: &Env) -> Option<&'static Self> {
+    /// Like [`HotSpot::of`], without the self-check.
+    pub(crate) fn unchecked(env: &Env) -> Option<&'static Self> {
         static HOTSPOT: OnceLock<Option<HotSpot>> = OnceLock::new();
-        let find =
-            || Some(Self { tables: Tables::read(&Library::of(env.vm())?)?, version: env.java_version() });
+        let find = || {
+            let version = faults::version().unwrap_or_else(|| env.java_version());
+            Some(Self { tables: Tables::read(&Library::of(env.vm())?)?, version })
+        };
         HOTSPOT.get_or_init(find).as_ref()
+    }
+
+    /// Runs `check`, unless the release is known or an earlier check has given a result.
+    pub(crate) fn settle(&self, check: impl FnOnce() -> Option<Confirmed>) {
+        if self.settled().is_none()
+            && let Some(confirmed) = check()
+        {
+            CHECKED.get_or_init(|| confirmed);
+        }
+    }
+
+    /// Nothing is confirmed as long as a self-check is due.
+    pub(crate) fn confirmed(&self) -> Confirmed {
+        self.settled().unwrap_or_default()
+    }
+
+    fn settled(&self) -> Option<Confirmed> {
+        if !cfg!(target_pointer_width = "64") {
+            Some(Confirmed::default())
+        } else if KNOWN_VERSIONS.contains(&self.version) {
+            Some(Confirmed {
+                addresses: true,
+                virtual_thread_sizes: Some(VIRTUAL_THREAD_SIZES),
+                call_sites: true,
+            })
+        } else {
+            CHECKED.get().cloned()
+        }
+    }
+
+    /// Whether this is a known release, or one that has passed all of the self-check.
+    pub(crate) fn is_known(&self) -> bool {
+        let Confirmed { addresses, virtual_thread_sizes, call_sites } = self.confirmed();
+        addresses && virtual_thread_sizes.is_some() && call_sites
     }
 
     /// Whether its collector can list unreachable objects. ZGC and Shenandoah list what they can trace.
@@ -43,15 +105,21 @@ impl HotSpot {
     /// The offsets that lead from a constant pool to the handle of its call sites. JDK 8 has it in the pool
     /// itself, later ones in the pool's cache.
     pub(crate) fn offsets_to_call_sites(&self) -> Option<Vec<usize>> {
-        let offset = |owner, name, type_name| self.tables.offset(owner, name, &[type_name]);
+        let offset = |owner, name, type_name| self.offset(owner, name, &[type_name]);
         offset("ConstantPool", "_resolved_references", "jobject").map(|handle| vec![handle]).or_else(|| {
             let cache = offset("ConstantPool", "_cache", "ConstantPoolCache*")?;
             Some(vec![cache, offset("ConstantPoolCache", "_resolved_references", "OopHandle")?])
         })
     }
 
-    /// Whether this crate knows the internals of this release.
-    pub(crate) fn is_known(&self) -> bool {
-        KNOWN_VERSIONS.contains(&self.version) && cfg!(target_pointer_width = "64")
+    /// The offset of a field of HotSpot's, provided that it has one of the `types`.
+    pub(crate) fn offset(&self, owner: &str, name: &str, types: &[&str]) -> Option<usize> {
+        faults::offset(owner, name, self.tables.offset(owner, name, types)?)
+    }
+
+    /// The offset of a field that HotSpot adds to `java.lang.Class`.
+    pub(crate) fn offset_in_mirror(&self, name: &str) -> Option<usize> {
+        // SAFETY: an int has 32 bits.
+        unsafe { self.tables.value::<i32>("java_lang_Class", name, &["int"]) }?.try_into().ok()
     }
 }

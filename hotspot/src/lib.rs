@@ -9,13 +9,16 @@ pub mod direct;
 pub mod exports;
 pub mod heap_walk;
 
+mod callback_record;
 mod class_data;
+mod faults;
 mod half_built;
 mod image;
 mod jvm;
 mod layout;
 mod library;
 mod memory;
+mod self_check;
 mod tables;
 
 pub use class_data::ClassData;

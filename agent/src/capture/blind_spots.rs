@@ -13,7 +13,8 @@ pub fn of(env: &Env, fillers: Fillers) -> Vec<BlindSpot> {
         (true, BlindSpot::UnusedLocks),
         (version <= 8, BlindSpot::CompiledOperands),
         (version <= 11 || version >= 21, BlindSpot::OptimisedAwayObjects),
-        (version >= 21, BlindSpot::Continuations),
+        (version >= 19, BlindSpot::Continuations),
+        (matches!(version, 19 | 20), BlindSpot::VirtualThreadFrames),
     ];
     let references = references.into_iter().filter_map(|(applies, blind_spot)| applies.then_some(blind_spot));
     references.chain(garbage::blind_spot(env, fillers)).collect()

@@ -77,6 +77,38 @@ fn blind_spots_of_the_source() {
     check("blind_spots", &findings.unwrap().report);
 }
 
+/// A report of three sets: one within its budget, one over it, and one without a budget.
+fn report_with(blind_spot: BlindSpot, heap: &str) -> Report {
+    let builder = Sketch::new(&format!("jni door:shop.Door\n{heap}")).builder();
+    let sets = "<sets>
+                  <set name='within' max-objects='1'><objects class='shop.Door'/></set>
+                  <set name='over' max-objects='0'><objects class='shop.Door'/></set>
+                  <set name='without-budget'><objects class='shop.Door'/></set>
+                </sets>";
+    report(&SnapshotBuilder { blind_spots: vec![blind_spot], ..builder }.build().unwrap(), sets)
+}
+
+#[test]
+fn unseen_call_sites_spoil_a_pass_and_no_other_verdict() {
+    let report = report_with(BlindSpot::CallSites, "");
+    let verdicts: Vec<_> = report.sets.iter().map(|set| set.verdict).collect();
+    assert_eq!(verdicts, [Verdict::Inconclusive, Verdict::Fail, Verdict::None]);
+    check_text("call_sites_unseen", &report);
+}
+
+#[test]
+fn unseen_frames_spoil_a_pass_only_while_a_virtual_thread_has_a_stack() {
+    let with_thread = |state: &str| {
+        let thread = "jni worker:java.lang.VirtualThread cont continuation:jdk.internal.vm.Continuation";
+        report_with(BlindSpot::VirtualThreadFrames, &format!("{thread}\n{state}"))
+    };
+    let parked = with_thread("continuation tail chunk:jdk.internal.vm.StackChunk");
+    let mounted = with_thread("worker carrierThread carrier:java.lang.Thread");
+    let verdicts = [&parked, &mounted, &with_thread("")].map(|report| report.sets[0].verdict);
+    assert_eq!(verdicts, [Verdict::Inconclusive, Verdict::Inconclusive, Verdict::Pass]);
+    check_text("virtual_thread_frames_unseen", &parked);
+}
+
 #[test]
 fn garbage_that_looks_like_fillers() {
     let sketch = Sketch::new("jni numbers:int[]");

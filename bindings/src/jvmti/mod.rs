@@ -9,6 +9,7 @@ mod heap_walks;
 mod methods;
 mod objects;
 mod pauses;
+mod probe;
 mod references;
 mod threads;
 

@@ -4,7 +4,7 @@ use super::evaluator::Evaluator;
 use super::needs;
 use super::tally::Tally;
 use crate::diagnostic::Diagnostic;
-use crate::heap::{BlindSpot, ClassId, ObjectSet, Snapshot};
+use crate::heap::{BlindSpot, ClassId, ObjectSet, Snapshot, jdk};
 use crate::language::{Budget, Expression, SetDefinition};
 use crate::scope::Scope;
 
@@ -95,12 +95,33 @@ pub fn judge(
         reason => warnings.extend(reason),
     }
     if is_over {
-        Verdict::Fail
-    } else if limits.is_empty() {
+        return Verdict::Fail;
+    }
+    let unseen = unseen_references(evaluator.snapshot());
+    if limits.is_empty() {
+        warnings.extend(unseen);
         Verdict::None
     } else {
-        Verdict::Pass
+        unseen.map_or(Verdict::Pass, Verdict::Inconclusive)
     }
+}
+
+/// Names the first blind spot that spoils a pass, because an ordinary program can have a leak behind it.
+///
+/// The others are on every JVM of a release and rarely hide anything, so the report only lists them.
+fn unseen_references(snapshot: &Snapshot) -> Option<Diagnostic> {
+    let spoils_a_pass = |blind_spot: &&BlindSpot| match blind_spot {
+        BlindSpot::CallSites => true,
+        BlindSpot::VirtualThreadFrames => jdk::has_running_virtual_thread(snapshot.heap()),
+        BlindSpot::JvmHandles
+        | BlindSpot::UnusedLocks
+        | BlindSpot::CompiledOperands
+        | BlindSpot::OptimisedAwayObjects
+        | BlindSpot::Continuations => false,
+        // These matter only to a set that counts garbage.
+        BlindSpot::Garbage | BlindSpot::GarbageOf(_) => false,
+    };
+    snapshot.blind_spots().iter().find(spoils_a_pass).cloned().map(Diagnostic::ReferencesUnseen)
 }
 
 /// Says so if the set counts unreachable objects that the snapshot may not have.

@@ -3,7 +3,7 @@
 use super::ids::ClassId;
 
 /// A kind of reference or object that may be missing from a snapshot.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BlindSpot {
     /// References from the JVM's own threads and handles.
     JvmHandles,
@@ -15,6 +15,8 @@ pub enum BlindSpot {
     OptimisedAwayObjects,
     /// The frames of continuations other than virtual threads.
     Continuations,
+    /// The frames of virtual threads.
+    VirtualThreadFrames,
     /// References from a class to its linked call sites.
     CallSites,
     /// All unreachable objects, because the collector does not list them.

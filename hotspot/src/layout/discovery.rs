@@ -3,9 +3,10 @@
 //! Nearly all of it comes from the exported tables, each entry with the type that the reader is prepared for.
 //! The rest is marked, and the direct walker's self-check confirms it.
 
+use super::classes::{ClassLayout, FieldTable};
 use super::offsets::{
-    Compression, FieldTable, KlassOffsets, Layout, LoaderDataOffsets, LoaderReferences, MethodOffsets,
-    MirrorOffsets, ObjectLayout,
+    Compression, KlassOffsets, Layout, LoaderDataOffsets, LoaderReferences, MethodOffsets, MirrorOffsets,
+    ObjectLayout,
 };
 use crate::jvm::HotSpot;
 use crate::tables::read;
@@ -14,33 +15,31 @@ impl Layout {
     /// Gives `None` if the tables lack an entry.
     pub fn from_tables(hotspot: &HotSpot) -> Option<Self> {
         let tables = &hotspot.tables;
-        let at = |owner, name, types: &[&str]| tables.offset(owner, name, types);
+        let at = |owner, name, types: &[&str]| hotspot.offset(owner, name, types);
         let instance = |name, types: &[&str]| at("InstanceKlass", name, types);
         let either = |name, type_name| at("Klass", name, &[type_name]).or(instance(name, &[type_name]));
-        // SAFETY: an int has 32 bits.
-        let in_mirror =
-            |name| unsafe { tables.value::<i32>("java_lang_Class", name, &["int"]) }?.try_into().ok();
+        let in_mirror = |name| hotspot.offset_in_mirror(name);
+        let classes = ClassLayout::of(hotspot)?;
         let loader = at("ClassLoaderData", "_class_loader", &["oop", "OopHandle"])?;
         let mirror_is_handle = at("Klass", "_java_mirror", &["OopHandle"]).is_some();
         let klass = KlassOffsets {
             layout_helper: at("Klass", "_layout_helper", &["jint"])?,
-            name: at("Klass", "_name", &["Symbol*"])?,
-            superclass: at("Klass", "_super", &["Klass*"])?,
+            name: classes.name,
+            superclass: classes.superclass,
             mirror: at("Klass", "_java_mirror", &["oop", "OopHandle"])?,
             mirror_is_handle,
             loader_data: either("_class_loader_data", "ClassLoaderData*")?,
             interfaces: instance("_local_interfaces", &["Array<Klass*>*", "Array<InstanceKlass*>*"])?,
-            constants: instance("_constants", &["ConstantPool*"])?,
+            constants: classes.constants,
             array_class: instance("_array_klasses", &["Klass*", "ObjArrayKlass*"])?,
             higher_dimension: at("ArrayKlass", "_higher_dimension", &["Klass*", "ObjArrayKlass*"])?,
             bottom_class: at("ObjArrayKlass", "_bottom_klass", &["Klass*"])?,
             instance_size: tables.size("InstanceKlass")?,
             table_lengths: [either("_vtable_len", "int")?, instance("_itable_len", &["int"])?],
             map_length: instance("_nonstatic_oop_map_size", &["int"])?,
-            pool_size: tables.size("ConstantPool")?,
             call_sites: hotspot.offsets_to_call_sites()?,
-            symbol_length: at("Symbol", "_length", &["u2", "unsigned short"])?,
-            symbol_body: at("Symbol", "_body", &[""])?,
+            symbol_length: classes.symbol_length,
+            symbol_body: classes.symbol_body,
         };
         Some(Self {
             objects: ObjectLayout::of(hotspot)?,
@@ -50,13 +49,7 @@ impl Layout {
                 static_references: in_mirror("_static_oop_field_count_offset")?,
             },
             klass,
-            field_table: match instance("_fieldinfo_stream", &["Array<u1>*"]) {
-                Some(table) => FieldTable::Stream { table },
-                None => FieldTable::Shorts {
-                    table: instance("_fields", &["Array<u2>*"])?,
-                    count: instance("_java_fields_count", &["u2"])?,
-                },
-            },
+            classes,
             loader_data: LoaderDataOffsets {
                 newest: tables.address("ClassLoaderDataGraph", "_head", &["ClassLoaderData*"])?,
                 next: at("ClassLoaderData", "_next", &["ClassLoaderData*"])?,
@@ -78,8 +71,32 @@ impl Layout {
     }
 }
 
+impl ClassLayout {
+    /// Gives `None` if the tables lack an entry.
+    pub fn of(hotspot: &HotSpot) -> Option<Self> {
+        let at = |owner, name, types: &[&str]| hotspot.offset(owner, name, types);
+        let instance = |name, types: &[&str]| at("InstanceKlass", name, types);
+        Some(Self {
+            name: at("Klass", "_name", &["Symbol*"])?,
+            superclass: at("Klass", "_super", &["Klass*"])?,
+            constants: instance("_constants", &["ConstantPool*"])?,
+            pool_size: hotspot.tables.size("ConstantPool")?,
+            symbol_length: at("Symbol", "_length", &["u2", "unsigned short"])?,
+            symbol_body: at("Symbol", "_body", &[""])?,
+            field_table: match instance("_fieldinfo_stream", &["Array<u1>*"]) {
+                Some(table) => FieldTable::Stream { table },
+                None => FieldTable::Shorts {
+                    table: instance("_fields", &["Array<u2>*"])?,
+                    count: instance("_java_fields_count", &["u2"])?,
+                },
+            },
+        })
+    }
+}
+
 impl ObjectLayout {
-    fn of(hotspot: &HotSpot) -> Option<Self> {
+    /// Gives `None` if the tables lack an entry.
+    pub fn of(hotspot: &HotSpot) -> Option<Self> {
         let tables = &hotspot.tables;
         // The two statics have moved from release to release.
         let compression = |flag, owner, prefix: &str| {

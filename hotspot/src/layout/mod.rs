@@ -2,7 +2,9 @@
 
 pub mod fields;
 
+mod classes;
 mod discovery;
 mod offsets;
 
-pub use offsets::{Layout, LoaderReferences};
+pub use classes::ClassLayout;
+pub use offsets::{Layout, LoaderReferences, ObjectLayout};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::classes::ClassLayout;
 use crate::memory::Memory;
 
 /// Where one JVM keeps things. A `Klass` is HotSpot's record of a class, and a *mirror* is its `java.lang.Class`.
@@ -10,7 +11,7 @@ pub struct Layout {
     pub objects: ObjectLayout,
     pub mirrors: MirrorOffsets,
     pub klass: KlassOffsets,
-    pub field_table: FieldTable,
+    pub classes: ClassLayout,
     pub loader_data: LoaderDataOffsets,
     pub method: MethodOffsets,
     /// JDK-8297499: before JDK 20, Parallel can unload the class of an array that is still alive.
@@ -63,7 +64,6 @@ pub struct KlassOffsets {
     pub instance_size: usize,
     pub table_lengths: [usize; 2],
     pub map_length: usize,
-    pub pool_size: usize,
     /// From the constant pool to the handle of its call sites.
     pub call_sites: Vec<usize>,
     pub symbol_length: usize,
@@ -80,15 +80,6 @@ pub struct MethodOffsets {
     pub name_index: usize,
     /// Within the `ConstantPool`.
     pub pool_holder: usize,
-}
-
-/// How a class lists its fields.
-#[derive(Debug, Clone, Copy)]
-pub enum FieldTable {
-    /// Up to JDK 20: six 16-bit numbers each.
-    Shorts { table: usize, count: usize },
-    /// Later: a stream of numbers of varying length.
-    Stream { table: usize },
 }
 
 /// Offsets within the record that holds a loader's, or a hidden class's, part of the JVM.
@@ -122,18 +113,13 @@ impl Layout {
         self.object_at(memory, klass, self.klass.mirror)
     }
 
-    /// The symbol at an index of a constant pool.
-    pub fn pool_symbol(&self, memory: &impl Memory, pool: usize, index: usize) -> usize {
-        // JDK 8 uses the low bit of an entry as a flag.
-        memory.word(pool + self.klass.pool_size + 8 * index) & !1
-    }
-
     /// The class object and the name of a method, given its `jmethodID`, which points to a pointer to it.
     pub fn method(&self, memory: &impl Memory, id: usize) -> Option<(usize, String)> {
         let const_method = memory.follow(memory.follow(id, 0), self.method.const_method);
         let pool = memory.follow(const_method, self.method.constants);
         let mirror = self.mirror(memory, memory.follow(pool, self.method.pool_holder));
-        let name = || self.pool_symbol(memory, pool, memory.u16(const_method + self.method.name_index));
+        let name =
+            || self.classes.pool_symbol(memory, pool, memory.u16(const_method + self.method.name_index));
         (mirror != 0).then(|| (mirror, self.symbol(memory, name())))
     }
 
@@ -176,6 +162,16 @@ impl ObjectLayout {
                 0 => 0,
                 narrow => compression.expand(narrow),
             },
+        }
+    }
+
+    /// Whether the field at `address` is null. Unlike [`Self::reference`], it is right with any collector.
+    #[inline(always)]
+    pub fn is_null(&self, memory: &impl Memory, address: usize) -> bool {
+        match self.references {
+            Some(_) => memory.u32(address) == 0,
+            // Generational ZGC keeps colours in the low bits, of null too.
+            None => memory.word(address) >> 16 == 0,
         }
     }
 

@@ -4,6 +4,7 @@ mod agreement;
 mod half_built;
 mod oracle;
 mod stress;
+mod unknown_jdks;
 
 /// The collectors on which the direct walker runs.
 const COLLECTORS: [&str; 3] = ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseG1GC"];

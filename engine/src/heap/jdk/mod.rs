@@ -8,6 +8,7 @@ mod fillers;
 mod loaders;
 mod names;
 mod references;
+mod virtual_threads;
 
 pub use collections::CollectionPart;
 pub(crate) use collections::{Collections, is_iteration_order_field};
@@ -20,3 +21,4 @@ pub use names::{binary_name, is_hidden, stable_name};
 pub use references::{
     DISCOVERED, REFERENCE, REFERENT, discovered_holds, is_reference_queue_field, referent_strength,
 };
+pub use virtual_threads::has_running_virtual_thread;

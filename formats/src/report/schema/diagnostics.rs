@@ -37,6 +37,7 @@ pub enum Code {
     UnusedIgnore,
     FieldLeadsNowhere,
     GarbageUnseen,
+    ReferencesUnseen,
     UntrackedClass,
     Abandoned,
     CallSitesUnseen,
