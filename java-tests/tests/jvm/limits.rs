@@ -2,6 +2,8 @@
 
 use heapsets_formats::report::Verdict;
 use heapsets_java_tests::*;
+use heapsets_os::testing::Memory;
+use rustix::process::{Pid, Resource, Rlimit, prlimit};
 
 use crate::triggers::{NO_SESSIONS, shop};
 
@@ -51,4 +53,20 @@ fn a_capture_past_a_limit_is_abandoned_and_never_passes() {
             assert!(report.only().reason.as_ref().unwrap().contains(limit), "{report:#?}");
         }
     }
+}
+
+#[test]
+fn a_limit_on_the_data_segment_is_respected_and_the_program_goes_on() {
+    let mut jvm = shop(&jdks()[0]).flags("-Xms256m -Xmx256m").start();
+    jvm.order("clear");
+    jvm.order("chain 3000000");
+    let limit = Rlimit { current: Some(jvm.memory(Memory::Data) + (48 << 20)), maximum: None };
+    prlimit(Pid::from_raw(jvm.pid() as i32), Resource::Data, limit).unwrap();
+    for walker in ["auto", "jvmti"] {
+        assert_eq!(jvm.load(&format!("dump,sets=s.xml,out=r.json,max-memory=1G,walker={walker}")), 2);
+        let report = jvm.report("r.json");
+        assert!(report.only().reason.as_ref().unwrap().contains("the process has only"), "{report:#?}");
+    }
+    jvm.order("add 1");
+    jvm.finish();
 }

@@ -17,6 +17,8 @@ pub enum Memory {
     PeakResident,
     /// All the addresses that it has reserved.
     AddressSpace,
+    /// The private memory that it may write to, which is what `ulimit -d` limits.
+    Data,
 }
 
 /// The memory of a process, in bytes.
@@ -25,6 +27,7 @@ pub fn memory(pid: u32, measure: Memory) -> io::Result<u64> {
         Memory::Resident => "VmRSS:",
         Memory::PeakResident => "VmHWM:",
         Memory::AddressSpace => "VmSize:",
+        Memory::Data => "VmData:",
     };
     let status = std::fs::read_to_string(process_file(pid, "status"))?;
     let value = |line: &str| line.strip_prefix(key)?.split_whitespace().next()?.parse::<u64>().ok();

@@ -1,0 +1,56 @@
+//! How much more memory this process can take before something kills it, or refuses it an allocation.
+
+mod control_groups;
+mod figures;
+mod mounts;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use rustix::process::{Resource, getrlimit};
+
+use control_groups::Group;
+use figures::Figures;
+
+/// The least of what the machine, the control groups and the limits of the process leave.
+pub fn bytes() -> Option<u64> {
+    // Growing arrays reserve up to twice what they use.
+    let reserved = left_to_reserve().map(|bytes| bytes / 2);
+    Physical::find().bytes().into_iter().chain(reserved).min()
+}
+
+/// The memory of the machine and of the control groups, which this process shares with its children.
+#[derive(Debug)]
+pub struct Physical {
+    groups: Vec<Group>,
+}
+
+impl Physical {
+    /// Looks up the groups that the process is in now.
+    pub fn find() -> Self {
+        let read = |file| std::fs::read(file).unwrap_or_default();
+        Self { groups: control_groups::find(&read("/proc/self/cgroup"), &read("/proc/self/mountinfo")) }
+    }
+
+    /// What is left now. File cache counts as free. It reads only a few small files, and so can be called often.
+    pub fn bytes(&self) -> Option<u64> {
+        let machine = Figures::read(Path::new("/proc/meminfo")).kilobytes("MemAvailable:");
+        self.groups.iter().filter_map(Group::left).chain(machine).min()
+    }
+}
+
+/// These limits count memory from when it is reserved, whether it is used or not: `ulimit -v`, `ulimit -d`, and
+/// that of a machine that does not overcommit.
+fn left_to_reserve() -> Option<u64> {
+    const NEVER_OVERCOMMIT: u64 = 2;
+    let status = Figures::read(Path::new("/proc/self/status"));
+    let of_process = [(Resource::As, "VmSize:"), (Resource::Data, "VmData:")]
+        .map(|(resource, used)| getrlimit(resource).current.zip(status.kilobytes(used)));
+    let mode = figures::number(Path::new("/proc/sys/vm/overcommit_memory"));
+    let of_machine = mode.filter(|&mode| mode == NEVER_OVERCOMMIT).and_then(|_| {
+        let machine = Figures::read(Path::new("/proc/meminfo"));
+        machine.kilobytes("CommitLimit:").zip(machine.kilobytes("Committed_AS:"))
+    });
+    of_process.into_iter().flatten().chain(of_machine).map(|(limit, used)| limit.saturating_sub(used)).min()
+}
