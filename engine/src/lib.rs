@@ -21,6 +21,7 @@ pub mod memory;
 pub mod spelling;
 
 mod diagnostic;
+mod parallel;
 mod pattern;
 mod scope;
 

@@ -110,8 +110,9 @@ fn has_headroom() -> bool {
     is_granted
 }
 
+/// Unwinds as if an allocation had failed.
 #[cold]
-fn give_up() -> ! {
+pub(crate) fn give_up() -> ! {
     resume_unwind(Box::new(OutOfMemory))
 }
 

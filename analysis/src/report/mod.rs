@@ -85,21 +85,21 @@ pub fn members_among(
 
 /// Adds all that a query asks for to a report that has only its header.
 fn fill_in(mut report: Report, snapshot: &Snapshot, query: &Query<'_>) -> Findings {
-    let evaluator = Evaluator::new(snapshot, query.paths > 0);
+    let (evaluator, dominators) = overview::search(snapshot, query);
     report.live = Some(naming::tally(Tally::of(snapshot.heap(), &evaluator.live_objects())));
     let mut findings = Findings { report, loaders: Vec::new() };
     let mut finder = PathFinder::new(&evaluator);
+    // The overview comes first, because the sets need the memory that its dominators take.
+    let overview = query
+        .retainers
+        .then(|| catch_out_of_memory(|| overview::of(&evaluator, dominators, finder.as_ref())));
     for set in query.sets {
         sets::add(&mut findings, &evaluator, finder.as_mut(), set, query.paths);
     }
-    if query.retainers {
-        finder.iter_mut().for_each(PathFinder::forget_ignored_fields);
-        let report = &mut findings.report;
-        match catch_out_of_memory(|| overview::of(&evaluator, finder.as_ref())) {
-            Ok(overview) => report.retainers = Some(overview),
-            Err(OutOfMemory) => {
-                wording::add(report, wording::of_capture(CaptureDiagnostic::RetainersLeftOut(None)))
-            }
+    match overview.transpose() {
+        Ok(overview) => findings.report.retainers = overview,
+        Err(OutOfMemory) => {
+            wording::add(&mut findings.report, wording::of_capture(CaptureDiagnostic::RetainersLeftOut(None)))
         }
     }
     findings

@@ -2,28 +2,62 @@
 
 use heapsets_engine::Scope;
 use heapsets_engine::evaluate::{Evaluator, Tally};
+use heapsets_engine::explain::dominators::{self, Dominators};
 use heapsets_engine::explain::paths::{FoldedPath, PathFinder};
 use heapsets_engine::explain::retainers::retainers;
-use heapsets_engine::heap::RootKind;
+use heapsets_engine::heap::{RootKind, Snapshot};
+use heapsets_engine::memory::catch_out_of_memory;
 use heapsets_formats::report::Retainers;
 
 use super::naming::{self, Namer};
+use crate::memory;
+use crate::query::Query;
 
 /// How many of the whole heap's classes the overview lists.
 const MAX_CLASSES: usize = 50;
+/// A heap with more objects than this is worth a second thread.
+const LARGE_HEAP: usize = 100_000;
 
-/// Without a `finder`, the retainers at the top of the tree have no paths.
-pub fn of(evaluator: &Evaluator<'_>, finder: Option<&PathFinder<'_>>) -> Retainers {
+/// Searches the heap for a query. If that asks for the overview, and there is memory for both at once, the
+/// dominators are found meanwhile.
+pub fn search<'a>(snapshot: &'a Snapshot, query: &Query<'_>) -> (Evaluator<'a>, Option<Dominators>) {
+    let (graph, with_paths) = (&snapshot.heap().graph, query.paths > 0);
+    let in_addition = graph.object_count() as u64 * dominators::PARALLEL_BYTES_PER_OBJECT as u64;
+    if query.retainers
+        && graph.object_count() > LARGE_HEAP
+        && query.memory_limit.check(memory::with_retainers(graph) + in_addition).is_ok()
+        && let Ok((evaluator, dominators)) =
+            catch_out_of_memory(|| Dominators::with_evaluator(snapshot, with_paths))
+    {
+        return (evaluator, Some(dominators));
+    }
+    (Evaluator::new(snapshot, with_paths), None)
+}
+
+/// Takes the `dominators` if [`search`] has found them. Without a `finder`, the retainers at the top of the tree have
+/// no paths.
+pub fn of(
+    evaluator: &Evaluator<'_>,
+    dominators: Option<Dominators>,
+    finder: Option<&PathFinder<'_>>,
+) -> Retainers {
     let (heap, strong) = (evaluator.heap(), evaluator.scope(Scope::Strong));
     let namer = Namer::new(evaluator);
-    let tree = retainers(evaluator).into_iter().map(|retainer| {
+    let largest = retainers(evaluator, &dominators.unwrap_or_else(|| Dominators::new(evaluator)));
+    let tree = largest.into_iter().map(|retainer| {
         let path = finder.map(|finder| finder.path_to(retainer.largest)).filter(is_worth_showing);
         namer.retainer(&retainer, path.as_ref())
     });
-    let classes = Tally::by_class(heap, strong).into_iter().take(MAX_CLASSES);
+    let classes = Tally::by_class(heap, strong);
+    let mut total = Tally::default();
+    classes.iter().for_each(|class| total += class.tally);
     Retainers {
-        tally: naming::tally(Tally::of(heap, strong)),
-        classes: classes.map(|class| naming::part(&class.name, class.tally)).collect(),
+        tally: naming::tally(total),
+        classes: classes
+            .iter()
+            .take(MAX_CLASSES)
+            .map(|class| naming::part(&class.name, class.tally))
+            .collect(),
         tree: tree.collect(),
     }
 }

@@ -76,6 +76,18 @@ pub fn queue(heap: &mut Draft) -> Result<(), GraphFull> {
     heap.add_edges("LAST", [(0, OBJECTS - 1)])
 }
 
+/// Every object has two holders.
+pub fn doubly_linked_list(heap: &mut Draft) -> Result<(), GraphFull> {
+    queue(heap)?;
+    heap.add_edges("other", (2..OBJECTS - 1).map(|node| (node, node - 1)))
+}
+
+/// Nearly every object has a lower id than its holder.
+pub fn reversed_list(heap: &mut Draft) -> Result<(), GraphFull> {
+    heap.add_objects("Node", OBJECTS - 1)?;
+    heap.add_edges("next", (3..OBJECTS).map(|node| (node, node - 1)).chain([(1, OBJECTS - 1)]))
+}
+
 fn binary_tree(heap: &mut Draft) -> Result<(), GraphFull> {
     heap.add_objects("Node", OBJECTS - 2)?;
     heap.add_objects("Last", 1)?;

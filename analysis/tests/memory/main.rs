@@ -112,6 +112,17 @@ fn an_analysis_stays_within_its_estimate() {
     assert_eq!(too_low, [""; 0]);
 }
 
+#[test]
+fn the_overview_of_the_hardest_heaps_stays_within_its_estimate() {
+    let _turn = take_turn();
+    for shape in [heaps::doubly_linked_list, heaps::reversed_list] {
+        let (snapshot, query) = (snapshot(shape), Query { retainers: true, ..Query::new(&[]) });
+        let graph = &snapshot.heap().graph;
+        let limit = memory::with_retainers(graph) - graph.bytes() as u64 + FIXED_BYTES;
+        assert_eq!(within(limit, || report(&snapshot, &query)), report(&snapshot, &query));
+    }
+}
+
 /// A linked list has the longest paths. Its graph takes 18 bytes for each object, and the target is 32.
 #[test]
 fn grouping_a_linked_list_takes_at_most_14_bytes_for_each_object() {

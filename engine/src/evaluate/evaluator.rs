@@ -11,6 +11,7 @@ use super::{conditions, filtered_search, queue};
 use crate::diagnostic::Diagnostic;
 use crate::heap::{ClassId, Heap, ObjectId, ObjectSet, Snapshot};
 use crate::language::Expression;
+use crate::parallel::run_in_parallel;
 use crate::scope::Scope;
 
 /// What the evaluation takes for each object, without paths: the queue of one search, and the sets of objects.
@@ -53,6 +54,18 @@ impl<'a> Evaluator<'a> {
         let graph = RankedGraph::new(snapshot.heap());
         let reachability = Reachability::new(&graph, with_paths);
         Self { snapshot, graph, reachability, cache: RefCell::default() }
+    }
+
+    /// Like [`Self::new`], while a second core is used for another `job` on the same graph.
+    pub(crate) fn beside<T>(
+        snapshot: &'a Snapshot,
+        with_paths: bool,
+        job: impl FnOnce(&RankedGraph<'a>) -> T,
+    ) -> (Self, T) {
+        let graph = RankedGraph::new(snapshot.heap());
+        let (result, reachability) =
+            run_in_parallel(|| job(&graph), || Reachability::new(&graph, with_paths));
+        (Self { snapshot, graph, reachability, cache: RefCell::default() }, result)
     }
 
     /// The snapshot that it evaluates on.

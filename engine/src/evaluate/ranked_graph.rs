@@ -7,6 +7,7 @@ use super::queue::ObjectQueue;
 use super::ranks::{Rank, RankedRoot, ranked_roots};
 use crate::heap::jdk::Collections;
 use crate::heap::{ClassId, Edge, Heap, LinkId, Mirrors, ObjectId, ObjectSet};
+use crate::memory;
 
 /// Stands in a table of objects where there is none.
 pub const NO_OBJECT: ObjectId = ObjectId::MAX;
@@ -60,6 +61,11 @@ impl<'a> RankedGraph<'a> {
         self.mirrors.mirrored(&self.heap.graph, object)
     }
 
+    /// Whether this class is `java.lang.Class`.
+    pub fn is_class_class(&self, class: ClassId) -> bool {
+        self.mirrors.is_class_class(class)
+    }
+
     /// Marks the `starts`, and all that they reach strongly. The search does not go through an object that is
     /// marked already, even if it is one of the `starts`.
     pub fn mark_from(&self, starts: impl Iterator<Item = ObjectId>, marked: &mut ObjectSet) {
@@ -106,6 +112,16 @@ impl<'a> RankedGraph<'a> {
     pub fn class_edge(&self, holder: ObjectId) -> Option<Edge> {
         let to = self.class_objects[self.heap.graph.class(holder) as usize];
         (to != NO_OBJECT).then_some(Edge { to, link: Heap::CLASS_LINK })
+    }
+
+    /// Whether each link is strong.
+    pub fn strong_links(&self) -> Vec<bool> {
+        memory::collect(self.ranks.iter().map(|&rank| rank <= Rank::LAST_STRONG))
+    }
+
+    /// The class object of each class, or [`NO_OBJECT`].
+    pub fn class_objects(&self) -> &[ObjectId] {
+        &self.class_objects
     }
 
     /// The rank of one reference. An inherited field may be ignored in one subclass and not in another.

@@ -27,13 +27,15 @@ pub struct ClassTally {
 impl Tally {
     /// Counts a set.
     pub fn of(heap: &Heap, set: &ObjectSet) -> Self {
-        Self { objects: set.count() as u64, bytes: set.iter().map(|object| heap.graph.size(object)).sum() }
+        Self { objects: set.count() as u64, bytes: set.runs().map(|run| heap.graph.size_of_all(run)).sum() }
     }
 
     /// Counts a set by class name. The class with the most bytes comes first.
     pub fn by_class(heap: &Heap, set: &ObjectSet) -> Vec<ClassTally> {
         let mut by_id = vec![Self::default(); heap.classes.count()];
-        set.iter().for_each(|object| by_id[heap.graph.class(object) as usize] += Self::of_one(heap, object));
+        set.runs()
+            .flatten()
+            .for_each(|object| by_id[heap.graph.class(object) as usize] += Self::of_one(heap, object));
         let mut by_name = BTreeMap::<&str, Self>::new();
         for ((_, class), tally) in heap.classes.iter().zip(by_id).filter(|(_, tally)| tally.objects > 0) {
             *by_name.entry(&class.name).or_default() += tally;

@@ -3,5 +3,3 @@
 pub mod dominators;
 pub mod paths;
 pub mod retainers;
-
-mod depth_first;

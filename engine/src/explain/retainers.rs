@@ -16,15 +16,15 @@
 //! The test `examples::retainers` has this heap.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::dominators::Dominators;
 use crate::evaluate::Evaluator;
-use crate::evaluate::ranked_graph::RankedGraph;
-use crate::evaluate::ranks::Rank;
+use crate::evaluate::ranked_graph::{NO_OBJECT, RankedGraph};
 use crate::heap::jdk::CollectionPart;
-use crate::heap::{ClassId, LinkId, ObjectId};
+use crate::heap::{ClassId, Heap, LinkId, ObjectId, ObjectSet};
 use crate::memory;
 
 /// A node is shown if it retains at least the strongly held memory divided by this.
@@ -37,10 +37,12 @@ const OWN_NODE_DIVISOR: u64 = 20;
 const MAX_DEPTH: u8 = 20;
 /// Once there are this many nodes, an object that needs a new one is counted in the node above it.
 const MAX_NODES: usize = 1 << 18;
+/// How many decisions on where an object is counted are kept for the next object like it.
+const SHORTCUTS: usize = 1 << 10;
 
 type NodeId = u32;
 
-/// The node above the objects that have no dominator. As the node of an object, it means "none yet".
+/// The node above the objects that have no dominator.
 const TOP: NodeId = 0;
 
 /// Objects of one class, and all that would be freed with them.
@@ -70,32 +72,22 @@ pub enum HeldBy {
 }
 
 /// The nodes at the top of the tree, the largest first.
-pub fn retainers(evaluator: &Evaluator<'_>) -> Vec<Retainer> {
-    let dominators = Dominators::new(evaluator);
-    let mut tree = RetainerTree::new(&evaluator.graph, &dominators);
-    for &object in dominators.objects() {
-        if !tree.has(object) {
-            tree.add(object, dominators.dominator(object), None);
-        }
-        evaluator.graph.each_edge(object, |edge, rank| {
-            if rank <= Rank::LAST_STRONG
-                && dominators.dominator(edge.to) == Some(object)
-                && !tree.has(edge.to)
-            {
-                tree.add(edge.to, Some(object), Some(edge.link));
-            }
-        });
-    }
+pub fn retainers(evaluator: &Evaluator<'_>, dominators: &Dominators) -> Vec<Retainer> {
+    let mut tree = RetainerTree::new(&evaluator.graph, dominators);
+    dominators.each_run(|run| tree.add_run(run));
     tree.into_largest()
 }
 
 /// What the objects of one node have in common. It goes by names, so that the copies of an application in many
 /// loaders share their nodes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct NodeKey<'a> {
+struct NodeKey {
     parent: NodeId,
     label: Label,
-    link: LinkKey<'a>,
+    /// The first link that has the name of theirs. It is `None` for [`HeldBy::Collection`] and [`HeldBy::Several`].
+    /// Elements that also refer to each other are held in the second way, and should share a node with the other
+    /// elements.
+    link: Option<LinkId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -105,130 +97,243 @@ enum Label {
     Single(ObjectId),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum LinkKey<'a> {
-    Named(&'a str),
-    Unnamed(LinkId),
-    /// [`HeldBy::Collection`] or [`HeldBy::Several`]. Elements that also refer to each other are held in the second
-    /// way, and should share a node with the other elements.
-    Indirect,
-}
-
 struct Node {
     parent: NodeId,
     depth: u8,
+    /// The class of the retainer's largest object, and what that object retains.
+    largest_class: ClassId,
+    largest_bytes: u64,
     retainer: Retainer,
 }
 
 impl Node {
-    fn new(parent: NodeId, depth: u8, largest: ObjectId, held_by: HeldBy) -> Self {
+    fn new(parent: NodeId, depth: u8, largest: ObjectId, largest_class: ClassId, held_by: HeldBy) -> Self {
         let retainer = Retainer { largest, held_by, objects: 0, retained_bytes: 0, children: Vec::new() };
-        Self { parent, depth, retainer }
+        Self { parent, depth, largest_class, largest_bytes: 0, retainer }
     }
+}
+
+/// What decides where an object is counted, unless it is a class object or has no dominator.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Case {
+    /// The node of its dominator.
+    parent: NodeId,
+    class: ClassId,
+    /// The dominator's own reference to it, or [`NO_LINK`].
+    link: LinkId,
+    /// Whether its dominator, and the largest object of the dominator's node, are of its own class.
+    is_like_holder: bool,
+}
+
+const NO_LINK: LinkId = LinkId::MAX;
+
+impl Case {
+    #[inline(always)]
+    fn shortcut(self) -> usize {
+        let mixed = (self.parent << 20 ^ self.class << 10 ^ self.link).wrapping_mul(0x9e37_79b1);
+        (mixed >> (u32::BITS - SHORTCUTS.ilog2())) as usize
+    }
+}
+
+/// Where an object is counted. The node of its dominator has its bytes already.
+#[derive(Clone, Copy)]
+enum Place {
+    /// In the node of its dominator, as a part of that.
+    Inside,
+    /// In the node of its dominator, as one more object of a linked list.
+    InList,
+    Own(NodeId),
 }
 
 struct RetainerTree<'a> {
     graph: &'a RankedGraph<'a>,
     dominators: &'a Dominators,
-    /// The size of all strongly reachable objects.
-    total_bytes: u64,
+    strong_links: Vec<bool>,
+    /// The class object of each class if that has a dominator, or else [`NO_OBJECT`].
+    class_objects: Vec<ObjectId>,
     /// For each class, the first class that has its name.
-    first_of_name: Vec<ClassId>,
+    first_class_of_name: Vec<ClassId>,
+    /// The same for links. A link without a name stands for itself.
+    first_link_of_name: Vec<LinkId>,
     /// Each node comes after its parent.
     nodes: Vec<Node>,
-    by_key: FxHashMap<NodeKey<'a>, NodeId>,
-    /// The node in which each object is counted.
+    by_key: FxHashMap<NodeKey, NodeId>,
+    /// Recent decisions, each at the index that [`Case::shortcut`] gives.
+    shortcuts: Vec<(Case, Place)>,
+    added: ObjectSet,
+    /// The node in which each added object is counted.
     node_of: Vec<NodeId>,
 }
 
 impl<'a> RetainerTree<'a> {
     fn new(graph: &'a RankedGraph<'a>, dominators: &'a Dominators) -> Self {
-        let at_top = dominators.objects().iter().filter(|&&object| dominators.dominator(object).is_none());
-        let mut by_name = FxHashMap::default();
-        let classes = graph.heap.classes.iter();
+        let heap = graph.heap;
+        let dominated = |&object: &ObjectId| {
+            if object != NO_OBJECT && dominators.dominator(object).is_some() { object } else { NO_OBJECT }
+        };
+        // No object is in this case, since only one with a dominator looks for a shortcut.
+        let unused = Case { parent: TOP, class: 0, link: NO_LINK, is_like_holder: false };
         Self {
             graph,
             dominators,
-            total_bytes: at_top.map(|&object| dominators.retained_bytes(object)).sum(),
-            first_of_name: classes.map(|(id, class)| *by_name.entry(&class.name).or_insert(id)).collect(),
-            nodes: vec![Node::new(TOP, 0, 0, HeldBy::Several)],
+            strong_links: graph.strong_links(),
+            class_objects: graph.class_objects().iter().map(dominated).collect(),
+            first_class_of_name: first_of_name(heap.classes.iter().map(|(_, class)| Some(&class.name))),
+            first_link_of_name: first_of_name(heap.links.iter().map(|link| link.name.as_ref())),
+            nodes: vec![Node::new(TOP, 0, 0, 0, HeldBy::Several)],
             by_key: FxHashMap::default(),
-            node_of: memory::filled(graph.object_count(), TOP),
+            shortcuts: memory::filled(SHORTCUTS, (unused, Place::Inside)),
+            added: ObjectSet::new(graph.object_count()),
+            node_of: memory::zeroed(graph.object_count()),
         }
     }
 
-    fn has(&self, object: ObjectId) -> bool {
-        self.node_of[object as usize] != TOP
+    /// Adds some objects whose dominators have been added, and the objects that they refer to and dominate.
+    #[inline(never)]
+    fn add_run(&mut self, run: Range<ObjectId>) {
+        let (graph, dominators) = (&self.graph.heap.graph, self.dominators.by_object());
+        let classes = graph.classes();
+        for (object, class, edges) in graph.objects(run) {
+            if !self.added.contains(object) {
+                self.add_without_edge(object, dominators[object as usize], NO_LINK);
+            }
+            for edge in edges {
+                if !self.added.contains(edge.to)
+                    && dominators[edge.to as usize] == object
+                    && self.strong_links[edge.link as usize]
+                {
+                    self.add(edge.to, classes[edge.to as usize], object, class, edge.link);
+                }
+            }
+            let class_object = self.class_objects[class as usize];
+            if class_object != NO_OBJECT
+                && dominators[class_object as usize] == object
+                && !self.added.contains(class_object)
+            {
+                self.add_without_edge(class_object, object, Heap::CLASS_LINK);
+            }
+        }
     }
 
-    /// Adds an object after its dominator. `link` is the dominator's own reference to it, if there is one.
-    fn add(&mut self, object: ObjectId, dominator: Option<ObjectId>, link: Option<LinkId>) {
-        let (heap, collections) = (self.graph.heap, &self.graph.collections);
-        let (class, retained) = (heap.graph.class(object), self.dominators.retained_bytes(object));
-        let parent = dominator.map_or(TOP, |dominator| self.node_of[dominator as usize]);
+    /// Adds an object to which no stored edge leads from its `dominator`. That may be [`NO_OBJECT`].
+    #[inline(never)]
+    fn add_without_edge(&mut self, object: ObjectId, dominator: ObjectId, link: LinkId) {
+        let graph = &self.graph.heap.graph;
+        let class = graph.class(object);
+        if dominator == NO_OBJECT {
+            let case = Case { parent: TOP, class, link, is_like_holder: false };
+            let place = self.decide(object, case);
+            self.count(object, case, place);
+        } else {
+            self.add(object, class, dominator, graph.class(dominator), link);
+        }
+    }
+
+    /// Adds an object after its dominator, the `holder`.
+    #[inline(always)]
+    fn add(
+        &mut self,
+        object: ObjectId,
+        class: ClassId,
+        holder: ObjectId,
+        holder_class: ClassId,
+        link: LinkId,
+    ) {
+        let parent = self.node_of[holder as usize];
+        let is_like_holder = holder_class == class && self.nodes[parent as usize].largest_class == class;
+        let case = Case { parent, class, link, is_like_holder };
+        let place = match self.shortcuts[case.shortcut()] {
+            (known, place) if known == case => place,
+            _ => self.decide_and_remember(object, parent, class, link, is_like_holder),
+        };
+        self.count(object, case, place);
+    }
+
+    #[inline(always)]
+    fn count(&mut self, object: ObjectId, case: Case, place: Place) {
+        self.added.insert(object);
+        self.node_of[object as usize] = if let Place::Own(node) = place { node } else { case.parent };
+        match place {
+            Place::Inside => {}
+            Place::InList => self.nodes[case.parent as usize].retainer.objects += 1,
+            Place::Own(node) => {
+                let (node, retained) =
+                    (&mut self.nodes[node as usize], self.dominators.retained_bytes(object));
+                node.retainer.objects += 1;
+                node.retainer.retained_bytes += retained;
+                if retained > node.largest_bytes {
+                    (node.retainer.largest, node.largest_class, node.largest_bytes) =
+                        (object, case.class, retained);
+                }
+            }
+        }
+    }
+
+    /// It takes the parts of the case one by one, so that the caller can keep them in registers.
+    #[cold]
+    fn decide_and_remember(
+        &mut self,
+        object: ObjectId,
+        parent: NodeId,
+        class: ClassId,
+        link: LinkId,
+        is_like_holder: bool,
+    ) -> Place {
+        let case = Case { parent, class, link, is_like_holder };
+        let place = self.decide(object, case);
+        if !self.graph.is_class_class(class) {
+            self.shortcuts[case.shortcut()] = (case, place);
+        }
+        place
+    }
+
+    /// Finds the place of an object, and makes a node for it if it needs a new one.
+    fn decide(&mut self, object: ObjectId, Case { parent, class, link, is_like_holder }: Case) -> Place {
+        let (collections, dominators) = (&self.graph.collections, self.dominators);
+        let link = Some(link).filter(|&link| link != NO_LINK);
         let part = link.and_then(|link| collections.part(link, class));
+        let has_own_node =
+            || dominators.retained_bytes(object) >= dominators.total_bytes() / OWN_NODE_DIVISOR;
         let label = match self.graph.mirrored(object) {
-            Some(class) => Label::ClassObject(self.first_of_name[class as usize]),
-            None if parent == TOP && retained >= self.total_bytes / OWN_NODE_DIVISOR => Label::Single(object),
-            None => Label::InstancesOf(self.first_of_name[class as usize]),
+            Some(class) => Label::ClassObject(self.first_class_of_name[class as usize]),
+            None if parent == TOP && has_own_node() => Label::Single(object),
+            None => Label::InstancesOf(self.first_class_of_name[class as usize]),
         };
         let held_by = match (link, part) {
             (_, Some(_)) => HeldBy::Collection,
             (Some(link), None) => HeldBy::Link(link),
             (None, None) => HeldBy::Several,
         };
-
-        // Each early return leaves the object in its dominator's node, which has its bytes already.
-        self.node_of[object as usize] = parent;
-        let parent_node = &mut self.nodes[parent as usize];
-        if let Some(dominator) = dominator {
-            let continues_list = part.is_none()
-                && matches!(label, Label::InstancesOf(_))
-                && heap.graph.class(dominator) == class
-                && heap.graph.class(parent_node.retainer.largest) == class;
-            if part == Some(CollectionPart::Internal)
-                || collections.is_node(class)
-                || parent_node.depth == MAX_DEPTH
-            {
-                return;
-            } else if continues_list {
-                parent_node.retainer.objects += 1;
-                return;
-            }
+        let depth = self.nodes[parent as usize].depth;
+        if parent != TOP
+            && (part == Some(CollectionPart::Internal) || collections.is_node(class) || depth == MAX_DEPTH)
+        {
+            return Place::Inside;
         }
-        let link = match held_by {
-            HeldBy::Link(link) => {
-                heap.links[link as usize].name.as_deref().map_or(LinkKey::Unnamed(link), LinkKey::Named)
-            }
-            HeldBy::Collection | HeldBy::Several => LinkKey::Indirect,
-        };
-        let (key, depth) = (NodeKey { parent, label, link }, parent_node.depth + 1);
+        if is_like_holder && part.is_none() && matches!(label, Label::InstancesOf(_)) {
+            return Place::InList;
+        }
+        let link = link.filter(|_| part.is_none()).map(|link| self.first_link_of_name[link as usize]);
+        let key = NodeKey { parent, label, link };
         let node = match self.by_key.get(&key) {
             Some(&node) => node,
-            None if self.nodes.len() >= MAX_NODES && parent != TOP => return,
+            None if self.nodes.len() >= MAX_NODES && parent != TOP => return Place::Inside,
             None => {
                 let node = self.nodes.len() as NodeId;
                 memory::insert(&mut self.by_key, key, node);
-                memory::push(&mut self.nodes, Node::new(parent, depth, object, held_by));
+                memory::push(&mut self.nodes, Node::new(parent, depth + 1, object, class, held_by));
                 node
             }
         };
-
-        self.node_of[object as usize] = node;
-        let retainer = &mut self.nodes[node as usize].retainer;
         if held_by == HeldBy::Collection {
-            retainer.held_by = held_by;
+            self.nodes[node as usize].retainer.held_by = held_by;
         }
-        retainer.objects += 1;
-        retainer.retained_bytes += retained;
-        if retained > self.dominators.retained_bytes(retainer.largest) {
-            retainer.largest = object;
-        }
+        Place::Own(node)
     }
 
     /// Drops the small nodes, and moves each other one into its parent.
     fn into_largest(mut self) -> Vec<Retainer> {
-        let total_bytes = self.total_bytes;
+        let total_bytes = self.dominators.total_bytes();
         let is_large = |retainer: &Retainer| retainer.retained_bytes * SHOWN_DIVISOR >= total_bytes;
         let mut at_top: Vec<Retainer> = Vec::new();
         while self.nodes.len() > 1
@@ -249,4 +354,12 @@ impl<'a> RetainerTree<'a> {
         }
         at_top
     }
+}
+
+/// For each entry of a table, the index of the first entry that has its name. One without a name gets its own index.
+fn first_of_name<'a>(names: impl Iterator<Item = Option<&'a String>>) -> Vec<u32> {
+    let mut by_name = FxHashMap::default();
+    let first =
+        |(index, name): (u32, Option<_>)| name.map_or(index, |name| *by_name.entry(name).or_insert(index));
+    (0..).zip(names).map(first).collect()
 }

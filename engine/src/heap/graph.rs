@@ -1,6 +1,7 @@
 //! Objects and edges in flat arrays: 10 bytes an object and 8 an edge.
 
 use std::collections::TryReserveError;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
@@ -112,10 +113,30 @@ impl Graph {
         }
     }
 
+    /// The shallow size of some objects together.
+    #[inline]
+    pub(crate) fn size_of_all(&self, objects: Range<ObjectId>) -> u64 {
+        let small = &self.sizes.small[objects.start as usize..objects.end as usize];
+        if small.contains(&u16::MAX) {
+            objects.map(|object| self.size(object)).sum()
+        } else {
+            small.iter().map(|&size| u64::from(size)).sum()
+        }
+    }
+
     /// An object's references, except the one to its class.
     #[inline]
     pub fn edges(&self, object: ObjectId) -> &[Edge] {
         &self.edges[self.starts[object as usize] as usize..self.starts[object as usize + 1] as usize]
+    }
+
+    /// The class and the references of each of some objects.
+    #[inline(always)]
+    pub(crate) fn objects(&self, ids: Range<ObjectId>) -> impl Iterator<Item = (ObjectId, ClassId, &[Edge])> {
+        let (first, end, edges) = (ids.start as usize, ids.end as usize, &self.edges[..]);
+        let bounds = self.starts[first..end].iter().zip(&self.starts[first + 1..end + 1]);
+        let objects = ids.zip(&self.classes[first..end]).zip(bounds);
+        objects.map(move |((id, &class), (&start, &end))| (id, class, &edges[start as usize..end as usize]))
     }
 
     /// Lets a walker replace the numbers that it has recorded for classes and links by their final ids.

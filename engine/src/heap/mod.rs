@@ -32,6 +32,7 @@ pub use ids::{ClassId, LinkId, ObjectId};
 pub use links::{Link, LinkKind, Strength};
 pub(crate) use mirrors::Mirrors;
 pub use model::Heap;
+pub(crate) use object_set::Numbering;
 pub use object_set::ObjectSet;
 pub use readings::{Number, Reading, Readings};
 pub use roots::{Root, RootKind};

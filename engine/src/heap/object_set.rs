@@ -1,5 +1,7 @@
 //! Sets of objects, at one bit for each object of the heap.
 
+use std::ops::Range;
+
 use super::ids::ObjectId;
 use crate::memory;
 
@@ -45,7 +47,10 @@ impl ObjectSet {
     pub fn insert(&mut self, object: ObjectId) -> bool {
         let word = &mut self.words[object as usize / BITS];
         let is_new = *word & bit(object) == 0;
-        *word |= bit(object);
+        // A needless write would make the next test of the same word wait.
+        if is_new {
+            *word |= bit(object);
+        }
         is_new
     }
 
@@ -77,6 +82,18 @@ impl ObjectSet {
             remaining_bits &= remaining_bits - 1;
             Some(object)
         })
+    }
+
+    /// The objects as ranges of ids, none longer than 64. A loop over these is faster if the set has few gaps.
+    pub(crate) fn runs(&self) -> impl DoubleEndedIterator<Item = Range<ObjectId>> {
+        let runs = |(index, &bits)| WordRuns { first_id: (index * BITS) as ObjectId, bits };
+        self.words.iter().enumerate().flat_map(runs)
+    }
+
+    /// Whether the set has any object of one of the [`Self::runs`] of another set.
+    #[inline(always)]
+    pub(crate) fn has_any_of(&self, run: &Range<ObjectId>) -> bool {
+        self.words[run.start as usize / BITS] >> (run.start as usize % BITS) << (BITS - run.len()) != 0
     }
 
     /// The objects that are also in `other`.
@@ -115,6 +132,64 @@ impl ObjectSet {
     }
 }
 
+/// The runs of ones in one word of a set.
+struct WordRuns {
+    first_id: ObjectId,
+    bits: u64,
+}
+
+impl WordRuns {
+    #[inline(always)]
+    fn take_run(&mut self, start: u32, length: u32) -> Range<ObjectId> {
+        self.bits ^= u64::MAX >> (u64::BITS - length) << start;
+        self.first_id + start..self.first_id + start + length
+    }
+}
+
+impl Iterator for WordRuns {
+    type Item = Range<ObjectId>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let start = self.bits.trailing_zeros();
+        (self.bits != 0).then(|| self.take_run(start, (self.bits >> start).trailing_ones()))
+    }
+}
+
+impl DoubleEndedIterator for WordRuns {
+    #[inline(always)]
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let gap = self.bits.leading_zeros();
+        let length = self.bits.checked_shl(gap)?.leading_ones();
+        Some(self.take_run(u64::BITS - gap - length, length))
+    }
+}
+
+/// Numbers the objects of a set from zero, in the order of their ids.
+pub(crate) struct Numbering<'a> {
+    set: &'a ObjectSet,
+    /// For each word of the set, the number of objects before it.
+    before: Vec<u32>,
+}
+
+impl<'a> Numbering<'a> {
+    pub fn new(set: &'a ObjectSet) -> Self {
+        let mut count = 0;
+        let before = set.words.iter().map(|word| {
+            count += word.count_ones();
+            count - word.count_ones()
+        });
+        Self { set, before: memory::collect(before) }
+    }
+
+    /// The number of an object that is in the set.
+    #[inline(always)]
+    pub fn of(&self, object: ObjectId) -> u32 {
+        let index = object as usize / BITS;
+        self.before[index] + (self.set.words[index] & (bit(object) - 1)).count_ones()
+    }
+}
+
 impl Clone for ObjectSet {
     fn clone(&self) -> Self {
         let mut words = memory::with_capacity(self.words.len());
@@ -143,7 +218,7 @@ mod tests {
     use proptest::collection::btree_set;
     use proptest::prelude::*;
 
-    use super::ObjectSet;
+    use super::{Numbering, ObjectSet};
 
     proptest! {
         #[test]
@@ -154,6 +229,12 @@ mod tests {
         ) {
             let of = |objects: &BTreeSet<u32>| ObjectSet::of(size as usize, objects.iter().copied());
             prop_assert!(of(&one).iter().eq(one.iter().copied()));
+            for set in [of(&one), of(&one).complement()] {
+                prop_assert!(set.runs().flatten().eq(set.iter()));
+                prop_assert!(set.runs().flatten().rev().eq(Vec::from_iter(set.iter()).into_iter().rev()));
+                prop_assert!(set.runs().all(|run| of(&other).has_any_of(&run) == (other.range(run).count() > 0)));
+            }
+            prop_assert!((0..).zip(&one).all(|(number, &object)| Numbering::new(&of(&one)).of(object) == number));
             prop_assert_eq!(of(&one).count(), one.len());
             prop_assert_eq!(of(&one).is_empty(), one.is_empty());
             prop_assert_eq!(of(&one).and(&of(&other)), of(&(&one & &other)));

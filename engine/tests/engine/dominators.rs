@@ -1,13 +1,13 @@
-//! Dominators against their definition, and the overview that is made of them.
+//! Dominators against their definition.
 
 use heapsets_engine::evaluate::Evaluator;
 use heapsets_engine::explain::dominators::Dominators;
-use heapsets_engine::explain::retainers::retainers;
+use heapsets_engine::heap::{Edge, GraphBuilder, ObjectId, SnapshotBuilder};
 use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::explanations::overview;
 use crate::model::*;
 use crate::naive::Set;
 use crate::random::heaps;
@@ -26,6 +26,46 @@ fn tangles() -> impl Strategy<Value = Model> {
     })
 }
 
+/// Trees under several roots with a few more references, so that most objects have one holder. The ids are in the
+/// order of the trees, or shuffled.
+pub fn forests(max_objects: u32) -> impl Strategy<Value = Model> {
+    (4..max_objects, any::<bool>()).prop_flat_map(|(count, is_shuffled)| {
+        let ids = Just(Vec::from_iter(0..count));
+        let ids = if is_shuffled { ids.prop_shuffle().boxed() } else { ids.boxed() };
+        let object = (select(&[BASE, BASE, LEAF, ARRAY, CLASS]), select(&[1, 1, 2, 3, 5, 40]), any::<bool>());
+        let others = vec((0..count, 0..count, any::<bool>()), 0..count as usize / 2);
+        (ids, vec(object, count as usize), others, 1..4_u32).prop_map(move |(ids, objects, others, roots)| {
+            let id = |index: u32| ids[index as usize];
+            let classes: Vec<_> = objects.iter().map(|&(class, ..)| class).collect();
+            let tree = (roots..count).map(|index| {
+                let (_, back, is_next) = objects[index as usize];
+                (index.checked_sub(back).unwrap_or(index % roots), index, is_next)
+            });
+            let link = |holder: ObjectId, is_next| match classes[holder as usize] {
+                ARRAY => SLOT,
+                _ if is_next => NEXT,
+                _ => DATA,
+            };
+            let edges =
+                tree.chain(others).map(|(from, to, is_next)| (id(from), link(id(from), is_next), id(to)));
+            Model {
+                roots: (0..roots).map(id).collect(),
+                leaf_mirror: classes
+                    .iter()
+                    .position(|&class| class == CLASS)
+                    .map(|object| object as ObjectId),
+                ..Model::new(&classes, &edges.collect::<Vec<_>>())
+            }
+        })
+    })
+}
+
+pub fn in_order(dominators: &Dominators) -> Vec<ObjectId> {
+    let mut objects = Vec::new();
+    dominators.each_run(|run| objects.extend(run));
+    objects
+}
+
 /// What the roots reach strongly if `gone` is taken out of the heap.
 fn reached_without(model: &Model, gone: Option<u32>) -> Set {
     let edges = model.all_edges();
@@ -42,15 +82,15 @@ fn reached_without(model: &Model, gone: Option<u32>) -> Set {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
     })]
 
     #[test]
-    fn an_object_dominates_what_goes_with_it(model in prop_oneof![heaps(), tangles()]) {
+    fn an_object_dominates_what_goes_with_it(model in prop_oneof![heaps(), tangles(), forests(40)]) {
         let heap = model.snapshot();
         let evaluator = Evaluator::new(&heap, false);
         let (dominators, strong) = (Dominators::new(&evaluator), reached_without(&model, None));
-        prop_assert_eq!(&dominators.objects().iter().copied().collect::<Set>(), &strong);
+        prop_assert_eq!(&in_order(&dominators).into_iter().collect::<Set>(), &strong);
         let bytes = |set: &Set| set.iter().map(|&object| size_of(object)).sum::<u64>();
         for &object in &strong {
             let lost = &strong - &reached_without(&model, Some(object));
@@ -59,12 +99,29 @@ proptest! {
             prop_assert_eq!(&below, &lost);
             prop_assert_eq!(dominators.retained_bytes(object), bytes(&lost));
         }
-        let mut nodes = retainers(&evaluator);
-        prop_assert_eq!(nodes.iter().map(|top| top.retained_bytes).sum::<u64>(), bytes(&strong));
-        while let Some(node) = nodes.pop() {
-            prop_assert!(node.children.iter().map(|child| child.retained_bytes).sum::<u64>() < node.retained_bytes);
-            nodes.extend(node.children);
+        prop_assert_eq!(dominators.total_bytes(), bytes(&strong));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
+    /// The heaps are larger than one word of a set of objects.
+    #[test]
+    fn the_order_is_that_of_the_ids_with_dominators_first(model in forests(300)) {
+        let dominators = Dominators::new(&Evaluator::new(&model.snapshot(), false));
+        let mut expected = Vec::new();
+        let mut retained = vec![0; model.classes.len()];
+        for object in model.all() {
+            let upwards: Vec<_> = std::iter::successors(Some(object), |&at| dominators.dominator(at)).collect();
+            upwards.iter().for_each(|&above| retained[above as usize] += size_of(object));
+            let new: Vec<_> = upwards.into_iter().take_while(|above| !expected.contains(above)).collect();
+            expected.extend(new.into_iter().rev());
         }
+        prop_assert_eq!(in_order(&dominators), expected);
+        prop_assert!((0..).zip(retained).all(|(object, bytes)| dominators.retained_bytes(object) == bytes));
     }
 }
 
@@ -81,16 +138,31 @@ fn a_long_list_whose_items_are_in_an_array_too() {
     assert!((1..=length).all(|link| found(link) == (Some(link - 1), Some(0))));
 }
 
+/// Every object is in the skeleton, and its edges are enough to be sorted on two cores.
 #[test]
-fn the_overview_merges_what_is_alike_and_hides_the_insides_of_collections() {
-    let found = overview(
-        "@A all map:$HashMap table t:Object[] [] n:$HashMap$Node value a:Session cart x:Cart
-         n next m:$HashMap$Node value b:Session cart y:Cart
-         a next c:Session next d:Session
-         a user user:User \n b user user",
-    );
-    assert_eq!(
-        found,
-        "1 java.lang.Class 12\n 1 java.util.HashMap 11\n  4 Session 6\n   2 Cart 2\n  1 User 1\n"
-    );
+fn a_list_that_is_linked_both_ways() {
+    let length = 150_000;
+    let both_ways = (2..=length).flat_map(|link| [(link - 1, NEXT, link), (link, DATA, link - 1)]);
+    let mut edges: Vec<_> = both_ways.chain([(0, NEXT, 1)]).collect();
+    let find = |edges: &[_]| {
+        Dominators::with_evaluator(&Model::new(&vec![BASE; length as usize + 1], edges).snapshot(), false).1
+    };
+    let from_head = find(&edges);
+    assert!((1..=length).all(|link| from_head.dominator(link) == Some(link - 1)));
+    edges.push((0, DATA, length));
+    let from_both_ends = find(&edges);
+    assert!((1..=length).all(|link| from_both_ends.dominator(link) == Some(0)));
+}
+
+#[test]
+fn a_retained_size_can_be_more_than_4_gigabytes() {
+    let mut graph = GraphBuilder::default();
+    for size in [16, 3 << 30, 3 << 30] {
+        graph.add_object(BASE, size).unwrap();
+    }
+    (0..2).for_each(|holder| graph.add_edge(holder, Edge { to: holder + 1, link: NEXT }).unwrap());
+    let builder = SnapshotBuilder { graph: graph.finish().unwrap(), ..Model::new(&[BASE], &[]).builder() };
+    let dominators = Dominators::new(&Evaluator::new(&builder.build().unwrap(), false));
+    assert_eq!([0, 1, 2].map(|object| dominators.retained_bytes(object)), [(6 << 30) + 16, 6 << 30, 3 << 30]);
+    assert_eq!(dominators.total_bytes(), (6 << 30) + 16);
 }

@@ -5,7 +5,9 @@ use heapsets_engine::explain::dominators::Dominators;
 use heapsets_engine::language::parse;
 use heapsets_sketch::Sketch;
 
+use crate::dominators::in_order;
 use crate::explanations::*;
+use crate::model::{BASE, DATA, Model, NEXT};
 
 /// evaluate/ranked_bfs.rs
 #[test]
@@ -37,7 +39,7 @@ fn needs() {
     assert_eq!(ages(&format!("<retained-objects>{both}</retained-objects>")), "Session");
 }
 
-/// explain/dominators.rs
+/// explain/dominators/mod.rs
 #[test]
 fn dominators() {
     let sketch = Sketch::new("jni root:R a a:A c c:C d d:D \n root b b:B c c");
@@ -47,6 +49,14 @@ fn dominators() {
     let objects = [root, a, b, c, d];
     assert_eq!(objects.map(|it| tree.dominator(it)), [None, Some(root), Some(root), Some(root), Some(c)]);
     assert_eq!(objects.map(|it| tree.retained_bytes(it) / 16), [5, 1, 1, 2, 1]);
+}
+
+/// explain/dominators/order.rs
+#[test]
+fn order_of_dominators() {
+    let edges = [(0, NEXT, 4), (4, NEXT, 3), (3, NEXT, 1), (4, DATA, 2)];
+    let tree = Dominators::new(&Evaluator::new(&Model::new(&[BASE; 5], &edges).snapshot(), false));
+    assert_eq!(in_order(&tree), [0, 4, 3, 1, 2]);
 }
 
 /// explain/retainers.rs

@@ -1,6 +1,7 @@
 //! Writes the paths of a sketched heap as short lines of text, for tests to compare.
 
 use heapsets_engine::evaluate::{Evaluator, Summary};
+use heapsets_engine::explain::dominators::Dominators;
 use heapsets_engine::explain::paths::{FoldedPath, PathFinder, PathGroup};
 use heapsets_engine::explain::retainers::{Retainer, retainers};
 use heapsets_engine::heap::{Heap, Snapshot};
@@ -51,5 +52,6 @@ pub fn overview(text: &str) -> String {
         node.children.iter().fold(own, |all, child| all + &lines(heap, child, depth + 1))
     }
     let snapshot = sketch(text);
-    lines(snapshot.heap(), &retainers(&Evaluator::new(&snapshot, false))[0], 0)
+    let (evaluator, dominators) = Dominators::with_evaluator(&snapshot, false);
+    lines(snapshot.heap(), &retainers(&evaluator, &dominators)[0], 0)
 }

@@ -14,4 +14,5 @@ mod naive;
 mod parsing;
 mod paths;
 mod random;
+mod retainers;
 mod verdicts;

@@ -166,11 +166,6 @@ impl<'a> PathFinder<'a> {
         result
     }
 
-    /// Frees the paths that were kept for the next set that ignores the same fields.
-    pub fn forget_ignored_fields(&mut self) {
-        self.ignoring = None;
-    }
-
     /// Searches the heap again with these fields ignored. Returns false if the heap has none of them.
     fn prepare_to_ignore(&mut self, ignores: &[Ignore]) -> bool {
         let fields = IgnoredFields::new(self.evaluator.heap(), ignores);
@@ -179,7 +174,7 @@ impl<'a> PathFinder<'a> {
         }
         if self.ignoring.as_ref().is_none_or(|ignoring| ignoring.graph.ignored != fields) {
             // The old tree is freed before the new one is made.
-            self.forget_ignored_fields();
+            self.ignoring = None;
             let graph = self.evaluator.graph.ignoring(fields);
             self.ignoring = Reachability::new(&graph, true).paths.map(|paths| IgnoringPaths { graph, paths });
         }

@@ -6,12 +6,12 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::context::PathContext;
-use super::parallel::run_in_parallel;
 use super::shape_cache::{self, ShapeCache};
 use super::shapes::ShapeTree;
 use crate::evaluate::Tally;
 use crate::heap::{ObjectId, ObjectSet};
 use crate::memory;
+use crate::parallel::run_in_parallel;
 
 /// What grouping takes for each object of the heap. Each of the two threads has its own cache.
 pub const BYTES_PER_OBJECT: usize = 2 * shape_cache::BYTES_PER_OBJECT;

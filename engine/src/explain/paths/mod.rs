@@ -14,7 +14,6 @@ mod finder;
 mod folded_path;
 mod groups;
 mod other_holders;
-mod parallel;
 mod shape_cache;
 mod shapes;
 
