@@ -7,9 +7,11 @@
 //! cover the usual shapes of heaps, and analysis/tests/memory checks them. An unusual heap can need more. The default
 //! limit leaves room for that, and the engine survives a refused allocation.
 
+use std::fmt;
+
 use heapsets_engine::evaluate;
 use heapsets_engine::explain::{dominators, paths};
-use heapsets_engine::heap::Graph;
+use heapsets_engine::heap::{Edge, Graph};
 use heapsets_engine::language::SetDefinition;
 use heapsets_formats::text::size;
 
@@ -50,39 +52,145 @@ pub fn with_retainers(graph: &Graph) -> u64 {
         + extra_edges as u64 * dominators::BYTES_PER_EXTRA_EDGE as u64
 }
 
+/// A guess at the peak of a whole report, retainers included, from the bytes that the Java heap has in use.
+///
+/// It takes the heap for small objects with two references each, as in collections. A heap of large primitive
+/// arrays, or one with much garbage, needs far less.
+pub fn estimate(heap_in_use: u64) -> u64 {
+    const OBJECT_SIZE: u64 = 32;
+    /// An object's class, its size, and where its references start.
+    const IN_GRAPH: usize = 10;
+    let graph = IN_GRAPH + 2 * size_of::<Edge>();
+    let analysis =
+        evaluate::BYTES_PER_OBJECT + dominators::BYTES_PER_OBJECT + dominators::BYTES_PER_EXTRA_EDGE;
+    (heap_in_use / OBJECT_SIZE).saturating_mul((graph + analysis) as u64)
+}
+
 fn for_each_object(graph: &Graph, bytes: usize) -> u64 {
     graph.object_count() as u64 * bytes as u64
 }
 
-/// The most native memory that one report may take. As an error, it says that the work needs more.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum MemoryLimit {
-    /// The user's `max-memory`.
-    #[error("it needs more native memory than max-memory={}; raise that limit", size(*.0).replace(' ', ""))]
-    Given(u64),
-    /// The default, which is half of the memory that the process has left.
-    #[error("it needs more than {}, half of the memory that the process has left; max-memory=SIZE allows more", size(*.0))]
-    HalfOfFree(u64),
-    /// The user's `max-memory` is more than the process has left.
-    #[error("it needs more native memory than there is: the process has only {} left; raise the limit of its container or address space", size(*.0))]
-    AllFree(u64),
+/// The most native memory that one report may take.
+///
+/// That is the user's `max-memory`, but no more than the process has left. The default is half of what it has left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct MemoryLimit {
+    max_memory: Option<u64>,
+    free: u64,
 }
 
 impl MemoryLimit {
     /// Takes the user's limit, and the memory that the process has left if that is known.
     pub fn new(max_memory: Option<u64>, free: Option<u64>) -> Self {
-        let free = free.unwrap_or(u64::MAX);
-        match max_memory {
-            Some(given) if given <= free => Self::Given(given),
-            Some(_) => Self::AllFree(free),
-            None => Self::HalfOfFree(free / 2),
-        }
+        Self { max_memory, free: free.unwrap_or(u64::MAX) }
     }
 
-    /// Fails if `bytes` are more than the limit.
+    /// The limit itself.
     #[inline]
-    pub fn check(self, bytes: u64) -> Result<(), Self> {
-        let (Self::Given(limit) | Self::HalfOfFree(limit) | Self::AllFree(limit)) = self;
-        if bytes <= limit { Ok(()) } else { Err(self) }
+    pub fn bytes(self) -> u64 {
+        self.max_memory.map_or(self.free / 2, |given| given.min(self.free))
     }
+
+    /// Fails if `bytes` are more than the limit. The error takes them for the whole need. If they are only what
+    /// the work has taken so far, use [`MemoryShortage::about`] or [`MemoryShortage::so_far`] on it.
+    #[inline]
+    pub fn check(self, bytes: u64) -> Result<(), MemoryShortage> {
+        if bytes <= self.bytes() {
+            Ok(())
+        } else {
+            Err(MemoryShortage { limit: self, need: Need::Exactly(bytes) })
+        }
+    }
+}
+
+/// Some work needs more than its limit. The text says what would be enough.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub struct MemoryShortage {
+    /// The limit that it has met.
+    pub limit: MemoryLimit,
+    /// What it needs.
+    pub need: Need,
+}
+
+/// A number of bytes, and how well it is known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// All of the work has been counted.
+    Exactly(u64),
+    /// An estimate for work that was stopped midway.
+    About(u64),
+    /// What such work had taken when it was stopped.
+    AtLeast(u64),
+}
+
+impl MemoryShortage {
+    /// For work that was stopped midway, with an [`estimate`] of its whole need. If the work has already taken
+    /// more than that, the guess is twice what it has taken.
+    pub fn about(self, estimate: u64) -> Self {
+        let taken = self.bytes();
+        Self { need: Need::About(if estimate > taken { estimate } else { taken.saturating_mul(2) }), ..self }
+    }
+
+    /// For work that was stopped midway, when there is no estimate. The text then names no amount.
+    pub fn so_far(self) -> Self {
+        Self { need: Need::AtLeast(self.bytes()), ..self }
+    }
+
+    fn bytes(self) -> u64 {
+        let (Need::Exactly(bytes) | Need::About(bytes) | Need::AtLeast(bytes)) = self.need;
+        bytes
+    }
+
+    /// What to change, if an amount is known: the option, the memory that the process has, or both.
+    fn remedy(self) -> Option<String> {
+        let (need, would_do) = match self.need {
+            Need::Exactly(bytes) => (bytes, "would do"),
+            Need::About(bytes) => (bytes, "would probably do"),
+            Need::AtLeast(_) => return None,
+        };
+        // The heap of a running program is a little different at the next try.
+        let wanted = need.saturating_add(need / 20);
+        let MemoryLimit { max_memory, free } = self.limit;
+        let option = format!("max-memory={}", rounded_up(wanted));
+        if need <= free {
+            return Some(format!("{option} {would_do}"));
+        }
+        let room = format!(
+            "{} more for its container (or twice as much for ulimit -v or -d)",
+            rounded_up(wanted - free)
+        );
+        Some(if max_memory.is_some_and(|given| given >= need) {
+            format!("{room} {would_do}")
+        } else {
+            format!("{option} {would_do}, with {room}")
+        })
+    }
+}
+
+impl fmt::Display for MemoryShortage {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = size(self.limit.bytes());
+        let (cause, general_remedy) = match self.limit.max_memory {
+            None => (
+                format!("it needs more than {limit}, half of the memory that the process has left"),
+                "max-memory=SIZE allows more",
+            ),
+            Some(given) if given <= self.limit.free => (
+                format!("it needs more native memory than max-memory={}", limit.replace(' ', "")),
+                "raise that limit",
+            ),
+            Some(_) => (
+                format!("it needs more native memory than there is: the process has only {limit} left"),
+                "raise the limit of its container or address space",
+            ),
+        };
+        write!(out, "{cause}; {}", self.remedy().as_deref().unwrap_or(general_remedy))
+    }
+}
+
+/// A size as options take it, rounded up to two significant digits: `37M`, `1300M`.
+fn rounded_up(bytes: u64) -> String {
+    let (unit, letter) = if bytes > 990 << 10 { (1 << 20, 'M') } else { (1 << 10, 'K') };
+    let count = bytes.div_ceil(unit).max(1);
+    format!("{}{letter}", count.next_multiple_of(10_u64.pow(count.ilog10().saturating_sub(1))))
 }

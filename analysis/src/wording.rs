@@ -8,17 +8,17 @@ use heapsets_engine::heap::BlindSpot;
 use heapsets_engine::memory::OutOfMemory;
 use heapsets_formats::report::{Code, Diagnostic, Report, Severity};
 
-use crate::memory::MemoryLimit;
+use crate::memory::MemoryShortage;
 
 /// A doubt about a whole capture.
 pub enum CaptureDiagnostic<'a> {
     /// The capture was given up, for this cause.
     Abandoned(&'a str),
     CallSitesUnseen,
-    /// The paths need more than this limit. Without a limit, the allocator has refused.
-    PathsLeftOut(Option<MemoryLimit>),
-    /// The retainers need more than this limit. Without a limit, the allocator has refused.
-    RetainersLeftOut(Option<MemoryLimit>),
+    /// The paths need more than the limit. With `None`, the allocator has refused.
+    PathsLeftOut(Option<MemoryShortage>),
+    /// The retainers need more than the limit. With `None`, the allocator has refused.
+    RetainersLeftOut(Option<MemoryShortage>),
     /// The direct walker could not be used, for this reason.
     WalkerFallback(&'a str),
     /// The heap was not read in a forked copy, for this reason.
@@ -49,10 +49,10 @@ pub fn of_capture(diagnostic: CaptureDiagnostic<'_>) -> Diagnostic {
              garbage"
                 .to_owned(),
         ),
-        PathsLeftOut(Some(limit)) => (Code::PathsLeftOut, Warning, format!("the paths are left out: {limit}")),
+        PathsLeftOut(Some(shortage)) => (Code::PathsLeftOut, Warning, format!("the paths are left out: {shortage}")),
         PathsLeftOut(None) => (Code::PathsLeftOut, Warning, format!("the paths are left out: {OutOfMemory}")),
-        RetainersLeftOut(Some(limit)) => {
-            (Code::RetainersLeftOut, Warning, format!("what retains the most memory is left out: {limit}"))
+        RetainersLeftOut(Some(shortage)) => {
+            (Code::RetainersLeftOut, Warning, format!("what retains the most memory is left out: {shortage}"))
         }
         RetainersLeftOut(None) => (
             Code::RetainersLeftOut,

@@ -3,7 +3,7 @@
 use std::collections::TryReserveError;
 use std::time::Duration;
 
-use heapsets_analysis::memory::{MemoryLimit, TAG_BYTES};
+use heapsets_analysis::memory::{MemoryShortage, TAG_BYTES};
 use heapsets_engine::heap::{BuildError, GraphFull};
 use heapsets_engine::memory::OutOfMemory;
 use heapsets_formats::text::{number, size};
@@ -16,7 +16,7 @@ pub enum Failure {
     #[error("it would stop the program for more than max-pause={}; raise that limit", format_duration(*.0))]
     Pause(Duration),
     #[error("{0}")]
-    Memory(#[from] MemoryLimit),
+    Memory(#[from] MemoryShortage),
     #[error("{0}")]
     OutOfMemory(#[from] OutOfMemory),
     #[error("{0}")]

@@ -34,7 +34,7 @@ impl Limits {
     }
 
     pub fn check_memory(&self, bytes: u64) -> Result<(), Failure> {
-        Ok(self.memory.check(bytes)?)
+        self.memory.check(bytes).map_err(|shortage| shortage.so_far().into())
     }
 
     pub fn check_cancellation(&self) -> Result<(), Failure> {

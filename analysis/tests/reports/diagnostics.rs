@@ -123,7 +123,7 @@ fn garbage_that_looks_like_fillers() {
 
 #[test]
 fn an_abandoned_capture() {
-    let cause = MemoryLimit::new(Some(64 << 20), None).to_string();
+    let cause = MemoryLimit::new(Some(64 << 20), None).check(65 << 20).unwrap_err().so_far().to_string();
     check(
         "abandoned",
         &abandoned(&origin(), &["#1: JVM initialization".to_owned()], &sets(DOOR_SET), &cause),
@@ -135,7 +135,8 @@ fn details_give_way_to_the_memory_limit_and_the_verdict_stays() {
     let (snapshot, sets) = (sketch(DOORS), sets(DOOR_SET));
     let graph = &snapshot.heap().graph;
     let within = |bytes| {
-        let query = Query { retainers: true, memory_limit: MemoryLimit::Given(bytes), ..Query::new(&sets) };
+        let memory_limit = MemoryLimit::new(Some(bytes), None);
+        let query = Query { retainers: true, memory_limit, ..Query::new(&sets) };
         findings(&snapshot, &query).report
     };
     let whole = within(memory::with_retainers(graph));

@@ -6,4 +6,5 @@
 mod diagnostics;
 mod explanations;
 mod fixture;
+mod shortages;
 mod strict;
