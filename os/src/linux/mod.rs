@@ -2,6 +2,7 @@
 
 pub mod allocator;
 pub mod files;
+pub mod fork;
 pub mod guarded_reads;
 pub mod libraries;
 pub mod memory_left;

@@ -1,0 +1,10 @@
+//! A forked copy of this process. It sees the memory as it was at one instant, while the original goes on.
+
+mod child;
+mod isolation;
+mod mappings;
+mod obstacles;
+
+pub use child::{Child, Ending, Forked, Parent, fork};
+pub use isolation::{COPY_NAME, release};
+pub use obstacles::{Obstacle, obstacle, resident_bytes, touched_bytes};

@@ -1,0 +1,82 @@
+//! When a fork could harm the original, and what a fork costs it.
+
+use std::fmt;
+use std::fs::read_to_string;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use rustix::param::page_size;
+
+use super::mappings::{self, Mapping};
+
+/// Why this process must not fork.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The copy would see the memory change, and its own writes would reach the original.
+    SharedMemory,
+    /// A write after the fork needs a free page in the pool, and there may be none.
+    HugePagePool,
+    /// The system would count the memory twice, and could then refuse the original more.
+    StrictOvercommit,
+    /// None of the above can be ruled out.
+    UnknownMappings,
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::SharedMemory => "the heap is shared memory, as with ZGC or -XX:AllocateHeapAt",
+            Self::HugePagePool => "the JVM uses reserved huge pages, as with -XX:+UseLargePages",
+            Self::StrictOvercommit => {
+                "vm.overcommit_memory is 2, and the system has no room to count the JVM twice"
+            }
+            Self::UnknownMappings => "the system does not show the JVM's memory mappings",
+        })
+    }
+}
+
+/// What stands against a fork whose copy is to read `heap`.
+pub fn obstacle(heap: &Range<usize>) -> Option<Obstacle> {
+    let Ok(mappings) = mappings::all() else { return Some(Obstacle::UnknownMappings) };
+    let is_in_heap = |it: &&Mapping| it.addresses.start < heap.end && heap.start < it.addresses.end;
+    if mappings.iter().filter(is_in_heap).any(|it| it.is_shared) {
+        Some(Obstacle::SharedMemory)
+    } else if mappings.iter().any(|it| it.is_from_huge_page_pool) {
+        Some(Obstacle::HugePagePool)
+    } else {
+        let writable = mappings.iter().filter(|it| it.is_writable).map(|it| it.addresses.len() as u64);
+        // One share is for the copy, and the other leaves the original room to grow.
+        room_to_commit().filter(|&room| room < 2 * writable.sum::<u64>()).map(|_| Obstacle::StrictOvercommit)
+    }
+}
+
+/// How much more memory the system will promise, if it promises only what it has.
+fn room_to_commit() -> Option<u64> {
+    read_to_string("/proc/sys/vm/overcommit_memory").ok().filter(|mode| mode.trim() == "2")?;
+    let figures = read_to_string("/proc/meminfo").unwrap_or_default();
+    let kilobytes = |key| {
+        let value = figures.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next());
+        value.and_then(|value| value.parse::<u64>().ok()).unwrap_or(0)
+    };
+    Some(1024 * kilobytes("CommitLimit:").saturating_sub(kilobytes("Committed_AS:")))
+}
+
+/// The memory of this process that is in use now. It is the most that a fork can ever have to copy.
+pub fn resident_bytes() -> Option<u64> {
+    let pages: u64 = read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
+    Some(pages * page_size() as u64)
+}
+
+/// The size of all pages on which this process has had a page fault so far.
+///
+/// After a fork, the first write to each page is a fault that copies it. So the growth of this figure is an upper
+/// bound of what the process has copied.
+pub fn touched_bytes() -> u64 {
+    let mut usage = MaybeUninit::<libc::rusage>::zeroed();
+    // SAFETY: the call fills the record, for which zeros are valid too.
+    let usage = unsafe {
+        libc::getrusage(libc::RUSAGE_SELF, usage.as_mut_ptr());
+        usage.assume_init()
+    };
+    usage.ru_minflt as u64 * page_size() as u64
+}
