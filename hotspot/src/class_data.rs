@@ -6,6 +6,7 @@
 
 use heapsets_bindings::{Capability, Class, Env, Flow, Jni, Object, Result};
 
+use crate::deoptimisation::Deoptimise;
 use crate::heap_walk;
 use crate::jvm::{HotSpot, REFERENCE_SORT};
 use crate::memory::{Memory, Raw};
@@ -40,7 +41,7 @@ impl HotSpot {
         };
         let scratch = Env::new(env.vm(), &[Capability::TagObjects])?;
         let mut slots = Vec::with_capacity(klasses.len());
-        heap_walk::follow_references(&scratch, |visit| {
+        heap_walk::follow_references(&scratch, Deoptimise::IfUnavoidable, |visit| {
             // SAFETY: the offsets are the JVM's own. Our references keep the classes loaded, and in this pause
             // none is being redefined.
             let memory = unsafe { Raw::new(visit.reference.safepoint) };

@@ -8,6 +8,7 @@
 //! | `lacks=Klass::_name` | to have no such entry in its tables |
 //! | `moved=Klass::_name` | to give an offset for that field that is eight bytes off |
 //! | `no-guarded-reads` | to run on a system that does not let a process read its own memory |
+//! | `hides-filter` | to keep the filter of a heap walk where it cannot be found |
 
 /// The release that a test asks for.
 pub fn version() -> Option<u32> {
@@ -27,6 +28,11 @@ pub fn offset(owner: &str, name: &str, offset: usize) -> Option<usize> {
 /// Whether a test asks for guarded reads to be refused.
 pub fn refuses_guarded_reads() -> bool {
     items().iter().any(|item| item == "no-guarded-reads")
+}
+
+/// Whether a test asks for the filter of a heap walk not to be found.
+pub fn hides_filter() -> bool {
+    items().iter().any(|item| item == "hides-filter")
 }
 
 fn items() -> Vec<String> {

@@ -13,7 +13,7 @@ use heapsets_bindings::{Env, Error, Reference, Result};
 use rustc_hash::FxHashMap;
 
 use crate::callback_record::Addresses;
-use crate::jvm::{self, HotSpot};
+use crate::jvm::HotSpot;
 use crate::layout::{ClassLayout, ObjectLayout};
 use crate::memory::{Guarded, Memory, Raw};
 use crate::self_check::guarded_memory;
@@ -42,9 +42,14 @@ impl HalfBuiltThreads {
     /// Gives nothing for a JVM that needs no such care. It fails for one that needs it and cannot be read.
     pub fn of(env: &Env) -> Result<Option<Self>> {
         let Some(hotspot) = HotSpot::of(env) else {
-            let needs_care = env.java_version() >= FIRST_VERSION && jvm::has_name_of_hotspot(env);
+            let needs_care = env.java_version() >= FIRST_VERSION && env.is_hotspot();
             return if needs_care { Err(NO_TABLES) } else { Ok(None) };
         };
+        Self::of_hotspot(hotspot)
+    }
+
+    /// The same for a JVM that has tables.
+    pub fn of_hotspot(hotspot: &HotSpot) -> Result<Option<Self>> {
         if hotspot.version < FIRST_VERSION {
             return Ok(None);
         }

@@ -37,12 +37,6 @@ pub struct Confirmed {
     pub call_sites: bool,
 }
 
-/// Whether a JVM calls itself HotSpot. That holds even for a build that exports no tables.
-pub fn has_name_of_hotspot(env: &Env) -> bool {
-    let name = env.property(c"java.vm.name").unwrap_or_default();
-    ["HotSpot", "OpenJDK", "Server VM"].into_iter().any(|part| name.contains(part))
-}
-
 impl HotSpot {
     /// Like [`HotSpot::of`], without the self-check.
     pub(crate) fn unchecked(env: &Env) -> Option<&'static Self> {

@@ -1,5 +1,5 @@
 //! What HotSpot offers beyond JNI and JVMTI: the layout of its own structures, its flags, and the functions that
-//! it exports to the class library. This crate only ever reads.
+//! it exports to the class library. It changes nothing of the JVM's but the filter of its own heap walk.
 //!
 //! Its largest part is the [`direct`] walker, which reads the heap from the JVM's memory.
 
@@ -7,10 +7,12 @@
 
 pub mod direct;
 pub mod exports;
+pub mod forked_walk;
 pub mod heap_walk;
 
 mod callback_record;
 mod class_data;
+mod deoptimisation;
 mod faults;
 mod half_built;
 mod image;
@@ -20,7 +22,9 @@ mod library;
 mod memory;
 mod self_check;
 mod tables;
+mod walk_end;
 
 pub use class_data::ClassData;
+pub use deoptimisation::{Deoptimise, can_skip_deoptimisation};
 pub use image::RuntimeImage;
 pub use jvm::HotSpot;

@@ -175,6 +175,12 @@ impl Env {
         version.trim_start_matches("1.").parse().unwrap_or(0)
     }
 
+    /// Whether the JVM calls itself HotSpot. That holds even for a build that exports no tables.
+    pub fn is_hotspot(&self) -> bool {
+        let name = self.property(c"java.vm.name").unwrap_or_default();
+        ["HotSpot", "OpenJDK", "Server VM"].into_iter().any(|part| name.contains(part))
+    }
+
     /// Copies and frees an array.
     ///
     /// # Safety

@@ -6,16 +6,20 @@ use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null_mut;
 
-use jvmti_sys::{jvmtiHeapCallbacks, jvmtiHeapReferenceInfo, jvmtiHeapReferenceKind};
+use jvmti_sys::{jvmtiEnv, jvmtiError, jvmtiHeapCallbacks, jvmtiHeapReferenceInfo, jvmtiHeapReferenceKind};
 
 use super::env::Env;
 use super::objects::Tag;
 use super::pauses::pausing;
 use super::references::{Reference, Safepoint, Source, TagAddresses};
-use crate::error::Result;
+use crate::error::{Error, Result, check};
 
 const VISIT_OBJECTS: i32 = 0x100;
 const VISIT_ABORT: i32 = 0x8000;
+const ITERATION_ABORT: i32 = 0;
+const ITERATION_CONTINUE: i32 = 1;
+const NO_FILTER: u32 = 0;
+const TAGGED_OR_NOT: u32 = 3;
 
 /// How a walk goes on after a callback.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,27 +33,45 @@ pub enum Flow {
 }
 
 impl Env {
-    /// Reports the roots, and then the references of each object that `visit` asks to follow.
+    /// Reports the roots, and then the references of each object that `visit` asks to follow. `filter` is JVMTI's
+    /// heap filter, and zero lets everything through.
     ///
     /// # Safety
     /// `visit` does not follow an object that this JVM cannot visit. HotSpot 25 crashes on a virtual thread that
     /// is still being constructed. The `hotspot` crate has a safe walk, which skips those.
-    pub unsafe fn follow_references<F: FnMut(Reference<'_>) -> Flow + Send>(&self, visit: F) -> Result<()> {
+    pub unsafe fn follow_references<F: FnMut(Reference<'_>) -> Flow + Send>(
+        &self,
+        filter: i32,
+        visit: F,
+    ) -> Result<()> {
         let callbacks =
             jvmtiHeapCallbacks { heap_reference_callback: Some(on_reference::<F>), ..Default::default() };
         // SAFETY: the callback expects this `Walk<F>`, which outlives the call.
         Walk::run(visit, |walk| unsafe {
-            jvmti!(self, FollowReferences, 0, null_mut(), null_mut(), &callbacks, walk)
+            jvmti!(self, FollowReferences, filter, null_mut(), null_mut(), &callbacks, walk)
         })
     }
 
     /// Gives `visit` the class tag and the tag of each object. Collectors that scan their heap also show
     /// garbage, and fillers. A filler must not be tagged: the next object at its address would get the tag.
+    ///
+    /// HotSpot deoptimises compiled frames before a scan, unless the filter leaves out untagged objects. But the
+    /// older of JVMTI's two functions tests its filter for equality. A value that means nothing gets every object
+    /// from it, without that step. A JVM that refuses the value is asked in the usual way.
     pub fn iterate_heap<F: FnMut(Tag, &mut Tag) -> Flow + Send>(&self, visit: F) -> Result<()> {
-        let callbacks =
-            jvmtiHeapCallbacks { heap_iteration_callback: Some(on_object::<F>), ..Default::default() };
-        // SAFETY: the callback expects this `Walk<F>`, which outlives the call.
-        Walk::run(visit, |walk| unsafe { jvmti!(self, IterateThroughHeap, 0, null_mut(), &callbacks, walk) })
+        type Callback = unsafe extern "C" fn(Tag, i64, *mut Tag, *mut c_void) -> i32;
+        type Iterate = unsafe extern "C" fn(*mut jvmtiEnv, u32, Callback, *const c_void) -> jvmtiError;
+        // SAFETY: this is the function's signature, with integers where jvmti-sys has enums.
+        let iterate: Option<Iterate> = unsafe { std::mem::transmute((**self.raw()).IterateOverHeap) };
+        let iterate = iterate.ok_or(Error::Jni("IterateOverHeap"))?;
+        Walk::run(visit, |walk| {
+            // SAFETY: the callback expects this `Walk<F>`, which outlives the call.
+            let call = |filter| unsafe { iterate(self.raw(), filter, on_object::<F>, walk) };
+            let first =
+                if self.is_hotspot() { call(NO_FILTER) } else { jvmtiError::JVMTI_ERROR_ILLEGAL_ARGUMENT };
+            let is_refused = matches!(first, jvmtiError::JVMTI_ERROR_ILLEGAL_ARGUMENT);
+            check(if is_refused { call(TAGGED_OR_NOT) } else { first }, "IterateOverHeap")
+        })
     }
 }
 
@@ -112,9 +134,9 @@ unsafe extern "C" fn on_object<F: FnMut(Tag, &mut Tag) -> Flow>(
     class_tag: Tag,
     _size: i64,
     tag: *mut Tag,
-    _length: i32,
     walk: *mut c_void,
 ) -> i32 {
     // SAFETY: `walk` is what `iterate_heap` passed, and its thread waits. The tag is valid for this call.
-    unsafe { (*walk.cast::<Walk<F>>()).step(|visit| visit(class_tag, &mut *tag)) }
+    let flow = unsafe { (*walk.cast::<Walk<F>>()).step(|visit| visit(class_tag, &mut *tag)) };
+    if flow == VISIT_ABORT { ITERATION_ABORT } else { ITERATION_CONTINUE }
 }

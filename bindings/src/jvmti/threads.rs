@@ -15,6 +15,16 @@ use crate::jni::{Jni, Object};
 const USUAL_DEPTH: i32 = 512;
 
 impl Env {
+    /// Every running platform thread. It does not stop the program.
+    pub fn threads<'f>(&self, jni: &Jni<'f>) -> Result<Vec<Object<'f>>> {
+        let (mut count, mut threads) = (0, null_mut());
+        // SAFETY: on success the result is an array of `count` new local references, which JVMTI allocated.
+        unsafe {
+            jvmti!(self, GetAllThreads, &mut count, &mut threads)?;
+            Ok(self.take_array(threads, count).into_iter().filter_map(|thread| jni.local(thread)).collect())
+        }
+    }
+
     /// Every running platform thread with the methods on its stack. It stops the program briefly.
     pub fn stacks<'f>(&self, jni: &Jni<'f>) -> Result<Vec<(Object<'f>, Vec<Method>)>> {
         let (mut all, mut count) = (null_mut::<jvmtiStackInfo>(), 0);

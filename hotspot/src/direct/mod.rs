@@ -26,4 +26,4 @@ mod walker;
 
 pub use assembly::{Recording, RunningMethod};
 pub use stop::{Stop, Unsupported};
-pub use walker::{DirectWalker, Request};
+pub use walker::{DirectWalker, Outcome, Request, UserInCopy};

@@ -2,14 +2,17 @@
 
 use std::sync::OnceLock;
 
-use heapsets_bindings::{Env, Flow};
+use heapsets_bindings::{Env, Flow, Result};
+use heapsets_os::fork::{Child, Parent};
 
 use super::assembly::{self, Recording, RunningMethod};
 use super::callbacks::{Callback, Setup, Walk};
 use super::self_check::SelfCheck;
 use super::stop::{Stop, Unsupported};
 use super::traversal::MayGoOn;
-use crate::heap_walk;
+use crate::deoptimisation::Deoptimise;
+use crate::forked_walk::{CopiedHeap, Forkable, NoFork, WorkInCopy};
+use crate::heap_walk::{self, Visit};
 use crate::jvm::HotSpot;
 use crate::layout::Layout;
 use crate::memory::{Guarded, Raw};
@@ -31,18 +34,20 @@ pub struct Request<'a> {
     pub pins: usize,
     /// The methods on the stacks of platform threads.
     pub running: &'a [RunningMethod],
+    /// Whether the JVM is to put optimised-away objects on the heap first.
+    pub deoptimise: Deoptimise,
 }
 
 impl DirectWalker {
     /// The walker, or why it cannot run on this JVM.
-    pub fn of(env: &Env) -> Result<&'static Self, Unsupported> {
-        static WALKER: OnceLock<Result<DirectWalker, Unsupported>> = OnceLock::new();
+    pub fn of(env: &Env) -> std::result::Result<&'static Self, Unsupported> {
+        static WALKER: OnceLock<std::result::Result<DirectWalker, Unsupported>> = OnceLock::new();
         let hotspot = HotSpot::of(env).ok_or(Unsupported::NotHotSpot)?;
         let walker = WALKER.get_or_init(|| Self::new(hotspot)).as_ref().map_err(|&reason| reason)?;
         walker.self_check.failure().map_or(Ok(walker), Err)
     }
 
-    pub(super) fn new(hotspot: &HotSpot) -> Result<Self, Unsupported> {
+    pub(super) fn new(hotspot: &HotSpot) -> std::result::Result<Self, Unsupported> {
         if !hotspot.is_known() || cfg!(target_endian = "big") {
             return Err(Unsupported::Release(hotspot.version));
         }
@@ -66,22 +71,96 @@ impl DirectWalker {
         request: Request<'_>,
         may_go_on: &mut MayGoOn<'_>,
         after_pause: &mut dyn FnMut(),
-    ) -> heapsets_bindings::Result<Result<Recording, Stop>> {
-        let Request { paths, pins, running } = request;
-        let setup =
-            Setup { layout: &self.layout, self_check: &self.self_check, paths, open_guarded: &Guarded::open };
-        let (mut walk, mut stop) = (Walk::new(setup), None);
-        heap_walk::follow_with_addresses(env, |visit| {
-            // SAFETY: `step` starts at objects that the JVM has reported, and reads only after the self-check has
-            // confirmed the layout by which it goes on.
-            let memory = unsafe { Raw::new(visit.reference.safepoint) };
-            let flow = Callback::of(&visit).and_then(|callback| walk.step(&memory, callback, may_go_on));
-            flow.unwrap_or_else(|reason| {
-                stop = Some(reason);
-                Flow::Stop
-            })
-        })?;
+    ) -> Result<Outcome> {
+        let mut reading = Reading::new(self, request);
+        heap_walk::follow_references(env, request.deoptimise, |visit| reading.visit(visit, may_go_on))?;
         after_pause();
-        Ok(stop.map_or_else(|| assembly::assemble(walk.finish()?, paths, pins, running), Err))
+        Ok(reading.finish())
+    }
+
+    /// The same in a forked copy, which lets go of the Java heap before it gives `user` the recording.
+    pub fn walk_in_copy(
+        &self,
+        env: &Env,
+        jvm: &Forkable,
+        request: Request<'_>,
+        user: &mut dyn UserInCopy,
+    ) -> Result<std::result::Result<Child, NoFork>> {
+        let mut work = InCopy { reading: Some(Reading::new(self, request)), user };
+        jvm.follow_references(env, request.deoptimise, &mut work)
+    }
+}
+
+/// What comes of a walk that the JVM has made.
+pub type Outcome = std::result::Result<Recording, Stop>;
+
+/// The caller's part in [`DirectWalker::walk_in_copy`]. All of it runs in the copy.
+pub trait UserInCopy: Send {
+    /// It comes before the walk.
+    fn begin(&mut self, parent: &'static Parent);
+
+    /// It is told the bytes in use and the objects found, every few thousand objects.
+    fn may_go_on(&mut self, bytes: usize, objects: usize) -> bool;
+
+    /// It comes when the copy has let go of the Java heap.
+    fn heap_released(&mut self);
+
+    /// When it returns, the copy ends.
+    fn finish(&mut self, outcome: Result<Outcome>);
+}
+
+/// One walk, from its first callback to its recording.
+struct Reading<'a> {
+    request: Request<'a>,
+    walk: Walk<'a>,
+    stop: Option<Stop>,
+}
+
+impl<'a> Reading<'a> {
+    fn new(walker: &'a DirectWalker, request: Request<'a>) -> Self {
+        let DirectWalker { layout, self_check } = walker;
+        let setup = Setup { layout, self_check, paths: request.paths, open_guarded: &Guarded::open };
+        Self { request, walk: Walk::new(setup), stop: None }
+    }
+
+    fn visit(&mut self, visit: Visit<'_>, may_go_on: &mut MayGoOn<'_>) -> Flow {
+        // SAFETY: `step` starts at objects that the JVM has reported, and reads only after the self-check has
+        // confirmed the layout by which it goes on.
+        let memory = unsafe { Raw::new(visit.reference.safepoint) };
+        let flow = Callback::of(&visit).and_then(|callback| self.walk.step(&memory, callback, may_go_on));
+        flow.unwrap_or_else(|reason| {
+            self.stop = Some(reason);
+            Flow::Stop
+        })
+    }
+
+    fn finish(self) -> Outcome {
+        let Request { paths, pins, running, .. } = self.request;
+        self.stop.map_or_else(|| assembly::assemble(self.walk.finish()?, paths, pins, running), Err)
+    }
+}
+
+struct InCopy<'a> {
+    /// It is taken when the walk is over.
+    reading: Option<Reading<'a>>,
+    user: &'a mut dyn UserInCopy,
+}
+
+impl WorkInCopy for InCopy<'_> {
+    fn begin(&mut self, parent: &'static Parent) {
+        self.user.begin(parent);
+    }
+
+    fn visit(&mut self, visit: Visit<'_>) -> Flow {
+        let mut may_go_on = |bytes, objects| self.user.may_go_on(bytes, objects);
+        self.reading.as_mut().map_or(Flow::Stop, |reading| reading.visit(visit, &mut may_go_on))
+    }
+
+    fn finish(&mut self, outcome: Result<()>, heap: CopiedHeap) {
+        heap.release();
+        self.user.heap_released();
+        if let Some(reading) = self.reading.take() {
+            self.user.finish(outcome.map(|()| reading.finish()));
+        }
     }
 }

@@ -53,6 +53,11 @@ impl ClassLayout {
             && (symbol + self.symbol_body..).zip(text.bytes()).all(|(at, byte)| memory.u8(at) == byte)
     }
 
+    /// The address of a symbol's first byte.
+    pub fn text_of(&self, symbol: usize) -> usize {
+        symbol + self.symbol_body
+    }
+
     /// The symbol at an index of a constant pool.
     pub fn pool_symbol(&self, memory: &impl Memory, pool: usize, index: usize) -> usize {
         // JDK 8 uses the low bit of an entry as a flag.

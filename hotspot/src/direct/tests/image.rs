@@ -15,9 +15,9 @@ use crate::direct::callbacks::{Callback, Setup, Walk};
 use crate::direct::self_check::SelfCheck;
 use crate::direct::stop::Stop;
 use crate::direct::walker::DirectWalker;
-use crate::heap_walk;
 use crate::layout::Layout;
 use crate::memory::{Guarded, PAGE};
+use crate::{Deoptimise, heap_walk};
 
 type Pages = HashMap<usize, Vec<u8>>;
 
@@ -82,7 +82,7 @@ impl Image {
             open_guarded: &open_guarded,
         });
         let (mut callbacks, mut memory) = (Vec::new(), open_guarded());
-        heap_walk::follow_with_addresses(env, |visit| {
+        heap_walk::follow_references(env, Deoptimise::IfUnavoidable, |visit| {
             let callback = Callback::of(&visit).unwrap();
             callbacks.push(callback);
             walk.step(memory.as_mut().unwrap(), callback, &mut |_, _| true).unwrap()
