@@ -197,6 +197,7 @@ pub fn unseen(blind_spot: &BlindSpot) -> Option<&'static str> {
         BlindSpot::UnusedLocks => Some("a lock that a method holds but no longer uses"),
         BlindSpot::CompiledOperands => Some("operand stacks and constants of compiled code"),
         BlindSpot::OptimisedAwayObjects => Some("what only an object that the JIT optimised away holds"),
+        BlindSpot::CompiledFrames => Some("all that compiled methods hold"),
         BlindSpot::Continuations => Some("frames of continuations other than virtual threads"),
         BlindSpot::VirtualThreadFrames => Some("frames of virtual threads"),
         BlindSpot::CallSites => Some("linked call sites"),

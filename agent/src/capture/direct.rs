@@ -8,50 +8,138 @@ use heapsets_bindings::{Capability, Env, Global, Jni, Object, Tag, Vm};
 use heapsets_engine::heap::ObjectId;
 use heapsets_engine::heap::jdk::Fillers;
 use heapsets_engine::memory::try_collect;
-use heapsets_hotspot::direct::{self, DirectWalker, Recording, RunningMethod, Stop};
+use heapsets_hotspot::Deoptimise;
+use heapsets_hotspot::direct::{self, DirectWalker, Outcome, Recording, RunningMethod, Stop, UserInCopy};
+use heapsets_os::fork::Parent;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
-use super::failure::Failure;
+use super::blind_spots::{Frames, JvmFacts};
+use super::failure::{CopyFault, Failure};
+use super::fork::{Sender, Watcher};
 use super::limits::Limits;
-use super::loader_index::LoaderIndex;
-use super::request::{Capture, Request};
-use super::{blind_spots, garbage, readings};
+use super::loader_index::{DefinedClass, LoaderIndex};
+use super::request::{Answer, Answered, Attempt, Capture, Request};
+use super::{garbage, readings};
 
-pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>) -> Result<Capture, Failure> {
-    let env = Env::new(vm, &[Capability::TagObjects])?;
+pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>, attempt: Attempt<'_>) -> Result<Answered, Failure> {
+    let (env, limits) = (Env::new(vm, &[Capability::TagObjects])?, request.limits);
     let walker = DirectWalker::of(&env)?;
-    let mut pins = Pins { env: &env, limits: request.limits, held: Vec::new(), ages: Vec::new() };
+    let mut pins = Pins { env: &env, limits, held: Vec::new(), ages: Vec::new() };
     jni.frame(|jni| pins.add_aged(jni, request.generations.closed(jni)?))?;
     garbage::candidates(&env, jni, request, |jni, object| pins.add(jni, object).map(drop))?;
     let known = request.pin_known(jni, |jni, object| pins.add(jni, object))?;
-    let running = jni.frame(|jni| pins.add_running_methods(jni))?;
+    let asks_jvm = attempt.deoptimise == Deoptimise::Yes;
+    let running = asks_jvm.then(|| jni.frame(|jni| pins.add_running_methods(jni))).transpose()?;
 
     let Pins { mut held, ages, .. } = pins;
-    let wanted =
-        direct::Request { paths: &readings::paths(request.sets), pins: held.len(), running: &running };
-    let mut outcome = Err(Stop::Limit);
-    request.limits.enforce(|guard| {
-        let pin_bytes = wanted.pins as u64 * PIN_BYTES;
-        let mut may_go_on =
-            |bytes, objects| guard.allows(pin_bytes + bytes as u64 + objects as u64 * EVALUATION_BYTES);
-        outcome = walker.walk(&env, wanted, &mut may_go_on, &mut || held = Vec::new())?;
-        Ok(())
-    })?;
-    let Recording { mut snapshot, pinned, class_addresses } = outcome.map_err(|stop| match stop {
-        Stop::Unsupported(reason) => reason.into(),
-        Stop::Corrupt => Failure::CorruptHeap,
-        Stop::Full(full) => full.into(),
-        Stop::Limit => unreachable!("`enforce` has returned the limit that stopped the walk"),
-    })?;
-
-    let boot_class = |name: &str| {
-        let mut classes = snapshot.classes.iter();
-        classes.find(|(_, class)| class.loader_class.is_none() && class.name == name).map(|(id, _)| id)
+    let wanted = direct::Request {
+        paths: &readings::paths(request.sets),
+        pins: held.len(),
+        running: running.as_deref().unwrap_or_default(),
+        deoptimise: attempt.deoptimise,
     };
-    snapshot.blind_spots = blind_spots::of(&env, Fillers::of(env.java_version(), boot_class));
-    snapshot.generations = request.generations.of(&snapshot.classes, ages_by_object(&ages, &pinned)?);
-    let known = try_collect(known.into_iter().map(|pin| pinned[pin?]))?;
-    Ok(Capture { snapshot, known, loaders: LoaderIndex::ClassAddresses(class_addresses) })
+    let completion = Completion { request, attempt, facts: JvmFacts::of(&env), ages, known };
+    let Completed { answer, classes, frames } = if let Some(jvm) = attempt.fork {
+        let mut user = InCopy { completion, sender: None, failure: None };
+        let child = walker.walk_in_copy(&env, jvm, wanted, &mut user)?.map_err(CopyFault::from)?;
+        let watcher = Watcher::new(child, limits);
+        drop((held, env));
+        watcher.result(|_| Ok(()))?
+    } else {
+        let mut outcome = Err(Stop::Limit);
+        limits.enforce(|guard| {
+            let mut may_go_on = |bytes, objects| guard.allows(completion.bytes_needed(bytes, objects));
+            outcome = walker.walk(&env, wanted, &mut may_go_on, &mut || held = Vec::new())?;
+            Ok(())
+        })?;
+        drop(env);
+        completion.complete(outcome)?
+    };
+    Ok(Answered { answer, loaders: LoaderIndex::Classes(classes), frames })
+}
+
+/// All that follows the walk. It makes no call to the JVM, so it can run in a forked copy.
+struct Completion<'a> {
+    request: Request<'a>,
+    attempt: Attempt<'a>,
+    facts: JvmFacts,
+    /// By pin, the number of its closed generation, or zero.
+    ages: Vec<u32>,
+    /// The pins of the request's known objects.
+    known: Vec<Option<usize>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Completed {
+    answer: Answer,
+    /// Those of the loaders that the report prints.
+    classes: Vec<DefinedClass>,
+    frames: Frames,
+}
+
+impl Completion<'_> {
+    /// What the capture will need, if the walk takes these bytes for these objects.
+    fn bytes_needed(&self, bytes: usize, objects: usize) -> u64 {
+        self.ages.len() as u64 * PIN_BYTES + bytes as u64 + objects as u64 * EVALUATION_BYTES
+    }
+
+    fn complete(&self, outcome: Outcome) -> Result<Completed, Failure> {
+        let Recording { mut snapshot, pinned, class_addresses } = outcome.map_err(|stop| match stop {
+            Stop::Unsupported(reason) => reason.into(),
+            Stop::Corrupt => Failure::CorruptHeap,
+            Stop::Full(full) => full.into(),
+            Stop::Limit => unreachable!("the limit that stopped the walk has been returned"),
+        })?;
+        let frames = Frames::Reported;
+        let boot_class = |name: &str| {
+            let mut classes = snapshot.classes.iter();
+            classes.find(|(_, class)| class.loader_class.is_none() && class.name == name).map(|(id, _)| id)
+        };
+        snapshot.blind_spots = self.facts.blind_spots(Fillers::of(self.facts.version, boot_class), frames);
+        snapshot.generations =
+            self.request.generations.of(&snapshot.classes, ages_by_object(&self.ages, &pinned)?);
+        let known = try_collect(self.known.iter().map(|&pin| pinned[pin?]))?;
+        drop(pinned);
+        let defined = snapshot.classes.iter().zip(class_addresses).filter_map(|((_, class), address)| {
+            Some(DefinedClass { address, loader: class.loader?, name: class.name.clone() })
+        });
+        let mut classes: Vec<_> = defined.collect();
+        let answer = (self.attempt.analyse)(Capture { snapshot, known })?;
+        classes.retain(|class| answer.findings.loaders().contains(&class.loader));
+        Ok(Completed { answer, classes, frames })
+    }
+}
+
+struct InCopy<'a> {
+    completion: Completion<'a>,
+    /// It is there once the copy exists.
+    sender: Option<Sender<'a>>,
+    /// The limit that has stopped the walk.
+    failure: Option<Failure>,
+}
+
+impl UserInCopy for InCopy<'_> {
+    fn begin(&mut self, parent: &'static Parent) {
+        self.sender = Some(Sender::new(parent, self.completion.request.limits));
+    }
+
+    fn may_go_on(&mut self, bytes: usize, objects: usize) -> bool {
+        let bytes = self.completion.bytes_needed(bytes, objects);
+        self.failure = self.sender.as_mut().and_then(|sender| sender.report_progress(bytes).err());
+        self.failure.is_none()
+    }
+
+    fn heap_released(&mut self) {
+        self.sender.iter().for_each(Sender::heap_released);
+    }
+
+    fn finish(&mut self, outcome: heapsets_bindings::Result<Outcome>) {
+        let result = self.failure.take().map_or_else(|| self.completion.complete(outcome?), Err);
+        if let Some(sender) = &self.sender {
+            sender.finish(result);
+        }
+    }
 }
 
 /// The result ends with the last object that has an age.

@@ -8,6 +8,8 @@ use heapsets_engine::heap::{BuildError, GraphFull};
 use heapsets_engine::memory::OutOfMemory;
 use heapsets_formats::text::{number, size};
 use heapsets_hotspot::direct::Unsupported;
+use heapsets_hotspot::forked_walk::NoFork;
+use heapsets_os::fork::Ending;
 use humantime::format_duration;
 
 /// Each text follows words such as "the capture was abandoned: ".
@@ -26,7 +28,14 @@ pub enum Failure {
     #[error("the JVM refused a call: {0}")]
     Jvm(#[from] heapsets_bindings::Error),
     #[error("the direct walker cannot run: {0}; use walker=auto")]
-    Unsupported(#[from] Unsupported),
+    Unsupported(String),
+    #[error("snapshot=on allows no reading in place, and the JVM cannot be forked: {0}; use snapshot=auto")]
+    CannotFork(String),
+    #[error("{0}")]
+    Copy(#[from] CopyFault),
+    /// The text of a failure in the forked copy.
+    #[error("{0}")]
+    InCopy(String),
     #[error(
         "the Parallel collector has unloaded the class of a live array (JDK-8297499), so that any walk of this heap \
          can crash the JVM; restart it with G1, or on JDK 21 or later"
@@ -50,6 +59,31 @@ pub enum Failure {
     Cancelled,
     #[error("an internal error; see the message on standard error")]
     Panic,
+}
+
+/// Why a forked copy has given no answer. The program is not affected.
+#[derive(Debug, thiserror::Error)]
+pub enum CopyFault {
+    #[error("{0}")]
+    NotMade(#[from] NoFork),
+    #[error("the forked copy {0}")]
+    Ended(Ending),
+    #[error("the forked copy made no progress, and was ended")]
+    Hung,
+    #[error("the forked copy was ended, because little memory was left")]
+    LittleMemoryLeft,
+    #[error("the forked copy was ended, because the program wrote to more memory than the limit leaves room to copy")]
+    TooMuchCopied,
+    #[error("the answer of the forked copy cannot be read: {0}")]
+    Unreadable(String),
+    #[error("the program kept loading classes, which the jvmti walker cannot follow in a forked copy")]
+    ClassesChanged,
+}
+
+impl From<Unsupported> for Failure {
+    fn from(reason: Unsupported) -> Self {
+        Self::Unsupported(reason.to_string())
+    }
 }
 
 impl From<TryReserveError> for Failure {

@@ -2,8 +2,6 @@
 
 use fixedbitset::FixedBitSet;
 use heapsets_bindings::{Env, Jni, Object};
-use heapsets_engine::heap::BlindSpot;
-use heapsets_engine::heap::jdk::Fillers;
 use heapsets_engine::needs;
 use heapsets_hotspot::HotSpot;
 
@@ -20,7 +18,7 @@ pub fn candidates(
     request: Request<'_>,
     mut pin: impl FnMut(&Jni<'_>, Object<'_>) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    if !request.sets.iter().any(|set| set.expression.mentions_unreachable()) || hides_garbage(env) {
+    if !request.sets.iter().any(|set| set.expression.mentions_unreachable()) || is_hidden(env) {
         return Ok(());
     }
     jni.frame(|jni| {
@@ -36,15 +34,7 @@ pub fn candidates(
     })
 }
 
-/// The garbage that [`candidates`] cannot find.
-pub fn blind_spot(env: &Env, fillers: Fillers) -> Option<BlindSpot> {
-    if hides_garbage(env) {
-        Some(BlindSpot::Garbage)
-    } else {
-        fillers.look_like_objects.then_some(BlindSpot::GarbageOf(fillers.classes))
-    }
-}
-
-fn hides_garbage(env: &Env) -> bool {
+/// Whether the collector lists no garbage at all.
+pub fn is_hidden(env: &Env) -> bool {
     HotSpot::of(env).is_some_and(|hotspot| !hotspot.shows_garbage())
 }

@@ -11,7 +11,7 @@ use super::failure::Failure;
 use super::faults::inject_panic;
 
 /// Reading the clock costs about as much as a callback does.
-const CALLBACKS_PER_CHECK: u32 = 256;
+pub const CALLBACKS_PER_CHECK: u32 = 256;
 /// The time between two looks at whether the work has been cancelled.
 const CANCELLATION_PERIOD: Duration = Duration::from_millis(20);
 
@@ -35,6 +35,17 @@ impl Limits {
 
     pub fn check_memory(&self, bytes: u64) -> Result<(), Failure> {
         self.memory.check(bytes).map_err(|shortage| shortage.so_far().into())
+    }
+
+    /// The same for a walk that is under way, whose full need is not known yet.
+    pub fn check_walk_memory(&self, bytes: u64) -> Result<(), Failure> {
+        self.check_memory(bytes)
+    }
+
+    /// Fails if the pauses so far, with one `more`, are over the limit.
+    pub fn check_pause(&self, more: Duration) -> Result<(), Failure> {
+        let limit = self.max_pause.filter(|&limit| self.paused() + more > limit);
+        limit.map_or(Ok(()), |limit| Err(Failure::Pause(limit)))
     }
 
     pub fn check_cancellation(&self) -> Result<(), Failure> {
@@ -99,7 +110,7 @@ impl WalkGuard<'_> {
         }
         match self.limits.max_pause {
             Some(limit) if self.paused + elapsed > limit => Err(Failure::Pause(limit)),
-            _ => self.limits.check_memory(bytes),
+            _ => self.limits.check_walk_memory(bytes),
         }
     }
 }

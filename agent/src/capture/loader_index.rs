@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use heapsets_bindings::{Env, Jni, Tag};
-use heapsets_engine::heap::{Class, Heap, ObjectId};
+use heapsets_engine::heap::{Class, ObjectId};
 use heapsets_hotspot::HotSpot;
+use serde::{Deserialize, Serialize};
 
 use super::catalog::Catalog;
 use super::failure::Failure;
@@ -13,8 +14,16 @@ use super::failure::Failure;
 pub enum LoaderIndex {
     /// An environment in which each loader has a tag, and the way to get the id from a tag.
     Tags(Env, fn(Tag) -> Option<ObjectId>),
-    /// By class, the address of HotSpot's record.
-    ClassAddresses(Vec<usize>),
+    /// The classes that the loaders have defined.
+    Classes(Vec<DefinedClass>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct DefinedClass {
+    /// The address of HotSpot's record.
+    pub address: usize,
+    pub name: String,
+    pub loader: ObjectId,
 }
 
 impl LoaderIndex {
@@ -24,10 +33,9 @@ impl LoaderIndex {
         env: &Env,
         jni: &Jni<'_>,
         catalog: &Catalog<'_>,
-        heap: &Heap,
     ) -> Result<Vec<Option<ObjectId>>, Failure> {
-        let addresses = match self {
-            Self::ClassAddresses(addresses) => addresses,
+        let defined = match self {
+            Self::Classes(defined) => defined,
             Self::Tags(tags, id_in) => {
                 let id = |loader: usize| id_in(tags.tag(catalog.loaders[loader]).ok()?);
                 return Ok(catalog.entries.iter().map(|entry| entry.loader.and_then(id)).collect());
@@ -38,10 +46,10 @@ impl LoaderIndex {
         };
         let classes: Vec<_> = catalog.entries.iter().map(|entry| entry.class).collect();
         let now = hotspot.class_addresses(env, jni, unsafe_class, &classes)?.unwrap_or_default();
-        let then: HashMap<_, _> = addresses.iter().zip(heap.classes.iter()).collect();
+        let then: HashMap<_, _> = defined.iter().map(|class| (class.address, class)).collect();
         // The name guards against a new class at the address of one that has been unloaded.
         let loader = |(address, class): (_, &Class)| {
-            then.get(address).filter(|(_, it)| it.name == class.name)?.1.loader
+            then.get(address).filter(|it| it.name == class.name).map(|it| it.loader)
         };
         Ok(now.iter().zip(&catalog.classes).map(loader).collect())
     }

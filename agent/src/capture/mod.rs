@@ -1,13 +1,16 @@
 //! Makes a snapshot of the live heap. This is the only part of the agent that pauses the program.
 //!
-//! `walkers` picks one of the two walkers, `direct` and `jvmti`. The other files serve both.
+//! `attempts` picks one of the two walkers, `direct` and `jvmti`, and whether it runs in a `fork`. The other files serve both.
 
+mod attempts;
 mod blind_spots;
 mod cancellation;
 mod catalog;
+mod deoptimisation;
 mod direct;
 mod failure;
 mod faults;
+mod fork;
 mod garbage;
 mod generations;
 mod jvmti;
@@ -18,15 +21,15 @@ mod request;
 mod scan;
 mod tagging;
 mod unreported;
-mod walkers;
 
+pub use attempts::{Choices, capture};
 pub use cancellation::Cancellation;
 pub use catalog::Catalog;
 pub use failure::Failure;
 pub use faults::inject_panic;
+pub use fork::Occasion;
 pub use generations::Generations;
 pub use limits::Limits;
 pub use loader_index::LoaderIndex;
-pub use request::{Capture, Request};
+pub use request::{Answer, Answered, Capture, Request};
 pub use tagging::{Tracked, instances_of};
-pub use walkers::capture;

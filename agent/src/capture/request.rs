@@ -1,9 +1,14 @@
 //! What a walker is asked for, and what it gives.
 
+use heapsets_analysis::Findings;
 use heapsets_bindings::{Jni, Object, Weak};
 use heapsets_engine::heap::{ObjectId, SnapshotBuilder};
 use heapsets_engine::language::SetDefinition;
+use heapsets_hotspot::Deoptimise;
+use heapsets_hotspot::forked_walk::Forkable;
+use serde::{Deserialize, Serialize};
 
+use super::blind_spots::Frames;
 use super::failure::Failure;
 use super::generations::Generations;
 use super::limits::Limits;
@@ -21,11 +26,37 @@ pub struct Request<'a> {
     pub wants_thread_names: bool,
 }
 
+/// How one attempt at a capture is made.
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    /// It is there if the heap is to be read in a forked copy.
+    pub fork: Option<&'a Forkable>,
+    /// With [`Deoptimise::Yes`], all that is known of the stacks comes from the JVM, which takes much longer.
+    pub deoptimise: Deoptimise,
+    /// It may run in the forked copy, so it cannot call the JVM.
+    pub analyse: &'a (dyn Fn(Capture) -> Result<Answer, Failure> + Sync),
+}
+
+/// What a walker gives to the analysis.
 pub struct Capture {
     pub snapshot: SnapshotBuilder,
     /// The ids of the request's known objects.
     pub known: Vec<Option<ObjectId>>,
+}
+
+/// What the analysis makes of a [`Capture`].
+#[derive(Serialize, Deserialize)]
+pub struct Answer {
+    pub findings: Findings,
+    /// The positions of those of the caller's candidates that are members of the first set.
+    pub members: Vec<usize>,
+}
+
+/// What comes of an attempt.
+pub struct Answered {
+    pub answer: Answer,
     pub loaders: LoaderIndex,
+    pub frames: Frames,
 }
 
 impl Request<'_> {

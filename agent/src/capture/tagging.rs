@@ -10,13 +10,13 @@ use heapsets_engine::heap::{ClassId, Classes};
 use heapsets_engine::language::{Expression, SetDefinition};
 use heapsets_engine::memory::try_collect;
 use heapsets_engine::{Pattern, needs};
-use heapsets_hotspot::HotSpot;
+use heapsets_hotspot::{Deoptimise, HotSpot};
 use heapsets_hotspot::heap_walk::{self, Visit};
 
 use super::catalog::Catalog;
 use super::failure::Failure;
 use super::limits::Limits;
-use super::unreported;
+use super::{deoptimisation, unreported};
 
 /// The most objects that are tagged when nobody has said which classes matter.
 const MOST_TAGS_BY_DEFAULT: u64 = 2_000_000;
@@ -81,6 +81,7 @@ impl Tagger<'_> {
     /// A scan of the heap finds every object, however it is held. It cannot be used for the classes of
     /// fillers, so where real objects share those, a walk from the roots finds them.
     pub fn tag_all(&self, jni: &mut Jni<'_>, number: Tag, limits: &Limits) -> Result<(), Failure> {
+        deoptimisation::check_if_unavoidable(self.env, jni, limits)?;
         if *self.tracked == Tracked::All {
             self.refuse_large_heap(limits)?;
         }
@@ -146,7 +147,7 @@ impl Tagger<'_> {
             return Ok(());
         }
         limits.enforce(|guard| {
-            heap_walk::follow_references(self.env, |Visit { reference, .. }| {
+            heap_walk::follow_references(self.env, Deoptimise::IfUnavoidable, |Visit { reference, .. }| {
                 let bytes = tag_if(reference.class_tag & BY_WALK != 0, reference.tag);
                 guard.step(Ok(Flow::Follow), || bytes)
             })
@@ -166,7 +167,7 @@ impl Tagger<'_> {
             return Ok(());
         }
         limits.enforce(|guard| {
-            heap_walk::follow_references(self.env, |Visit { reference, .. }| {
+            heap_walk::follow_references(self.env, Deoptimise::IfUnavoidable, |Visit { reference, .. }| {
                 // Each object reports its class exactly once.
                 let flow = if reference.source == Source::Class {
                     count(&mut live, Flow::Follow)

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use heapsets_analysis::LoaderDetails;
 use heapsets_bindings::{Env, Jni};
-use heapsets_engine::heap::{Heap, ObjectId};
+use heapsets_engine::heap::ObjectId;
 
 use crate::capture::{Catalog, Failure, LoaderIndex};
 use crate::trace;
@@ -14,7 +14,6 @@ pub fn find(
     env: &Env,
     jni: &mut Jni<'_>,
     index: &LoaderIndex,
-    heap: &Heap,
     loaders: &[ObjectId],
 ) -> HashMap<ObjectId, LoaderDetails> {
     if loaders.is_empty() {
@@ -23,7 +22,7 @@ pub fn find(
     let details = jni.frame(|jni| {
         let catalog = Catalog::read(env.vm(), jni)?;
         let mut found = HashMap::<_, (_, BTreeSet<_>)>::new();
-        for (entry, id) in catalog.entries.iter().zip(index.loaders_of(env, jni, &catalog, heap)?) {
+        for (entry, id) in catalog.entries.iter().zip(index.loaders_of(env, jni, &catalog)?) {
             let Some((loader, id)) = entry.loader.zip(id).filter(|(_, id)| loaders.contains(id)) else {
                 continue;
             };

@@ -7,7 +7,7 @@ use heapsets_analysis::{self as analysis, Origin, Query};
 use heapsets_bindings::{Env, Jni};
 use heapsets_engine::heap::SnapshotBuilder;
 use heapsets_engine::memory::try_collect;
-use heapsets_formats::options::{Format, Walker};
+use heapsets_formats::options::Format;
 use heapsets_formats::report::{Report, Trigger};
 use heapsets_formats::text::milliseconds;
 
@@ -15,7 +15,7 @@ use super::caller::{Caller, Role};
 use super::class_path::ClassPath;
 use super::loader_details;
 use super::settings::Settings;
-use crate::capture::{self, Cancellation, Capture, Failure, Generations, Request};
+use crate::capture::{self, Answer, Answered, Cancellation, Capture, Choices, Failure, Generations, Occasion, Request};
 
 pub struct Reported {
     pub report: Report,
@@ -33,6 +33,16 @@ pub struct Task<'a> {
     pub cancellation: &'a Cancellation,
 }
 
+impl Task<'_> {
+    fn occasion(&self) -> Occasion {
+        match self.trigger {
+            Trigger::Exit => Occasion::Exit,
+            _ if self.caller.objects.is_empty() => Occasion::Running,
+            _ => Occasion::JavaCall,
+        }
+    }
+}
+
 /// Always gives a report. After a failure or a panic it is an abandoned one, in which every set is inconclusive.
 pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut ClassPath) -> Reported {
     let start = Instant::now();
@@ -40,7 +50,7 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
     let limits = settings.limits(cancellation);
     let mut origin = Origin {
         trigger,
-        walker: if settings.walker == Walker::Jvmti { "jvmti" } else { "direct" },
+        walker: "direct",
         fallback_reason: None,
         is_forked: false,
         in_place_reason: None,
@@ -56,6 +66,16 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         retainers: settings.retainers || settings.outputs.iter().any(|output| output.format == Format::Html),
         memory_limit: limits.memory,
     };
+    let analyse = |origin: &Origin, Capture { snapshot, known }| {
+        let snapshot = SnapshotBuilder { caller: caller.describe(&known)?, ..snapshot }.build()?;
+        capture::inject_panic("analysis");
+        limits.check_cancellation()?;
+        let findings = analysis::report(origin, &snapshot, &query)?;
+        let candidates = try_collect(caller.ids_with(Role::Candidate, &known))?;
+        let first = query.sets.first().filter(|_| candidates.iter().any(Option::is_some));
+        let members = first.map(|set| analysis::members_among(&snapshot, set, &candidates)).transpose()?;
+        Ok(Answer { findings, members: members.unwrap_or_default() })
+    };
     let evaluate = || {
         let request = Request {
             sets: &settings.sets,
@@ -64,22 +84,15 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
             known: &caller.objects,
             wants_thread_names: query.paths > 0 || query.retainers,
         };
-        let Capture { snapshot, known, loaders } =
-            capture::capture(env.vm(), jni, settings.walker, request, |reason| {
-                (origin.walker, origin.fallback_reason) = ("jvmti", Some(reason.to_string()));
-            })?;
-        let snapshot = SnapshotBuilder { caller: caller.describe(&known)?, ..snapshot }.build()?;
-        capture::inject_panic("analysis");
-        let findings = analysis::report(&origin, &snapshot, &query)?;
-        let candidates = try_collect(caller.ids_with(Role::Candidate, &known))?;
-        let first = query.sets.first().filter(|_| candidates.iter().any(Option::is_some));
-        let members = first.map(|set| analysis::members_among(&snapshot, set, &candidates)).transpose()?;
-        let details = loader_details::find(env, jni, &loaders, snapshot.heap(), findings.loaders());
+        let choices = Choices { walker: settings.walker, snapshot: settings.snapshot, occasion: task.occasion() };
+        let Answered { answer: Answer { findings, members }, loaders, .. } =
+            capture::capture(env, jni, choices, request, &mut origin, &analyse)?;
+        let details = loader_details::find(env, jni, &loaders, findings.loaders());
         let mut report = findings.with_loader_details(&details);
         if settings.strict {
             analysis::strict::apply(&mut report, |pattern| class_path.has(env, pattern));
         }
-        Ok((report, members.unwrap_or_default()))
+        Ok((report, members))
     };
     let outcome = catch_unwind(AssertUnwindSafe(evaluate)).unwrap_or(Err(Failure::Panic));
     let (mut report, members) = outcome.unwrap_or_else(|failure| {

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use heapsets_engine::heap::ObjectId;
 use heapsets_formats::report::Report;
+use serde::{Deserialize, Serialize};
 
 /// A finished report, with the ids of the class loaders that it prints.
 ///
 /// Their details are not in the snapshot, because finding them means listing the JVM's classes again, and
 /// that can delay class unloading. Most reports print no loader.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Findings {
     /// It is complete without the loaders' details.
     pub report: Report,

@@ -111,7 +111,7 @@ pub fn judge(
 /// The others are on every JVM of a release and rarely hide anything, so the report only lists them.
 fn unseen_references(snapshot: &Snapshot) -> Option<Diagnostic> {
     let spoils_a_pass = |blind_spot: &&BlindSpot| match blind_spot {
-        BlindSpot::CallSites => true,
+        BlindSpot::CallSites | BlindSpot::CompiledFrames => true,
         BlindSpot::VirtualThreadFrames => jdk::has_running_virtual_thread(snapshot.heap()),
         BlindSpot::JvmHandles
         | BlindSpot::UnusedLocks

@@ -13,6 +13,8 @@ pub enum BlindSpot {
     CompiledOperands,
     /// The fields of objects that the JIT compiler has optimised away.
     OptimisedAwayObjects,
+    /// Some references of the compiled frames that are on a stack now.
+    CompiledFrames,
     /// The frames of continuations other than virtual threads.
     Continuations,
     /// The frames of virtual threads.

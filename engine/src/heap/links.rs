@@ -1,9 +1,11 @@
 //! What edges stand for.
 
+use serde::{Deserialize, Serialize};
+
 use super::ids::ClassId;
 
 /// A field, or another way in which one object holds another. Many edges share one link.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Link {
     /// The kind of reference.
     pub kind: LinkKind,
@@ -28,7 +30,7 @@ impl Link {
 }
 
 /// The kinds of reference.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum LinkKind {
     /// An instance field.
     Field,
@@ -88,7 +90,7 @@ impl LinkKind {
 }
 
 /// The strength of a reference, the strongest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Strength {
     /// An ordinary reference.
     Strong,

@@ -1,9 +1,11 @@
 //! GC roots.
 
+use serde::{Deserialize, Serialize};
+
 use super::ids::{LinkId, ObjectId};
 
 /// A reference from outside the heap.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Root {
     /// The object held.
     pub object: ObjectId,
@@ -12,7 +14,7 @@ pub struct Root {
 }
 
 /// The reasons for which the collector keeps an object. Those that explain a leak best come first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RootKind {
     /// A class that is never unloaded, or data of one.
     Class,

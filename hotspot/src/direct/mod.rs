@@ -12,6 +12,7 @@ mod assembly;
 mod callbacks;
 mod classes;
 mod field_values;
+mod inspector;
 mod links;
 mod loaders;
 mod marks;
@@ -25,5 +26,6 @@ mod traversal;
 mod walker;
 
 pub use assembly::{Recording, RunningMethod};
+pub use inspector::{Descriptions, Inspector};
 pub use stop::{Stop, Unsupported};
 pub use walker::{DirectWalker, Outcome, Request, UserInCopy};

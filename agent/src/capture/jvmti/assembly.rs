@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::links::{self, FIELD, Links, STATIC_FIELD};
 use super::recorder::{NO_CLASS, Recorder};
-use crate::capture::blind_spots;
+use crate::capture::blind_spots::JvmFacts;
 use crate::capture::catalog::Catalog;
 use crate::capture::failure::Failure;
 use crate::capture::generations::Generations;
@@ -23,13 +23,13 @@ pub fn snapshot(
     generations: &Generations,
     sees_call_sites: bool,
 ) -> Result<SnapshotBuilder, Failure> {
-    let Recorder { graph, mut links, roots, ages, .. } = recorder;
+    let Recorder { graph, mut links, roots, ages, frames, .. } = recorder;
     if sees_call_sites && env.java_version() > 11 {
         // The collector has no such references: the strings are with the call sites, and the classes with the
         // loader. Before JDK 15 they stand in for the dependencies of anonymous classes.
         links.table[links::nameless(LinkKind::ConstantPool) as usize].strength = Strength::None;
     }
-    let mut blind_spots = blind_spots::of(env, catalog.fillers());
+    let mut blind_spots = JvmFacts::of(env).blind_spots(catalog.fillers(), frames);
     blind_spots.extend((!sees_call_sites).then_some(BlindSpot::CallSites));
     // For an object whose class came or went during the capture.
     let unknown = catalog.classes.len() as ClassId;

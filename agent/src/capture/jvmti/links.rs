@@ -76,16 +76,25 @@ impl Links {
         })
     }
 
-    /// Names the methods. Their classes must still be pinned.
-    pub fn finish(mut self, env: &Env, jni: &mut Jni<'_>) -> Result<Vec<Link>, Failure> {
-        for ((_, method), link) in self.frames {
-            self.table[link as usize].name = jni.frame(|jni| {
-                let Some((class, name)) = method.and_then(|method| env.describe_method(jni, method)) else {
-                    return Ok(None);
-                };
-                Ok::<_, Failure>(Some(format!("{}.{name}", env.class_name(class)?)))
-            })?;
+    /// Gives names to the links of frames that have none yet.
+    pub fn name_frames(
+        &mut self,
+        mut name_of: impl FnMut(Method) -> Result<Option<String>, Failure>,
+    ) -> Result<(), Failure> {
+        for ((_, method), link) in self.frames.drain() {
+            self.table[link as usize].name = method.map(&mut name_of).transpose()?.flatten();
         }
+        Ok(())
+    }
+
+    /// Has the JVM name the methods. Their classes must still be pinned.
+    pub fn finish(mut self, env: &Env, jni: &mut Jni<'_>) -> Result<Vec<Link>, Failure> {
+        self.name_frames(|method| {
+            jni.frame(|jni| {
+                let Some((class, name)) = env.describe_method(jni, method) else { return Ok(None) };
+                Ok(Some(format!("{}.{name}", env.class_name(class)?)))
+            })
+        })?;
         Ok(self.table)
     }
 }

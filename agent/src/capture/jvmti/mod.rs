@@ -10,9 +10,12 @@
 //! records that object and passes over the rest. But knowing objects by their address is several times cheaper
 //! than tagging them, and a second walk cannot know the addresses of the first. Then the capture starts again,
 //! and after two tries it uses tags.
+//!
+//! In a forked copy the walk is always by address; see `in_copy`.
 
 mod addresses;
 mod assembly;
+mod in_copy;
 mod links;
 mod marks;
 mod recorder;

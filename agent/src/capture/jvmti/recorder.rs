@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::addresses::AddressTable;
 use super::links::{self, Links};
 use super::marks::Mark;
+use crate::capture::blind_spots::Frames;
 
 /// This many objects get a tag even when their address would do. The JVM looks every object up in its hash table of
 /// tags. At this size it makes that table 76 times larger, so that the look-ups are fast.
@@ -25,29 +26,35 @@ pub struct Recorder {
     pub ages: Vec<u32>,
     /// Threads with the methods that they are running.
     pub running: FxHashSet<(ObjectId, Method)>,
+    pub frames: Frames,
     /// The roots are those of the first walk; a later one starts only from pins.
     pub has_roots: bool,
     /// The latest root that may be a thread, whose frames follow it.
     thread: Option<ObjectId>,
     /// The number of objects that have a tag.
     pub tagged: u64,
-    untagged: AddressTable,
+    /// Whether objects that nobody looks up after the walk go without a tag.
+    pub by_address: bool,
+    /// The objects of the first walk, as far as their addresses are known.
+    addresses: AddressTable,
     /// Whether a callback came without addresses.
     lacked_addresses: bool,
 }
 
 impl Recorder {
-    pub fn new() -> Self {
+    pub fn new(by_address: bool) -> Self {
         Self {
+            by_address,
             graph: GraphBuilder::default(),
             links: Links::new(),
             roots: Vec::new(),
             ages: Vec::new(),
             running: FxHashSet::default(),
+            frames: Frames::Reported,
             has_roots: false,
             thread: None,
             tagged: 0,
-            untagged: AddressTable::default(),
+            addresses: AddressTable::default(),
             lacked_addresses: false,
         }
     }
@@ -55,7 +62,7 @@ impl Recorder {
     /// An estimate of the native memory that the capture will need, the JVM's included.
     pub fn bytes(&self) -> u64 {
         let own = self.graph.bytes()
-            + self.untagged.bytes()
+            + self.addresses.bytes()
             + size_of_val(&self.ages[..])
             + size_of_val(&self.roots[..]);
         own as u64
@@ -71,6 +78,11 @@ impl Recorder {
     /// Whether such an object may have been recorded twice, because a callback had no addresses.
     pub fn lost_addresses(&self) -> bool {
         self.lacked_addresses && self.has_untagged()
+    }
+
+    /// The object that was at this address in the first walk.
+    pub fn object_at(&self, address: usize) -> Option<ObjectId> {
+        self.addresses.get(address)
     }
 
     /// Gives an id to an object whose mark has none, and is about to get it.
@@ -95,7 +107,7 @@ impl Recorder {
         let mark = Mark(*tag);
         self.lacked_addresses |= addresses.is_none();
         let holder = match holder {
-            Some(holder) => Mark(holder).id().or_else(|| self.untagged.get(addresses?.holder?)),
+            Some(holder) => Mark(holder).id().or_else(|| self.addresses.get(addresses?.holder?)),
             None => self.unmounted_thread(source),
         };
         let is_pin = source == Source::JniGlobal && mark.is_pinned();
@@ -105,10 +117,10 @@ impl Recorder {
             }
             return Ok(Flow::Skip);
         }
-        let address = addresses
-            .map(|addresses| addresses.object)
-            .filter(|_| mark.0 == 0 && Mark(class_tag).has_untagged_instances() && self.tagged >= MIN_TAGS);
-        let (object, is_queued) = match (address, mark.id()) {
+        let address = addresses.map(|addresses| addresses.object).filter(|_| !self.has_roots);
+        let needs_no_tag =
+            self.by_address && mark.0 == 0 && Mark(class_tag).has_untagged_instances() && self.tagged >= MIN_TAGS;
+        let (object, is_queued) = match (address.filter(|_| needs_no_tag), mark.id()) {
             (Some(address), _) => self.by_address(address)?,
             (None, Some(object)) => {
                 *tag = if is_pin { mark.unpinned() } else { mark }.queued().0;
@@ -129,6 +141,7 @@ impl Recorder {
             return Ok(Flow::Skip);
         }
         self.graph.set_size(object, size);
+        address.filter(|_| !needs_no_tag).map_or(Ok(()), |address| self.addresses.insert(address, object))?;
         if is_half_built && let Some(class) = Mark(class_tag).id() {
             self.graph.set_class(object, class);
         }
@@ -138,11 +151,11 @@ impl Recorder {
     /// The object's id, and whether it had one already.
     #[inline]
     fn by_address(&mut self, address: usize) -> Result<(ObjectId, bool), GraphFull> {
-        if let Some(object) = self.untagged.get(address) {
+        if let Some(object) = self.addresses.get(address) {
             return Ok((object, true));
         }
         let object = self.graph.add_object(NO_CLASS, 0)?;
-        self.untagged.insert(address, object).map(|()| (object, false))
+        self.addresses.insert(address, object).map(|()| (object, false))
     }
 
     /// The frames of an unmounted virtual thread are reported like roots, but last only as long as it does.

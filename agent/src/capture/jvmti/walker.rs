@@ -7,16 +7,16 @@ use heapsets_analysis::memory::TAG_BYTES;
 use heapsets_bindings::{Capability, Env, Global, Jni, Object, Vm};
 use heapsets_engine::Pattern;
 use heapsets_engine::heap::{Edge, LinkKind, ObjectId, SnapshotBuilder};
+use heapsets_hotspot::forked_walk::Forkable;
 use heapsets_hotspot::heap_walk::{self, Visit};
 
-use super::assembly;
 use super::marks::Mark;
-use super::recorder::Recorder;
-use super::threads;
+use super::recorder::{NO_CLASS, Recorder};
+use super::{assembly, in_copy, links, threads};
 use crate::capture::catalog::Catalog;
-use crate::capture::failure::Failure;
+use crate::capture::failure::{CopyFault, Failure};
 use crate::capture::loader_index::LoaderIndex;
-use crate::capture::request::{Capture, Request};
+use crate::capture::request::{Answered, Attempt, Capture, Request};
 use crate::capture::unreported::{self, Via};
 use crate::capture::{garbage, readings};
 
@@ -25,48 +25,56 @@ const TRIES_BY_ADDRESS: usize = 2;
 /// Instances of these are looked up after the walk, so they get a tag in any case.
 const ALWAYS_TAGGED: [&str; 3] = ["java.lang.Class", "java.lang.ClassLoader", "java.lang.Thread"];
 
-pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>) -> Result<Capture, Failure> {
-    for attempt in 0.. {
+pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>, attempt: Attempt<'_>) -> Result<Answered, Failure> {
+    for number in 0..=TRIES_BY_ADDRESS {
         let env = Env::new(vm, &[Capability::TagObjects])?;
         // On JDK 8 every new exception is a new unreported reference.
-        let by_address = attempt < TRIES_BY_ADDRESS && env.java_version() > 8;
+        let by_address = attempt.fork.is_some() || (number < TRIES_BY_ADDRESS && env.java_version() > 8);
         let mut walker = Walker {
             env: &env,
             request,
-            by_address,
-            recorder: Recorder::new(),
+            attempt,
+            recorder: Recorder::new(by_address),
             pins: Vec::new(),
             walked_pins: Vec::new(),
+            kept_by_loaders: None,
         };
         jni.frame(|jni| walker.copy_ages(jni))?;
         garbage::candidates(&env, jni, request, |jni, object| walker.pin(jni, object).map(drop))?;
         let known = request.pin_known(jni, |jni, object| walker.pin(jni, object))?;
         let readings = readings::before_walk(&env, jni, request, |jni, object| walker.pin(jni, object))?;
         jni.frame(|jni| walker.prepare(jni))?;
-        let threads = jni.frame(|jni| walker.read_stacks(jni))?;
-        walker.walk()?;
-        let tagged = walker.recorder.tagged;
+        let mut threads = jni.frame(|jni| walker.read_stacks(jni))?;
+        match attempt.fork {
+            Some(jvm) => threads.extend(walker.walk_in_copy(jvm)?),
+            None => walker.walk()?,
+        }
+        let (tagged, frames) = (walker.recorder.tagged, walker.recorder.frames);
         if let Some(mut snapshot) = jni.frame(|jni| walker.finish(jni))? {
             (snapshot.readings, snapshot.thread_names) = (readings, threads);
-            if request.wants_thread_names {
+            if request.wants_thread_names && attempt.fork.is_none() {
                 // A thread without its name is no reason to lose the report.
                 let _ = threads::add_names(&env, jni, &mut snapshot, tagged, request.limits);
             }
-            return Ok(Capture { snapshot, known, loaders: LoaderIndex::Tags(env, |tag| Mark(tag).id()) });
+            let answer = (attempt.analyse)(Capture { snapshot, known })?;
+            return Ok(Answered { answer, loaders: LoaderIndex::Tags(env, |tag| Mark(tag).id()), frames });
         }
     }
-    unreachable!("a capture by tags is never repeated")
+    // A capture by tags is never repeated, so this one has forked.
+    Err(CopyFault::ClassesChanged.into())
 }
 
 struct Walker<'a> {
     env: &'a Env,
     request: Request<'a>,
-    by_address: bool,
+    attempt: Attempt<'a>,
     recorder: Recorder,
     /// Roots of our own making, which the recorder discounts.
     pins: Vec<Global>,
     /// The pins that a walk has reached. They keep every class loaded until the methods in the frames have names.
     walked_pins: Vec<Vec<Global>>,
+    /// After a walk in a forked copy: each loader with what it keeps, since most of them have no tag here.
+    kept_by_loaders: Option<Vec<(ObjectId, ObjectId)>>,
 }
 
 impl Walker<'_> {
@@ -93,8 +101,9 @@ impl Walker<'_> {
                     .set_tag(*entry.class, Mark(self.env.tag(*entry.class)?).with_untagged_instances().0)?;
             }
         }
-        unreported::references(self.env, jni, &catalog, self.request.limits, &mut |jni, _, _, held| {
-            self.pin(jni, held).map(drop)
+        unreported::references(self.env, jni, &catalog, self.request.limits, &mut |jni, holder, _, held| {
+            // JDK 8's exceptions hold their stack traces in this way, and a copy's tags would not find them again.
+            self.pin(jni, holder).and(self.pin(jni, held)).map(drop)
         })
         .map(drop)
     }
@@ -112,18 +121,22 @@ impl Walker<'_> {
 
     /// Records all that the roots and pins reach and that is not recorded yet.
     fn walk(&mut self) -> Result<(), Failure> {
-        let Self { env, recorder, by_address, .. } = self;
+        let Self { env, recorder, attempt, .. } = self;
         self.request.limits.enforce(|guard| {
             let record = |visit: Visit<'_>| guard.step(recorder.record(visit), || recorder.bytes());
-            if *by_address {
-                heap_walk::follow_with_addresses(env, record)
-            } else {
-                heap_walk::follow_references(env, record)
-            }
+            heap_walk::follow_references(env, attempt.deoptimise, record)
         })?;
         recorder.has_roots = true;
         self.walked_pins.push(std::mem::take(&mut self.pins));
         Ok(())
+    }
+
+    /// Like the first [`Self::walk`]. Returns the names of all threads.
+    fn walk_in_copy(&mut self, jvm: &Forkable) -> Result<HashMap<ObjectId, String>, Failure> {
+        let found = in_copy::walk(self.env, jvm, self.attempt.deoptimise, &mut self.recorder, self.request.limits)?;
+        self.kept_by_loaders = Some(found.kept_by_loaders);
+        self.walked_pins.push(std::mem::take(&mut self.pins));
+        Ok(found.thread_names)
     }
 
     /// Returns nothing if the capture has to start again.
@@ -137,7 +150,20 @@ impl Walker<'_> {
             class.loader =
                 entry.loader.map(|loader| self.id(jni, catalog.loaders[loader])).transpose()?.flatten();
         }
-        let loaders = self.loaders(jni, &catalog, &mirrors)?;
+        let loaders = match self.kept_by_loaders.take() {
+            None => self.loaders(jni, &catalog, &mirrors)?,
+            Some(kept) => {
+                // Only the pins have tags here, so a class that is newer than they are has no name.
+                let pins = self.recorder.tagged as ObjectId;
+                must_restart |= self.recorder.graph.classes().iter().any(|class| (pins..NO_CLASS).contains(class));
+                let defining: HashSet<_> = catalog.classes.iter().filter_map(|class| class.loader).collect();
+                let link = links::nameless(LinkKind::ClassData);
+                for (loader, to) in kept.into_iter().filter(|(loader, _)| !defining.contains(loader)) {
+                    self.recorder.graph.add_edge(loader, Edge { to, link })?;
+                }
+                catalog.loaders.clone()
+            }
+        };
         let mut add_edge = |jni: &Jni<'_>, holder: Object<'_>, via: Via<'_>, held: Object<'_>| {
             match (self.id(jni, holder)?, self.id(jni, held)?) {
                 (Some(holder), Some(to)) => {
@@ -168,7 +194,6 @@ impl Walker<'_> {
             return Ok(None);
         }
         if !self.pins.is_empty() {
-            self.by_address = false;
             self.walk()?;
         }
         let snapshot = assembly::snapshot(

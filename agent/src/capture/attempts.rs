@@ -1,0 +1,122 @@
+//! Chooses the walker and where it runs, and tries again in another way where that can help.
+
+use heapsets_analysis::Origin;
+use heapsets_bindings::{Env, Jni};
+use heapsets_formats::options::{SnapshotMode, Walker};
+use heapsets_formats::report::{Code, Report, Severity};
+use heapsets_hotspot::Deoptimise;
+use heapsets_hotspot::direct::DirectWalker;
+
+use super::blind_spots::{Frames, JvmFacts};
+use super::failure::{CopyFault, Failure};
+use super::fork::{self, Occasion};
+use super::request::{Answer, Answered, Attempt, Capture, Request};
+use super::{deoptimisation, direct, jvmti};
+
+/// How many forked copies may crash or hang in one capture before it stops forking.
+const MOST_LOST_COPIES: usize = 2;
+
+/// What the user has asked for.
+#[derive(Clone, Copy)]
+pub struct Choices {
+    pub walker: Walker,
+    pub snapshot: SnapshotMode,
+    pub occasion: Occasion,
+}
+
+/// Captures the heap, and has `analyse` answer. `origin` is left with the way in which the last attempt was made.
+pub fn capture(
+    env: &Env,
+    jni: &mut Jni<'_>,
+    choices: Choices,
+    request: Request<'_>,
+    origin: &mut Origin,
+    analyse: &(dyn Fn(&Origin, Capture) -> Result<Answer, Failure> + Sync),
+) -> Result<Answered, Failure> {
+    let mut attempts = Attempts { choices, origin, is_direct: true, lost_copies: 0 };
+    match (choices.walker, DirectWalker::of(env)) {
+        (Walker::Jvmti, _) => attempts.use_jvmti(None),
+        (_, Err(reason)) => attempts.recover(reason.into())?,
+        (_, Ok(_)) => {}
+    }
+    deoptimisation::check_if_unavoidable(env, jni, request.limits)?;
+    let first = attempts.run(env, jni, request, Deoptimise::IfUnavoidable, analyse)?;
+    let can_deoptimise = JvmFacts::of(env).can_deoptimise();
+    let frames = match first.frames {
+        Frames::Unread => None,
+        Frames::LeadOutside(frames) if can_deoptimise => Some(frames),
+        _ => return Ok(first),
+    };
+    let may_settle = |jni| !can_deoptimise || deoptimisation::check_cost(env, jni, frames, request.limits).is_ok();
+    if !has_doubtful_pass(&first.answer.findings.report) || !may_settle(jni) {
+        return Ok(first);
+    }
+    drop(first);
+    attempts.run(env, jni, request, Deoptimise::Yes, analyse)
+}
+
+/// Whether a set would have passed but for references that were not seen.
+fn has_doubtful_pass(report: &Report) -> bool {
+    report.diagnostics.iter().any(|it| it.code == Code::ReferencesUnseen && it.severity == Severity::Error)
+}
+
+struct Attempts<'a> {
+    choices: Choices,
+    /// Once it has a reason for reading in place, no attempt forks.
+    origin: &'a mut Origin,
+    is_direct: bool,
+    lost_copies: usize,
+}
+
+impl Attempts<'_> {
+    fn run(
+        &mut self,
+        env: &Env,
+        jni: &mut Jni<'_>,
+        request: Request<'_>,
+        deoptimise: Deoptimise,
+        analyse: &(dyn Fn(&Origin, Capture) -> Result<Answer, Failure> + Sync),
+    ) -> Result<Answered, Failure> {
+        let Choices { snapshot, occasion, .. } = self.choices;
+        loop {
+            request.limits.check_cancellation()?;
+            let mut fork = None;
+            if self.origin.in_place_reason.is_none() {
+                match fork::choose(env, snapshot, occasion, self.is_direct) {
+                    Ok(jvm) => fork = Some(jvm),
+                    Err(reason) if snapshot == SnapshotMode::On => return Err(Failure::CannotFork(reason)),
+                    Err(reason) => self.origin.in_place_reason = Some(reason),
+                }
+            }
+            self.origin.is_forked = fork.is_some();
+            let analyse = |capture| analyse(self.origin, capture);
+            let attempt = Attempt { fork: fork.as_ref(), deoptimise, analyse: &analyse };
+            let walker = if self.is_direct { direct::capture } else { jvmti::capture };
+            match walker(env.vm(), jni, request, attempt) {
+                Ok(answered) => return Ok(answered),
+                Err(failure) => self.recover(failure)?,
+            }
+        }
+    }
+
+    /// Changes the plan for the next attempt, or gives the failure back if no other attempt would do better.
+    fn recover(&mut self, failure: Failure) -> Result<(), Failure> {
+        match failure {
+            Failure::Unsupported(reason) if self.choices.walker == Walker::Auto => self.use_jvmti(Some(reason)),
+            Failure::Copy(CopyFault::Ended(_) | CopyFault::Hung) if self.lost_copies + 1 < MOST_LOST_COPIES => {
+                self.lost_copies += 1;
+            }
+            // What has crashed the copy twice could crash the JVM, and what has killed it could kill the JVM.
+            Failure::Copy(CopyFault::Ended(_)) => return Err(failure),
+            Failure::Copy(fault) if self.choices.snapshot == SnapshotMode::Auto => {
+                self.origin.in_place_reason = Some(fault.to_string());
+            }
+            _ => return Err(failure),
+        }
+        Ok(())
+    }
+
+    fn use_jvmti(&mut self, fallback_reason: Option<String>) {
+        (self.is_direct, self.origin.walker, self.origin.fallback_reason) = (false, "jvmti", fallback_reason);
+    }
+}
