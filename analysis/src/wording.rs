@@ -172,6 +172,9 @@ fn remedy(blind_spot: &BlindSpot) -> &'static str {
             " on this JVM, which is not built like those that heapsets knows; use a later heapsets, or HotSpot of \
              JDK 8 to 25"
         }
+        BlindSpot::CompiledFrames => {
+            "; for a set with a budget, JDK 16 and later deoptimise those methods if max-pause and max-memory allow it"
+        }
         BlindSpot::VirtualThreadFrames => ", which JDK 19 and 20 do not report; use JDK 21 or later",
         _ => "",
     }

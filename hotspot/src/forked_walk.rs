@@ -12,7 +12,7 @@ use heapsets_os::fork::{self, Child, Forked, Obstacle, Parent};
 
 use crate::deoptimisation::{self, Deoptimise};
 use crate::half_built::HalfBuiltThreads;
-use crate::heap_walk::{Guard, Visit};
+use crate::heap_walk::{Addresses, Guard, Visit};
 use crate::jvm::HotSpot;
 use crate::layout::ObjectLayout;
 use crate::memory::Raw;
@@ -69,7 +69,12 @@ impl Forkable {
     pub fn of(env: &Env) -> std::result::Result<Self, NoFork> {
         let hotspot = HotSpot::of(env).filter(|hotspot| hotspot.is_known()).ok_or(NoFork::UnknownJvm)?;
         let heap = WalkEnd::of(hotspot).and(ObjectLayout::of(hotspot)).ok_or(NoFork::UnknownJvm)?.heap;
-        fork::obstacle(&heap).map_or(Ok(Self { hotspot, heap }), |obstacle| Err(NoFork::Unsafe(obstacle)))
+        // The tables do not have the place of ZGC's heap, so its mappings cannot be looked at.
+        let obstacle = hotspot.tables.is_on("UseZGC").then_some(Obstacle::SharedMemory);
+        match obstacle.or_else(|| fork::obstacle(&heap)) {
+            Some(obstacle) => Err(NoFork::Unsafe(obstacle)),
+            None => Ok(Self { hotspot, heap }),
+        }
     }
 
     /// Pauses the program for a fork, and returns the copy that does `work`. In the original, `work` is not used.
@@ -84,6 +89,7 @@ impl Forkable {
         let callback = |reference: Reference<'_>| {
             let (parent, walk) = match &mut copy {
                 Some(copy) => copy,
+                None if !self.is_in_heap(&reference) => return Flow::Stop,
                 // SAFETY: the copy ends below. Nothing that runs in it has a descriptor from before, and of the
                 // shared mappings HotSpot's walk at most writes to its counters.
                 None => match unsafe { fork::fork() } {
@@ -104,6 +110,13 @@ impl Forkable {
         // SAFETY: the original follows nothing, and the copy has a guard.
         unsafe { deoptimisation::follow_references(env, deoptimise, callback) }?;
         Ok(child)
+    }
+
+    /// Only the mappings in that range are known not to be shared.
+    fn is_in_heap(&self, reference: &Reference<'_>) -> bool {
+        // SAFETY: it reads only in this callback's record, whose form is confirmed.
+        let memory = unsafe { Raw::new(reference.safepoint) };
+        Addresses::of(&memory, reference).is_some_and(|at| self.heap.contains(&at.object))
     }
 
     /// Answers a callback in the copy. The guard is made there, because it opens this process's memory.
@@ -131,9 +144,7 @@ impl Forkable {
             addresses = visit.addresses;
             work.visit(visit)
         })?;
-        // Only the heap's own mappings are known not to be shared with the original.
-        let addresses = addresses.filter(|at| self.heap.contains(&at.object)).ok_or(UNKNOWN_FORM)?;
-        Ok(end.step(&memory, source, addresses, flow))
+        Ok(end.step(&memory, source, addresses.ok_or(UNKNOWN_FORM)?, flow))
     }
 }
 

@@ -47,7 +47,8 @@ pub fn capture(
         Frames::LeadOutside(frames) if can_deoptimise => Some(frames),
         _ => return Ok(first),
     };
-    let may_settle = |jni| !can_deoptimise || deoptimisation::check_cost(env, jni, frames, request.limits).is_ok();
+    let may_settle =
+        |jni| !can_deoptimise || deoptimisation::check_cost(env, jni, frames, request.limits).is_ok();
     if !has_doubtful_pass(&first.answer.findings.report) || !may_settle(jni) {
         return Ok(first);
     }
@@ -102,8 +103,12 @@ impl Attempts<'_> {
     /// Changes the plan for the next attempt, or gives the failure back if no other attempt would do better.
     fn recover(&mut self, failure: Failure) -> Result<(), Failure> {
         match failure {
-            Failure::Unsupported(reason) if self.choices.walker == Walker::Auto => self.use_jvmti(Some(reason)),
-            Failure::Copy(CopyFault::Ended(_) | CopyFault::Hung) if self.lost_copies + 1 < MOST_LOST_COPIES => {
+            Failure::Unsupported(reason) if self.choices.walker == Walker::Auto => {
+                self.use_jvmti(Some(reason))
+            }
+            Failure::Copy(CopyFault::Ended(_) | CopyFault::Hung)
+                if self.lost_copies + 1 < MOST_LOST_COPIES =>
+            {
                 self.lost_copies += 1;
             }
             // What has crashed the copy twice could crash the JVM, and what has killed it could kill the JVM.

@@ -51,7 +51,8 @@ impl JvmFacts {
             (version >= 19, BlindSpot::Continuations),
             (matches!(version, 19 | 20), BlindSpot::VirtualThreadFrames),
         ];
-        let references = references.into_iter().filter_map(|(applies, blind_spot)| applies.then_some(blind_spot));
+        let references =
+            references.into_iter().filter_map(|(applies, blind_spot)| applies.then_some(blind_spot));
         references.chain(if self.hides_garbage { Some(BlindSpot::Garbage) } else { garbage }).collect()
     }
 }

@@ -18,7 +18,12 @@ const PAUSE_PER_FRAME_AND_THREAD: Duration = Duration::from_nanos(100);
 const FRAMES_PER_THREAD: usize = 5;
 
 /// Fails if the step would be over a limit. `frames` is the number that the optimising compiler has made.
-pub fn check_cost(env: &Env, jni: &mut Jni<'_>, frames: Option<usize>, limits: &Limits) -> Result<(), Failure> {
+pub fn check_cost(
+    env: &Env,
+    jni: &mut Jni<'_>,
+    frames: Option<usize>,
+    limits: &Limits,
+) -> Result<(), Failure> {
     let threads = jni.frame(|jni| env.threads(jni).map(|threads| threads.len()))?;
     let frames = frames.unwrap_or(threads * FRAMES_PER_THREAD);
     let pause = (PAUSE_PER_FRAME + PAUSE_PER_FRAME_AND_THREAD * threads as u32) * frames as u32;

@@ -22,7 +22,12 @@ use super::loader_index::{DefinedClass, LoaderIndex};
 use super::request::{Answer, Answered, Attempt, Capture, Request};
 use super::{garbage, readings};
 
-pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>, attempt: Attempt<'_>) -> Result<Answered, Failure> {
+pub fn capture(
+    vm: Vm,
+    jni: &mut Jni<'_>,
+    request: Request<'_>,
+    attempt: Attempt<'_>,
+) -> Result<Answered, Failure> {
     let (env, limits) = (Env::new(vm, &[Capability::TagObjects])?, request.limits);
     let walker = DirectWalker::of(&env)?;
     let mut pins = Pins { env: &env, limits, held: Vec::new(), ages: Vec::new() };

@@ -72,7 +72,9 @@ pub enum CopyFault {
     Hung,
     #[error("the forked copy was ended, because little memory was left")]
     LittleMemoryLeft,
-    #[error("the forked copy was ended, because the program wrote to more memory than the limit leaves room to copy")]
+    #[error(
+        "the forked copy was ended, because the program wrote to more memory than the limit leaves room to copy"
+    )]
     TooMuchCopied,
     #[error("the answer of the forked copy cannot be read: {0}")]
     Unreadable(String),

@@ -10,8 +10,8 @@ use heapsets_engine::heap::{ClassId, Classes};
 use heapsets_engine::language::{Expression, SetDefinition};
 use heapsets_engine::memory::try_collect;
 use heapsets_engine::{Pattern, needs};
-use heapsets_hotspot::{Deoptimise, HotSpot};
 use heapsets_hotspot::heap_walk::{self, Visit};
+use heapsets_hotspot::{Deoptimise, HotSpot};
 
 use super::catalog::Catalog;
 use super::failure::Failure;
@@ -147,10 +147,14 @@ impl Tagger<'_> {
             return Ok(());
         }
         limits.enforce(|guard| {
-            heap_walk::follow_references(self.env, Deoptimise::IfUnavoidable, |Visit { reference, .. }| {
-                let bytes = tag_if(reference.class_tag & BY_WALK != 0, reference.tag);
-                guard.step(Ok(Flow::Follow), || bytes)
-            })
+            heap_walk::follow_references(
+                self.env,
+                Deoptimise::IfUnavoidable,
+                |Visit { reference, .. }| {
+                    let bytes = tag_if(reference.class_tag & BY_WALK != 0, reference.tag);
+                    guard.step(Ok(Flow::Follow), || bytes)
+                },
+            )
         })
     }
 
@@ -167,15 +171,19 @@ impl Tagger<'_> {
             return Ok(());
         }
         limits.enforce(|guard| {
-            heap_walk::follow_references(self.env, Deoptimise::IfUnavoidable, |Visit { reference, .. }| {
-                // Each object reports its class exactly once.
-                let flow = if reference.source == Source::Class {
-                    count(&mut live, Flow::Follow)
-                } else {
-                    Ok(Flow::Follow)
-                };
-                guard.step(flow, || 0)
-            })
+            heap_walk::follow_references(
+                self.env,
+                Deoptimise::IfUnavoidable,
+                |Visit { reference, .. }| {
+                    // Each object reports its class exactly once.
+                    let flow = if reference.source == Source::Class {
+                        count(&mut live, Flow::Follow)
+                    } else {
+                        Ok(Flow::Follow)
+                    };
+                    guard.step(flow, || 0)
+                },
+            )
         })?;
         if live <= MOST_TAGS_BY_DEFAULT {
             // A collector that lists no garbage needs no collection, and would hang once it has stopped for the JVM's exit.

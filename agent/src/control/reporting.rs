@@ -15,7 +15,9 @@ use super::caller::{Caller, Role};
 use super::class_path::ClassPath;
 use super::loader_details;
 use super::settings::Settings;
-use crate::capture::{self, Answer, Answered, Cancellation, Capture, Choices, Failure, Generations, Occasion, Request};
+use crate::capture::{
+    self, Answer, Answered, Cancellation, Capture, Choices, Failure, Generations, Occasion, Request,
+};
 
 pub struct Reported {
     pub report: Report,
@@ -84,7 +86,8 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
             known: &caller.objects,
             wants_thread_names: query.paths > 0 || query.retainers,
         };
-        let choices = Choices { walker: settings.walker, snapshot: settings.snapshot, occasion: task.occasion() };
+        let choices =
+            Choices { walker: settings.walker, snapshot: settings.snapshot, occasion: task.occasion() };
         let Answered { answer: Answer { findings, members }, loaders, .. } =
             capture::capture(env, jni, choices, request, &mut origin, &analyse)?;
         let details = loader_details::find(env, jni, &loaders, findings.loaders());

@@ -46,7 +46,8 @@ impl Inspector {
                     found.thread_names.extend(name.map(|name| (object, name)));
                 }
                 InstanceKind::Loader => {
-                    let record = records.get_or_insert_with(|| Loaders::read(&memory, layout)).record_of(object);
+                    let record =
+                        records.get_or_insert_with(|| Loaders::read(&memory, layout)).record_of(object);
                     let kept = record.map(|record| kept_by(&memory, &mut classes, record)).transpose()?;
                     let others = kept.into_iter().flatten().filter(|&kept| kept != object);
                     found.kept_by_loaders.extend(others.map(|kept| (object, kept)));
@@ -64,8 +65,12 @@ impl Inspector {
         Ok(move |method: Method| {
             let (mirror, name) = layout.method(&memory, method.address())?;
             let klass = memory.word(mirror + layout.mirrors.klass);
-            let (id, has_own_record) = (classes.id(&memory, klass).ok()?, records.private_record(&memory, layout, klass));
-            Some((mirror, format!("{}.{name}", classes.list[id as usize].binary_name(has_own_record.is_some()))))
+            let (id, has_own_record) =
+                (classes.id(&memory, klass).ok()?, records.private_record(&memory, layout, klass));
+            Some((
+                mirror,
+                format!("{}.{name}", classes.list[id as usize].binary_name(has_own_record.is_some())),
+            ))
         })
     }
 }

@@ -25,7 +25,12 @@ pub enum Occasion {
 }
 
 /// The error is the reason for reading in place.
-pub fn choose(env: &Env, mode: SnapshotMode, occasion: Occasion, is_direct: bool) -> Result<Forkable, String> {
+pub fn choose(
+    env: &Env,
+    mode: SnapshotMode,
+    occasion: Occasion,
+    is_direct: bool,
+) -> Result<Forkable, String> {
     let resident = resident_bytes().unwrap_or(0);
     let needed = match (mode, occasion) {
         (SnapshotMode::Off, _) => return Err("`snapshot` is off".to_owned()),

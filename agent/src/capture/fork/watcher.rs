@@ -39,7 +39,17 @@ impl<'a> Watcher<'a> {
         let (touched_at_fork, memory) = (Some(touched_bytes()), Physical::find());
         let reserve = memory.bytes().unwrap_or(0) / RESERVE_SHARE;
         let next_look = Instant::now();
-        Self { child, limits, memory, reserve, touched_at_fork, copy_bytes: 0, processor_time: None, idle_looks: 0, next_look }
+        Self {
+            child,
+            limits,
+            memory,
+            reserve,
+            touched_at_fork,
+            copy_bytes: 0,
+            processor_time: None,
+            idle_looks: 0,
+            next_look,
+        }
     }
 
     /// Waits for the result, and gives `take_part` each part that comes before it.

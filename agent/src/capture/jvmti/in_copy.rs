@@ -7,10 +7,10 @@ use std::collections::HashMap;
 
 use heapsets_bindings::{Env, Flow};
 use heapsets_engine::heap::{Edge, GraphBuilder, Link, LinkKind, ObjectId, Root};
+use heapsets_hotspot::Deoptimise;
 use heapsets_hotspot::direct::{Inspector, Stop};
 use heapsets_hotspot::forked_walk::{CopiedHeap, Forkable, NoFork, WorkInCopy};
 use heapsets_hotspot::heap_walk::Visit;
-use heapsets_hotspot::Deoptimise;
 use heapsets_os::fork::Parent;
 use serde::{Deserialize, Serialize};
 
@@ -45,7 +45,15 @@ pub fn walk(
     limits: &Limits,
 ) -> Result<Inspection, Failure> {
     let inspector = Inspector::of(env).ok_or(CopyFault::NotMade(NoFork::UnknownJvm))?;
-    let mut work = InCopy { recorder, limits, inspector, sender: None, callbacks: 0, special: Vec::new(), failure: None };
+    let mut work = InCopy {
+        recorder,
+        limits,
+        inspector,
+        sender: None,
+        callbacks: 0,
+        special: Vec::new(),
+        failure: None,
+    };
     let child = jvm.follow_references(env, deoptimise, &mut work)?.map_err(CopyFault::from)?;
     let mut graph = GraphBuilder::default();
     let mut inspection: Inspection = Watcher::new(child, limits).result(|part| receive(&mut graph, part))?;
@@ -88,7 +96,9 @@ impl WorkInCopy for InCopy<'_> {
         let inspection = walked.and_then(|()| self.inspect(&mut sender));
         heap.release();
         sender.heap_released();
-        sender.finish(inspection.and_then(|it| send(std::mem::take(&mut self.recorder.graph), &sender).map(|()| it)));
+        sender.finish(
+            inspection.and_then(|it| send(std::mem::take(&mut self.recorder.graph), &sender).map(|()| it)),
+        );
     }
 }
 
@@ -96,7 +106,9 @@ impl InCopy<'_> {
     #[inline]
     fn record(&mut self, visit: Visit<'_>) -> Result<Flow, Failure> {
         self.callbacks = self.callbacks.wrapping_add(1);
-        if let Some(sender) = self.sender.as_mut().filter(|_| self.callbacks.is_multiple_of(CALLBACKS_PER_CHECK)) {
+        if let Some(sender) =
+            self.sender.as_mut().filter(|_| self.callbacks.is_multiple_of(CALLBACKS_PER_CHECK))
+        {
             sender.report_progress(self.recorder.bytes())?;
         }
         let special = visit.addresses.filter(|_| !Mark(visit.reference.class_tag).has_untagged_instances());
@@ -115,7 +127,9 @@ impl InCopy<'_> {
             sender.report_progress(recorder.bytes())?;
             let found = inspector.describe(addresses).map_err(unreadable)?;
             thread_names.try_reserve(found.thread_names.len())?;
-            thread_names.extend(found.thread_names.into_iter().filter_map(|(at, name)| Some((recorder.object_at(at)?, name))));
+            thread_names.extend(
+                found.thread_names.into_iter().filter_map(|(at, name)| Some((recorder.object_at(at)?, name))),
+            );
             let ids = |(loader, kept)| recorder.object_at(loader).zip(recorder.object_at(kept));
             kept_by_loaders.extend(found.kept_by_loaders.into_iter().filter_map(ids));
         }

@@ -118,8 +118,10 @@ impl Recorder {
             return Ok(Flow::Skip);
         }
         let address = addresses.map(|addresses| addresses.object).filter(|_| !self.has_roots);
-        let needs_no_tag =
-            self.by_address && mark.0 == 0 && Mark(class_tag).has_untagged_instances() && self.tagged >= MIN_TAGS;
+        let needs_no_tag = self.by_address
+            && mark.0 == 0
+            && Mark(class_tag).has_untagged_instances()
+            && self.tagged >= MIN_TAGS;
         let (object, is_queued) = match (address.filter(|_| needs_no_tag), mark.id()) {
             (Some(address), _) => self.by_address(address)?,
             (None, Some(object)) => {

@@ -25,7 +25,12 @@ const TRIES_BY_ADDRESS: usize = 2;
 /// Instances of these are looked up after the walk, so they get a tag in any case.
 const ALWAYS_TAGGED: [&str; 3] = ["java.lang.Class", "java.lang.ClassLoader", "java.lang.Thread"];
 
-pub fn capture(vm: Vm, jni: &mut Jni<'_>, request: Request<'_>, attempt: Attempt<'_>) -> Result<Answered, Failure> {
+pub fn capture(
+    vm: Vm,
+    jni: &mut Jni<'_>,
+    request: Request<'_>,
+    attempt: Attempt<'_>,
+) -> Result<Answered, Failure> {
     for number in 0..=TRIES_BY_ADDRESS {
         let env = Env::new(vm, &[Capability::TagObjects])?;
         // On JDK 8 every new exception is a new unreported reference.
@@ -133,7 +138,8 @@ impl Walker<'_> {
 
     /// Like the first [`Self::walk`]. Returns the names of all threads.
     fn walk_in_copy(&mut self, jvm: &Forkable) -> Result<HashMap<ObjectId, String>, Failure> {
-        let found = in_copy::walk(self.env, jvm, self.attempt.deoptimise, &mut self.recorder, self.request.limits)?;
+        let found =
+            in_copy::walk(self.env, jvm, self.attempt.deoptimise, &mut self.recorder, self.request.limits)?;
         self.kept_by_loaders = Some(found.kept_by_loaders);
         self.walked_pins.push(std::mem::take(&mut self.pins));
         Ok(found.thread_names)
@@ -155,7 +161,8 @@ impl Walker<'_> {
             Some(kept) => {
                 // Only the pins have tags here, so a class that is newer than they are has no name.
                 let pins = self.recorder.tagged as ObjectId;
-                must_restart |= self.recorder.graph.classes().iter().any(|class| (pins..NO_CLASS).contains(class));
+                must_restart |=
+                    self.recorder.graph.classes().iter().any(|class| (pins..NO_CLASS).contains(class));
                 let defining: HashSet<_> = catalog.classes.iter().filter_map(|class| class.loader).collect();
                 let link = links::nameless(LinkKind::ClassData);
                 for (loader, to) in kept.into_iter().filter(|(loader, _)| !defining.contains(loader)) {

@@ -6,13 +6,14 @@ use heapsets_bindings::{Env, Flow, Source};
 use heapsets_java_tests::jdks;
 
 use super::image::{Image, start_jvm};
+use crate::deoptimisation::Deoptimise;
 use crate::direct::assembly::Recording;
 use crate::direct::callbacks::Callback;
 use crate::direct::classes::Classes;
 use crate::direct::self_check::{Sample, SelfCheck};
 use crate::direct::stop::{Stop, Unsupported};
 use crate::direct::walker::DirectWalker;
-use crate::heap_walk;
+use crate::heap_walk::{self, Visit};
 use crate::jvm::HotSpot;
 use crate::layout::{LoaderReferences, fields};
 use crate::library::Library;
@@ -45,8 +46,8 @@ fn check_live_refusals(env: &Env) {
     let tables = Tables::read(&Library::of(env.vm()).unwrap()).unwrap();
     assert_eq!(DirectWalker::new(&HotSpot { tables, version: 99 }).err(), Some(Unsupported::Release(99)));
     let mut refusal = None;
-    heap_walk::follow_references(env, |visit| {
-        refusal = Callback::of(&visit).err();
+    heap_walk::follow_references(env, Deoptimise::IfUnavoidable, |visit| {
+        refusal = Callback::of(&Visit { addresses: None, ..visit }).err();
         Flow::Stop
     })
     .unwrap();
