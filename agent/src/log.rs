@@ -5,7 +5,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use heapsets_formats::file_pattern::FilePattern;
-use heapsets_formats::protocol::{JSON_LOG_ENDING, LOG_PREFIX, LogEntry, LogKind};
+use heapsets_formats::protocol::{LOG_PREFIX, LogEntry, LogKind};
 use heapsets_formats::text::printable;
 use parking_lot::Mutex;
 
@@ -23,11 +23,10 @@ enum Sink {
 impl Log {
     /// Appends, so that commands and JVMs can share a log.
     pub fn open(file: &FilePattern) -> Result<Self, String> {
-        let path = file.path(0);
+        let (path, is_json) = (file.path(0), file.is_json_log());
         let file = File::options().create(true).append(true).open(&path);
         let file =
             file.map_err(|error| printable(&format!("cannot write the log {}: {error}", path.display())))?;
-        let is_json = path.to_string_lossy().ends_with(JSON_LOG_ENDING);
         Ok(Self(Some(Arc::new(if is_json { Sink::Json(file) } else { Sink::Text(file) }))))
     }
 

@@ -1,7 +1,9 @@
 //! File names with `%p`, `%t`, `%n` and `%%` in them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+
+use crate::protocol::JSON_LOG_ENDING;
 
 /// A file name whose placeholders are all known.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,6 +38,61 @@ impl FilePattern {
                 .replace("%n", &report_number.to_string())
         };
         self.0.split("%%").map(expand).collect::<Vec<_>>().join("%")
+    }
+
+    /// Whether it names a log for the `heapsets` command.
+    pub fn is_json_log(&self) -> bool {
+        self.0.ends_with(JSON_LOG_ENDING)
+    }
+
+    /// Whether it gives each report a name of its own.
+    pub fn is_series(&self) -> bool {
+        self.expand(0, SystemTime::UNIX_EPOCH, 1) != self.expand(0, SystemTime::now(), 2)
+    }
+
+    /// The reverse of [`Self::expand`], for a file's name without its folder. Returns `None` unless the pattern
+    /// could have given that name in the process `pid`.
+    pub fn position_of(&self, file_name: &str, pid: u32) -> Option<Position> {
+        let pattern = Path::new(&self.0).file_name()?.to_str()?;
+        matching(pattern, file_name, &pid.to_string(), Position::default())
+    }
+}
+
+/// The values of `%n` and `%t` in a file's name. They order the files of a series from the oldest to the newest.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    /// The value of `%n`.
+    pub number: Option<u64>,
+    time: Option<String>,
+}
+
+/// The form of `%t`, with a zero for each digit.
+const TIME_FORM: &str = "0000-00-00T00-00-00Z";
+/// A longer number is not a report's. The limit keeps the next number from overflowing.
+const MAX_DIGITS: usize = 18;
+
+/// Matches the rest of a pattern with the rest of a name. `found` has the values of the placeholders before.
+fn matching(pattern: &str, name: &str, pid: &str, found: Position) -> Option<Position> {
+    let Some((literal, rest)) = pattern.split_once('%') else { return (pattern == name).then_some(found) };
+    let (name, (placeholder, rest)) = (name.strip_prefix(literal)?, rest.split_at_checked(1)?);
+    match placeholder {
+        "p" => matching(rest, name.strip_prefix(pid)?, pid, found),
+        "t" => {
+            let (time, name) = name.split_at_checked(TIME_FORM.len())?;
+            let has_form = time.replace(|c: char| c.is_ascii_digit(), "0") == TIME_FORM;
+            matching(rest, name, pid, Position { time: Some(time.to_owned()), ..found }).filter(|_| has_form)
+        }
+        // A digit may follow the placeholder, so each length is tried.
+        "n" => (1..=MAX_DIGITS).find_map(|length| {
+            let (digits, name) = name.split_at_checked(length)?;
+            let number =
+                digits.parse().ok().filter(|&number: &u64| number > 0 && number.to_string() == digits)?;
+            if found.number.is_some_and(|earlier| earlier != number) {
+                return None;
+            }
+            matching(rest, name, pid, Position { number: Some(number), ..found.clone() })
+        }),
+        _ => matching(rest, name.strip_prefix('%')?, pid, found),
     }
 }
 

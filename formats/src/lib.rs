@@ -7,6 +7,7 @@ pub mod options;
 pub mod protocol;
 pub mod report;
 pub mod report_file;
+pub mod series;
 pub mod set_files;
 pub mod text;
 pub mod trace;

@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 /// The first line of a request file. Every later release reads this version too.
 pub const REQUEST_HEADER: &str = "heapsets-request 1";
 
+/// The name of the command's request file. The command cancels a request by removing the file, so the agent says
+/// nothing if a file of this name is missing.
+pub const REQUEST_FILE_NAME: &str = "heapsets.request";
+
 /// The exit status of a JVM or command when a set is over its budget or inconclusive.
 pub const BUDGET_BROKEN: u8 = 4;
 

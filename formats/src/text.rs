@@ -1,6 +1,12 @@
 //! Formats names and numbers for people to read.
 
+use std::borrow::Cow;
 use std::time::Duration;
+
+/// A name with more characters is shortened. Even generated classes seldom have such a name.
+const MAX_NAME: usize = 200;
+/// How much of its start and of its end is shown.
+const KEPT_AT_EACH_END: usize = 80;
 
 /// Escapes control characters, so that a name can neither break a line nor send commands to a terminal.
 pub fn printable(text: &str) -> String {
@@ -14,6 +20,17 @@ pub fn printable(text: &str) -> String {
         }
     }
     printable
+}
+
+/// Leaves out the middle of a very long name, and says how much is missing.
+pub fn shortened(name: &str) -> Cow<'_, str> {
+    let length = name.chars().count();
+    if length <= MAX_NAME {
+        return name.into();
+    }
+    let start: String = name.chars().take(KEPT_AT_EACH_END).collect();
+    let end: String = name.chars().skip(length - KEPT_AT_EACH_END).collect();
+    format!("{start}…({} more)…{end}", number((length - 2 * KEPT_AT_EACH_END) as u64)).into()
 }
 
 /// `1234567` as `1,234,567`.
@@ -49,6 +66,16 @@ mod tests {
     fn figures_read_well() {
         assert_eq!([count(1, "object"), count(1_234_567, "class")], ["1 object", "1,234,567 classes"]);
         assert_eq!([size(1023), size(4168), size(3 << 30)], ["1023 B", "4.1 KB", "3.0 GB"]);
+    }
+
+    #[test]
+    fn only_a_very_long_name_is_shortened() {
+        assert_eq!(shortened(&"é".repeat(200)), "é".repeat(200));
+        let [start, end] = ["é", "z"].map(|letter| letter.repeat(80));
+        assert_eq!(
+            shortened(&format!("{start}{}{end}", "-".repeat(1000))),
+            format!("{start}…(1,000 more)…{end}")
+        );
     }
 
     #[test]

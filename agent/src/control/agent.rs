@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use heapsets_bindings::{Capability, Env, Event, Jni, Listener, SharedEnv, Vm};
+use heapsets_formats::file_pattern::FilePattern;
+use heapsets_formats::options::Period;
 use heapsets_formats::protocol::BUDGET_BROKEN;
 use heapsets_formats::report::Trigger;
 use heapsets_os::process;
@@ -76,8 +78,12 @@ impl Agent {
     /// Takes the options of `JVMTI.agent_load`. Those that come with a command are for that command alone,
     /// unless they also say when to report.
     pub fn attach(&'static self, jni: &mut Jni<'_>, text: &[u8]) -> Status {
+        let (options, problems) = requests::parse(text);
         self.with_state(|state| {
-            let (options, problems) = requests::parse(text);
+            // The wait for this turn may have been long.
+            if requests::is_withdrawn(&options) {
+                return Status::Failed;
+            }
             let standing = options.commands.is_empty()
                 || options.triggers.is_some()
                 || options.every.is_some()
@@ -88,16 +94,25 @@ impl Agent {
                 problems.extend(trace::start_now(jni, &options.trace, &settings.log).err());
             }
             if !problems.is_empty() {
-                problems.iter().for_each(|problem| settings.log.say(problem));
+                if !requests::is_withdrawn(&options) {
+                    problems.iter().for_each(|problem| settings.log.say(problem));
+                }
                 return Status::Refused;
             }
-            if standing && self.adopt(jni.vm(), state, settings.clone()) != Status::Done {
+            // The log of the `heapsets` command is gone once that has ended, so it never becomes the standing one.
+            let is_commands_log = options.log.as_ref().is_some_and(FilePattern::is_json_log);
+            let log = if is_commands_log { state.settings.log.clone() } else { settings.log.clone() };
+            if standing && self.adopt(jni.vm(), state, Settings { log, ..settings.clone() }) != Status::Done {
                 return Status::Failed;
             }
             if options.every.is_some() {
                 self.reschedule(jni.vm(), state);
             }
-            if options.commands.is_empty() && (options.trace.file.is_none() || !options.sets.is_empty()) {
+            if options.commands.is_empty() && options.every == Some(Period::Off) {
+                settings.log.say("periodic reports are off");
+            } else if options.commands.is_empty()
+                && (options.trace.file.is_none() || !options.sets.is_empty())
+            {
                 settings.log.say("the options are in force; add the command `dump` for a report now");
             }
             let job =
@@ -140,7 +155,11 @@ impl Agent {
 
     fn reschedule(&'static self, vm: Vm, state: &mut State) {
         let report = |jni: &mut Jni<'_>| {
-            self.with_state(|state| state.report_on(self.env(jni.vm()), jni, Trigger::Periodic)).is_some()
+            // Reports may have been turned off while this thread waited for its turn.
+            let report = |state: &mut State| {
+                state.settings.every.map(|_| state.report_on(self.env(jni.vm()), jni, Trigger::Periodic))
+            };
+            self.with_state(report).flatten().is_some()
         };
         state.schedule = state
             .settings

@@ -34,7 +34,7 @@ pub struct State {
     pub has_ended: bool,
     generations: HashMap<Timeline, Generations>,
     class_path: ClassPath,
-    /// The number of reports delivered, for `%n` in their names.
+    /// The `%n` of the last report that was delivered.
     reports: u64,
 }
 
@@ -82,7 +82,8 @@ impl State {
         let is_done = commands.iter().all(|command| match command {
             Command::Dump => {
                 let (reported, is_whole) = self.report(env, jni, Trigger::Dump, settings, &mut job);
-                !last.insert(reported).report.is_abandoned() && is_whole
+                let report = &last.insert(reported).report;
+                !report.is_abandoned() && report.has_findings() && is_whole
             }
             Command::Generation(description) => {
                 let generations = self.generations.entry(job.timeline).or_default();
@@ -145,8 +146,8 @@ impl State {
             return (reported, false);
         }
         if !job.is_quiet {
-            self.reports += 1;
-            is_whole &= outputs::deliver(&reported.report, self.reports, &settings.outputs, &settings.log);
+            self.reports = outputs::next_number(self.reports, &settings.outputs);
+            is_whole &= outputs::deliver(&reported.report, self.reports, settings);
         }
         (reported, is_whole)
     }

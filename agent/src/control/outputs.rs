@@ -1,20 +1,33 @@
 //! Sends a report where the settings say.
 
-use heapsets_formats::options::{Format, Output};
-use heapsets_formats::report::Report;
-use heapsets_formats::report_file;
-use heapsets_formats::text::printable;
+use std::path::Path;
 
-use crate::log::{self, Log};
+use heapsets_formats::options::{Format, Keep, Output};
+use heapsets_formats::report::Report;
+use heapsets_formats::text::printable;
+use heapsets_formats::{report_file, series};
+
+use super::settings::Settings;
+use crate::log;
+
+/// The `%n` of the report after report `last`. It goes on after the files of an earlier JVM, so that a restart
+/// overwrites none of them.
+pub fn next_number(last: u64, outputs: &[Output]) -> u64 {
+    last.max(series::highest_number(outputs.iter().map(|output| &output.file), std::process::id())) + 1
+}
 
 /// Returns whether every output was written. If one was not, the report goes to standard error as well.
-/// `number` counts the reports of this JVM.
-pub fn deliver(report: &Report, number: u64, outputs: &[Output], log: &Log) -> bool {
+pub fn deliver(report: &Report, number: u64, settings: &Settings) -> bool {
+    let Settings { outputs, log, .. } = settings;
     let mut all_written = true;
     for output in outputs {
-        if let Err(error) = report_file::write(&output.file.path(number), &report.render(output.format)) {
-            log.say(&printable(&format!("{error}; the report goes to standard error")));
-            all_written = false;
+        let path = output.file.path(number);
+        match report_file::write(&path, &report.render(output.format)) {
+            Ok(()) => remove_old_reports(output, &path, settings),
+            Err(error) => {
+                log.say(&printable(&format!("{error}; the report goes to standard error")));
+                all_written = false;
+            }
         }
     }
     if outputs.is_empty() || !all_written {
@@ -23,4 +36,11 @@ pub fn deliver(report: &Report, number: u64, outputs: &[Output], log: &Log) -> b
         report.summary().iter().for_each(|line| log.summarize(&printable(line)));
     }
     all_written
+}
+
+fn remove_old_reports(output: &Output, newest: &Path, settings: &Settings) {
+    let Keep::Newest(files) = settings.keep else { return };
+    if let Err((path, error)) = series::prune(&output.file, std::process::id(), newest, files) {
+        settings.log.say(&printable(&format!("cannot remove the old report {}: {error}", path.display())));
+    }
 }

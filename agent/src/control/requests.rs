@@ -4,9 +4,11 @@
 use std::path::Path;
 
 use heapsets_formats::options::Options;
-use heapsets_formats::protocol::REQUEST_HEADER;
+use heapsets_formats::protocol::{REQUEST_FILE_NAME, REQUEST_HEADER};
 use heapsets_formats::set_files;
 use heapsets_formats::text::printable;
+
+use crate::capture::Cancellation;
 
 /// Returns the options that could be read, and a message for each of the others.
 pub fn parse(text: &[u8]) -> (Options, Vec<String>) {
@@ -27,6 +29,15 @@ pub fn parse(text: &[u8]) -> (Options, Vec<String>) {
             (Options { request: Some(file.clone()), ..options }, problems)
         }
         Ok(_) => refused(format!("the request {file} does not start with the line `{REQUEST_HEADER}`")),
-        Err(error) => refused(format!("cannot read the request {file}: {error}")),
+        Err(error) => {
+            let (_, problems) = refused(format!("cannot read the request {file}: {error}"));
+            (options, problems)
+        }
     }
+}
+
+/// Whether the `heapsets` command has taken this request back. Nobody waits for a message then.
+pub fn is_withdrawn(options: &Options) -> bool {
+    let file = options.request.as_deref().filter(|file| Path::new(file).ends_with(REQUEST_FILE_NAME));
+    Cancellation::of_request(file).is_cancelled()
 }

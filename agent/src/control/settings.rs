@@ -1,17 +1,18 @@
 //! Options made ready for use, and the one rule by which new options meet those that are in force.
 //!
-//! New options replace what they mention, and inherit the rest. There are two exceptions, so that nobody loses a
-//! check or gets one by surprise:
+//! New options replace what they mention, and inherit the rest. There are three exceptions, so that nobody loses a
+//! check or a file, or gets a check by surprise:
 //!
 //! - Sets, outputs and triggers that a run depends on are kept, and the new ones are added to them.
 //! - A call from Java that asks its own question inherits only how the heap is read.
+//! - Outputs for one command or call do not inherit `keep`.
 
 use std::time::Duration;
 
 use heapsets_analysis::Query;
 use heapsets_engine::Pattern;
 use heapsets_engine::language::SetDefinition;
-use heapsets_formats::options::{Command, Options, Output, SnapshotMode, Triggers, Walker};
+use heapsets_formats::options::{Command, Keep, Options, Output, Period, SnapshotMode, Triggers, Walker};
 use heapsets_formats::text::printable;
 use heapsets_formats::{report_file, set_files};
 
@@ -24,6 +25,7 @@ pub struct Settings {
     pub outputs: Vec<Output>,
     pub triggers: Triggers,
     pub every: Option<Duration>,
+    pub keep: Keep,
     pub fail: bool,
     pub strict: bool,
     pub paths: usize,
@@ -43,6 +45,7 @@ impl Default for Settings {
             outputs: Vec::new(),
             triggers: Triggers::default(),
             every: None,
+            keep: Keep::All,
             fail: false,
             strict: false,
             paths: Query::DEFAULT_PATHS,
@@ -88,6 +91,9 @@ impl Settings {
         let mut merged = self.inherited(options, &purpose);
         problems.extend(merged.replace_mentioned(options));
         let stays = matches!(purpose, Purpose::StartUp | Purpose::Standing);
+        if !stays && !options.outputs.is_empty() {
+            merged.keep = options.keep.unwrap_or_default();
+        }
         match purpose {
             Purpose::StartUp => problems.extend(merged.add_earlier(self).iter().map(|name| {
                 printable(&format!(
@@ -103,6 +109,13 @@ impl Settings {
         // After another mistake, such as a set file that is missing, these would only mislead.
         if problems.is_empty() && stays {
             problems.extend(merged.contradiction().map(str::to_owned));
+        }
+        let has_series = merged.outputs.iter().any(|output| output.file.is_series());
+        if problems.is_empty() && matches!(options.keep, Some(Keep::Newest(_))) && !has_series {
+            problems.push(
+                "`keep` limits a series of files; add an `out` with %n or %t, such as out=heap-%n.json"
+                    .to_owned(),
+            );
         }
         if problems.is_empty() && options.commands.contains(&Command::Dump) && !merged.has_questions() {
             problems.push(
@@ -163,7 +176,8 @@ impl Settings {
         self.walker = options.walker.unwrap_or(self.walker);
         self.snapshot = options.snapshot.unwrap_or(self.snapshot);
         self.triggers = options.triggers.unwrap_or(self.triggers);
-        self.every = options.every.or(self.every);
+        self.every = options.every.map_or(self.every, Period::duration);
+        self.keep = options.keep.unwrap_or(self.keep);
         self.fail |= options.fail;
         self.strict |= options.strict;
         // In version 1 of the request file, a `dump` that has no sets means the overview.

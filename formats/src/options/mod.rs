@@ -8,4 +8,4 @@ mod types;
 mod values;
 
 pub use trace::{Decorators, Level, TraceOptions};
-pub use types::{Command, Format, Options, Output, SnapshotMode, Triggers, Walker};
+pub use types::{Command, Format, Keep, Options, Output, Period, SnapshotMode, Triggers, Walker};

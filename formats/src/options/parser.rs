@@ -6,7 +6,7 @@ use heapsets_engine::spelling::advice;
 
 use super::trace::Level;
 use super::types::{Command, Options, SnapshotMode, Walker};
-use super::values::{choice, decorators, duration, output, triggers};
+use super::values::{choice, decorators, duration, keep, output, period, triggers};
 use crate::file_pattern::FilePattern;
 use crate::text::printable;
 
@@ -16,6 +16,7 @@ pub const OPTIONS: &[(&str, Option<&str>)] = &[
     ("out", Some("report.json")),
     ("on", Some("exit+signal")),
     ("every", Some("5m")),
+    ("keep", Some("10")),
     ("fail", None),
     ("strict", None),
     ("paths", Some("5")),
@@ -88,7 +89,8 @@ impl Options {
             "sets" => self.sets.push(value.to_owned()),
             "out" => self.outputs.push(output(value)?),
             "on" => set_once(&mut self.triggers, triggers(value)?)?,
-            "every" => set_once(&mut self.every, duration(value)?)?,
+            "every" => set_once(&mut self.every, period(value)?)?,
+            "keep" => set_once(&mut self.keep, keep(value)?)?,
             "fail" => self.fail = true,
             "strict" => self.strict = true,
             "retainers" => self.retainers = true,

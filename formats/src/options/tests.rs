@@ -21,7 +21,7 @@ fn values_have_their_types() {
     assert_eq!(options.triggers, Some(Triggers { exit: true, signal: false, oom: true }));
     assert_eq!(
         (options.every, options.max_pause),
-        (Some(Duration::from_secs(300)), Some(Duration::from_millis(1500)))
+        (Some(Period::Every(Duration::from_secs(300))), Some(Duration::from_millis(1500)))
     );
     assert_eq!(
         (options.max_memory, options.paths, options.outputs[0].format),
@@ -49,6 +49,7 @@ fn every_mistake_is_reported_with_its_fix() {
         ("on=exti", "`exit`"),
         ("every=5", "with its unit"),
         ("every=0s", "above zero"),
+        ("keep=0", "1 or more"),
         ("out=a.log", ".txt, .json or .html"),
         ("out=%x.txt", "%p"),
         ("paths=1,paths=2", "twice"),

@@ -17,7 +17,9 @@ pub struct Options {
     /// When to report.
     pub triggers: Option<Triggers>,
     /// The time between periodic reports.
-    pub every: Option<Duration>,
+    pub every: Option<Period>,
+    /// How many files of a series of reports are kept.
+    pub keep: Option<Keep>,
     /// Whether a set that fails or is inconclusive at exit changes the exit status.
     pub fail: bool,
     /// Whether a name that matches nothing makes a verdict inconclusive.
@@ -64,6 +66,35 @@ pub struct Output {
     pub file: FilePattern,
     /// The format, which follows from the name's extension.
     pub format: Format,
+}
+
+/// The value of `every`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Period {
+    /// There are no periodic reports.
+    Off,
+    /// The time from the end of one periodic report to the start of the next.
+    Every(Duration),
+}
+
+impl Period {
+    /// `None` for [`Self::Off`].
+    pub fn duration(self) -> Option<Duration> {
+        match self {
+            Self::Off => None,
+            Self::Every(duration) => Some(duration),
+        }
+    }
+}
+
+/// The value of `keep`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Keep {
+    /// No file is removed.
+    #[default]
+    All,
+    /// Only so many of the newest files stay. It is at least 1.
+    Newest(usize),
 }
 
 /// The formats of a report.

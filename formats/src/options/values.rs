@@ -5,7 +5,7 @@ use std::time::Duration;
 use heapsets_engine::spelling::advice;
 
 use super::trace::Decorators;
-use super::types::{Format, Output, Triggers};
+use super::types::{Format, Keep, Output, Period, Triggers};
 use crate::file_pattern::FilePattern;
 
 /// Finds a value among named choices, ignoring case.
@@ -37,6 +37,21 @@ fn combination<const N: usize>(value: &str, names: [&str; N]) -> Result<[bool; N
     let choices = names.map(|name| (name, name));
     let chosen = value.split('+').map(|name| choice(name, &choices)).collect::<Result<Vec<_>, _>>()?;
     Ok(names.map(|name| chosen.contains(&name)))
+}
+
+pub fn period(value: &str) -> Result<Period, String> {
+    if value.eq_ignore_ascii_case("off") {
+        return Ok(Period::Off);
+    }
+    duration(value).map(Period::Every).map_err(|advice| format!("{advice}, or `off`"))
+}
+
+pub fn keep(value: &str) -> Result<Keep, String> {
+    if value.eq_ignore_ascii_case("all") {
+        return Ok(Keep::All);
+    }
+    let files = value.parse().ok().filter(|&files| files > 0);
+    files.map(Keep::Newest).ok_or_else(|| "write a number of files, 1 or more, or `all`".to_owned())
 }
 
 pub fn duration(value: &str) -> Result<Duration, String> {

@@ -2,7 +2,7 @@
 
 use super::schema::{Part, Path, Report, Retainers, SetReport};
 use super::wording;
-use crate::text::{count, number, printable, size};
+use crate::text::{count, number, printable, shortened, size};
 
 /// The most rows in a table of classes or generations. The JSON form has all rows.
 const MAX_CLASSES: usize = 10;
@@ -79,7 +79,7 @@ fn table(title: &str, parts: &[Part], limit: usize) -> Vec<String> {
             "  {title:<10} {:>11} {:>9}  {}",
             number(part.tally.objects),
             size(part.tally.bytes),
-            part.name
+            shortened(&part.name)
         )
     };
     let more = parts.len().checked_sub(limit).filter(|&more| more > 0);
@@ -88,8 +88,11 @@ fn table(title: &str, parts: &[Part], limit: usize) -> Vec<String> {
 }
 
 fn path_group(set: &SetReport, path: &Path) -> Vec<String> {
-    let mut lines =
-        path_lines(format!("  {} × {}", number(path.tally.objects), path.class), path, path.steps.len());
+    let mut lines = path_lines(
+        format!("  {} × {}", number(path.tally.objects), shortened(&path.class)),
+        path,
+        path.steps.len(),
+    );
     let rule = path.ignored_by.and_then(|index| set.ignored.get(index));
     lines.extend(rule.map(|rule| format!("    Ignored by {}", wording::ignored(rule))));
     for other in &path.other_holders {

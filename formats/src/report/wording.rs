@@ -3,7 +3,7 @@
 use super::schema::{
     Ignored, Limit, Loader, Path, Report, Retainer, Root, SetReport, Step, Trigger, Verdict,
 };
-use crate::text::{count, number, size};
+use crate::text::{count, number, shortened, size};
 
 /// The most code sources that are shown for a loader. The JSON form has all of them.
 const MAX_CODE_SOURCES: usize = 3;
@@ -90,7 +90,7 @@ pub fn marks(path: &Path) -> Vec<&str> {
 pub fn root(root: &Root) -> String {
     let object = object(&root.class, root.is_class, None);
     match (&root.thread, root.kind.as_str()) {
-        (Some(name), "thread" | "frame") => format!("thread \"{name}\""),
+        (Some(name), "thread" | "frame") => format!("thread \"{}\"", shortened(name)),
         (None, "thread" | "frame") => format!("a thread, {object}"),
         (_, "") => "a root".to_owned(),
         (_, "class") if root.is_class => object,
@@ -107,8 +107,8 @@ pub fn target(path: &Path, index: usize) -> String {
 }
 
 fn object(class: &str, is_class: bool, thread: Option<&str>) -> String {
-    let thread = thread.map(|name| format!(" \"{name}\"")).unwrap_or_default();
-    format!("{}{class}{thread}", if is_class { "class " } else { "" })
+    let thread = thread.map(|name| format!(" \"{}\"", shortened(name))).unwrap_or_default();
+    format!("{}{}{thread}", if is_class { "class " } else { "" }, shortened(class))
 }
 
 pub fn reference(step: &Step) -> String {
@@ -123,9 +123,9 @@ pub fn reference(step: &Step) -> String {
 }
 
 fn reference_name(kind: &str, name: Option<&str>) -> String {
-    let name = name.unwrap_or("(unknown)");
+    let name = shortened(name.unwrap_or("(unknown)"));
     match kind {
-        "field" => name.to_owned(),
+        "field" => name.into_owned(),
         "static-field" => format!("static {name}"),
         "element" => String::new(),
         "local" => format!("(local in {name})"),
@@ -148,7 +148,9 @@ pub fn retainer(retainer: &Retainer) -> (String, String) {
     let description = match (objects, thread) {
         (0 | 1, _) => object(class, *is_class, thread.as_deref()),
         (_, None) => format!("{} × {}", number(*objects), object(class, *is_class, None)),
-        (_, Some(name)) => format!("{} × {class}, the largest \"{name}\"", number(*objects)),
+        (_, Some(name)) => {
+            format!("{} × {}, the largest \"{}\"", number(*objects), shortened(class), shortened(name))
+        }
     };
     (reference, description)
 }
@@ -169,11 +171,15 @@ pub fn loaders(path: &Path) -> Vec<String> {
 fn loader(loader: &Loader, alike: usize) -> String {
     let noun = if alike > 1 { format!("{alike} loaders") } else { "loader".to_owned() };
     let id = loader.trace_id.as_ref().map(|id| format!(" {id}")).unwrap_or_default();
-    let generation =
-        loader.generation.as_ref().map(|name| format!(" of generation {name},")).unwrap_or_default();
-    let mut sources: Vec<_> = loader.code_sources.iter().take(MAX_CODE_SOURCES).cloned().collect();
+    let generation = loader
+        .generation
+        .as_ref()
+        .map(|name| format!(" of generation {},", shortened(name)))
+        .unwrap_or_default();
+    let mut sources: Vec<_> =
+        loader.code_sources.iter().take(MAX_CODE_SOURCES).map(|source| shortened(source)).collect();
     if loader.code_sources.len() > MAX_CODE_SOURCES {
-        sources.push(format!("and {} more", loader.code_sources.len() - MAX_CODE_SOURCES));
+        sources.push(format!("and {} more", loader.code_sources.len() - MAX_CODE_SOURCES).into());
     }
     let sources = if sources.is_empty() { String::new() } else { format!(" from {}", sources.join(", ")) };
     format!("{noun}{id}{generation} with {}{sources}", count(loader.classes, "class"))

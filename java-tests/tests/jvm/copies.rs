@@ -1,5 +1,6 @@
 //! A JVM has one agent, however the library comes in.
 
+use heapsets_formats::protocol::REQUEST_FILE_NAME;
 use heapsets_java_tests::*;
 use heapsets_os::libraries::file_name;
 
@@ -33,7 +34,10 @@ fn a_request_file_holds_options_of_any_length() {
             [0, 1, 1, 1]
         );
         assert_eq!(jvm.report("r.json").counts(), [3]);
+        // That is how a request looks when the command has taken it back.
+        assert_eq!(jvm.load(&format!("request={REQUEST_FILE_NAME}")), 2);
         let messages = jvm.finish();
+        assert!(!messages.contains(REQUEST_FILE_NAME), "{messages}");
         for words in ["does not start with the line", "cannot read the request none", "stands alone"] {
             assert!(messages.contains(words), "{messages}");
         }

@@ -159,6 +159,24 @@ fn periodic_reports_follow_the_heap_from_start_up_or_attach() {
 }
 
 #[test]
+fn a_series_goes_on_after_a_restart_and_keeps_its_newest_files() {
+    let earlier = ["r9.json", "r10.json", "r9.txt", "r09.json", "x1.json", "x2.json"];
+    let launch = earlier.iter().fold(shop(&jdks()[0]), |launch, name| launch.file(name, "earlier"));
+    let mut jvm = launch.agent("sets=s.xml,out=r%n.json,keep=2").start();
+    let left = || earlier.into_iter().filter(|name| jvm.path(name).exists()).collect::<Vec<_>>();
+    assert_eq!((jvm.load("dump"), left()), (0, earlier[1..].to_vec()));
+    assert_eq!((jvm.load("dump,out=x%n.json"), left()), (0, earlier[1..].to_vec()));
+    assert_eq!((jvm.load("dump,keep=all"), left()), (0, earlier[1..].to_vec()));
+    assert_eq!(jvm.load("dump,out=one.json,keep=2"), 1);
+    assert_eq!((jvm.read("r10.json"), jvm.report("r11.json").counts()), ("earlier".to_owned(), vec![3]));
+    jvm.finish();
+    assert_eq!(
+        [10, 11, 13, 14].map(|number| jvm.path(&format!("r{number}.json")).exists()),
+        [false, false, true, true]
+    );
+}
+
+#[test]
 fn the_first_out_of_memory_error_is_reported_once() {
     for jdk in jdks() {
         let hoard = objects("long[]");

@@ -7,7 +7,7 @@ use super::name::Name;
 use super::trees::{self, Row};
 use crate::report::schema::{Part, Report, Retainers, SetReport, Verdict};
 use crate::report::wording;
-use crate::text::{count, number, printable, size};
+use crate::text::{count, number, printable, shortened, size};
 
 /// The most rows in a table. The JSON form has all rows.
 const MAX_ROWS: usize = 500;
@@ -127,7 +127,7 @@ impl Table {
         let parts: Vec<_> = parts.iter().filter(|part| part.tally.objects > 0).collect();
         let largest = parts.iter().map(|part| part.tally.bytes).max().unwrap_or(0);
         let line = |part: &&Part| Line {
-            name: Name::new(&part.name, if column == "class" { &part.name } else { "" }),
+            name: Name::new(&shortened(&part.name), if column == "class" { &part.name } else { "" }),
             objects: part.tally.objects,
             bytes: part.tally.bytes,
             percent: wording::percent(part.tally.bytes, largest),

@@ -63,6 +63,11 @@ impl Report {
         self.live.is_none()
     }
 
+    /// Whether it has a set or the overview. If not, the overview was all that was asked for, and it was left out.
+    pub fn has_findings(&self) -> bool {
+        !self.sets.is_empty() || self.retainers.is_some()
+    }
+
     /// The sets that would fail a build.
     pub fn failures(&self) -> impl Iterator<Item = &SetReport> {
         self.sets.iter().filter(|set| matches!(set.verdict, Verdict::Fail | Verdict::Inconclusive))
