@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{check, classes, completions, diff, dump, generation, ps, report, run, sets};
+use commands::{check, classes, completions, diff, dump, generation, periodic, ps, report, run, sets};
 use outcome::Problem;
 
 const EXAMPLES: &str = "\
@@ -44,6 +44,7 @@ enum Verb {
     Dump(dump::Arguments),
     Ps(ps::Arguments),
     Generation(generation::Arguments),
+    Periodic(periodic::Arguments),
     Check(check::Arguments),
     Sets(sets::Arguments),
     Report(report::Arguments),
@@ -58,6 +59,7 @@ fn main() -> ExitCode {
         Verb::Dump(arguments) => dump::run(&arguments),
         Verb::Ps(arguments) => ps::run(&arguments),
         Verb::Generation(arguments) => generation::run(&arguments),
+        Verb::Periodic(arguments) => periodic::run(&arguments),
         Verb::Check(arguments) => check::run(&arguments),
         Verb::Sets(arguments) => sets::run(&arguments),
         Verb::Report(arguments) => report::run(&arguments),

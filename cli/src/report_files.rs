@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use heapsets_formats::options::{Format, Output};
-use heapsets_formats::report_file;
+use heapsets_formats::{report_file, series};
 
 use crate::json_report::JsonReport;
 
@@ -13,7 +13,7 @@ pub struct ReportFiles(Vec<Output>);
 impl ReportFiles {
     /// Checks that each file could be written, so that a wrong name is found before the capture.
     pub fn checked(outputs: Vec<Output>) -> Result<Self, String> {
-        for path in outputs.iter().map(|output| path(output, 0)) {
+        for path in outputs.iter().map(|output| path(output, 0, 1)) {
             report_file::check(&path).map_err(|error| error.with_path(&path).to_string())?;
         }
         Ok(Self(outputs))
@@ -35,8 +35,10 @@ impl ReportFiles {
         pid: u32,
         always_name_pid: bool,
     ) -> Vec<Result<PathBuf, String>> {
+        let patterns = self.0.iter().map(|output| &output.file);
+        let number = series::highest_number(patterns, pid) + 1;
         let write = |output: &Output| {
-            let mut path = path(output, pid);
+            let mut path = path(output, pid, number);
             if always_name_pid && !has_pid_placeholder(output) {
                 let stem = path.file_stem().unwrap_or_default().display();
                 let extension = path.extension().unwrap_or_default().display();
@@ -55,8 +57,8 @@ impl ReportFiles {
     }
 }
 
-fn path(output: &Output, pid: u32) -> PathBuf {
-    output.file.expand(pid, SystemTime::now(), 1).into()
+fn path(output: &Output, pid: u32, number: u64) -> PathBuf {
+    output.file.expand(pid, SystemTime::now(), number).into()
 }
 
 fn has_pid_placeholder(output: &Output) -> bool {

@@ -45,6 +45,26 @@ fn report(live: u64, sets: &[Value]) -> String {
 }
 
 #[test]
+fn very_long_names_are_shortened_except_in_json() {
+    let long = format!("shop.{}End", "Generated".repeat(500));
+    let mut carts = set("carts", "fail", &[(&long, 2, "open")], 0);
+    carts["generations"] = json!([{"name": long, "objects": 2, "bytes": 20}]);
+    let path = &mut carts["paths"][0];
+    path["root"] = json!({"kind": "thread", "class": long, "thread": long});
+    path["steps"] = json!([{"class": long, "kind": "field", "field": long, "target": long, "thread": long}]);
+    let mut after: Value = serde_json::from_str(&report(9, &[carts])).unwrap();
+    after["generations"] = json!(["first", long]);
+    let before = report(9, &[set("carts", "pass", &[], 0)]);
+    let folder = Folder::with(&[("a.json", before), ("b.json", after.to_string())]);
+    folder.run("report b.json --out r.html --out r.json", 0);
+    let read = |name| std::fs::read_to_string(folder.0.path().join(name)).unwrap();
+    for form in [folder.run("report b.json", 0), read("r.html"), folder.run("diff a.json b.json", 0)] {
+        assert!(form.contains("…(4,348 more)…") && !form.contains(&"Generated".repeat(10)), "{form}");
+    }
+    assert!(read("r.json").contains(&long) && !read("r.json").contains('…'));
+}
+
+#[test]
 fn diff_pairs_sets_classes_and_paths() {
     let before = [
         set("carts", "pass", &[("Cart", 2, "open"), ("Line", 5, "lines"), ("Tag", 1, "tags")], 0),

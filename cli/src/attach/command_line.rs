@@ -18,23 +18,37 @@ const WITH_VALUE: &[&str] = &[
     "--source",
 ];
 
+/// The part of a command line that is for the launcher and the JVM. The program's own arguments come after it.
+pub struct CommandLine<'a> {
+    pub flags: &'a [String],
+    /// The main class, jar, module or source file.
+    main: Option<&'a str>,
+}
+
+impl<'a> CommandLine<'a> {
+    /// The `arguments` start with the program. Returns `None` if that is another launcher than `java`.
+    pub fn of_java(arguments: &'a [String]) -> Option<Self> {
+        let (_, arguments) =
+            arguments.split_first().filter(|(program, _)| program.rsplit('/').next() == Some("java"))?;
+        let mut remaining = arguments.iter().map(String::as_str).enumerate();
+        while let Some((index, argument)) = remaining.next() {
+            let main = argument.strip_prefix("--module=");
+            let main = main.or(Some(argument).filter(|_| !argument.starts_with(['-', '@'])));
+            if WITH_VALUE.contains(&argument) {
+                remaining.next();
+            } else if main.is_some() {
+                return Some(Self { flags: &arguments[..index], main });
+            }
+        }
+        Some(Self { flags: arguments, main: None })
+    }
+}
+
 /// Returns the main class, jar, module or source file. For a launcher other than `java`, it returns the program.
 /// The other arguments are never shown, because they may contain passwords.
 pub fn main_of(arguments: &[String]) -> &str {
-    let mut arguments = arguments.iter().map(String::as_str);
-    let program = arguments.next().unwrap_or_default();
-    if program.rsplit('/').next() == Some("java") {
-        while let Some(argument) = arguments.next() {
-            if WITH_VALUE.contains(&argument) {
-                arguments.next();
-            } else if let Some(module) = argument.strip_prefix("--module=") {
-                return module;
-            } else if !argument.starts_with(['-', '@']) {
-                return argument;
-            }
-        }
-    }
-    program
+    let main = CommandLine::of_java(arguments).and_then(|command_line| command_line.main);
+    main.or(arguments.first().map(String::as_str)).unwrap_or_default()
 }
 
 #[cfg(test)]

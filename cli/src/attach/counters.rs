@@ -41,6 +41,11 @@ impl Counters {
         self.text("java.rt.vmArgs")
     }
 
+    /// The main class, jar or module, as jcmd shows it.
+    pub fn main(&self) -> Option<String> {
+        self.text("sun.rt.javaCommand")?.split_whitespace().next().map(str::to_owned)
+    }
+
     pub fn attach_is_allowed(&self) -> Option<bool> {
         self.text("sun.rt.jvmCapabilities")?.chars().next().map(|first| first == '1')
     }

@@ -3,9 +3,12 @@
 use std::io;
 use std::path::Path;
 
+use heapsets_formats::protocol::{REQUEST_FILE_NAME, REQUEST_HEADER};
+
 use super::PrivateFolder;
 use crate::agent_log::AgentLog;
 use crate::library;
+use crate::option_list::OptionList;
 use crate::set_files::SetFile;
 
 /// A temporary folder with those files. All paths that it returns are paths as the JVM sees them.
@@ -21,18 +24,34 @@ impl Exchange {
         self.0.keep()
     }
 
+    /// Leaves the folder in place until a later command removes it.
+    pub fn abandon(self) {
+        self.0.abandon();
+    }
+
+    pub fn path(&self) -> &str {
+        self.0.path()
+    }
+
+    /// Whether the request file is still there. If not, someone has removed the folder or its content.
+    pub fn is_intact(&self) -> bool {
+        self.0.contains(REQUEST_FILE_NAME)
+    }
+
     /// The value for an option such as `out`. Placeholders work in `name`, but not in the folder's path.
     pub fn file_pattern(&self, name: &str) -> String {
         format!("{}/{name}", self.0.path().replace('%', "%%"))
     }
 
-    /// Writes a new file, and returns its path.
-    pub fn write(&self, name: &str, content: &[u8]) -> Result<String, String> {
-        let path = format!("{}/{name}", self.0.path());
-        match self.0.write(name, content) {
-            Ok(()) => Ok(path),
-            Err(error) => Err(format!("cannot write {path}: {error}; name another folder with --tmpdir")),
-        }
+    /// Writes the agent's options to a file, and returns the one option that names it. A JVM takes only about a
+    /// kilobyte of options when it is attached to, and JDK 8 no more from the environment.
+    pub fn write_request(&self, options: &OptionList) -> Result<String, String> {
+        let mut request = OptionList::default();
+        request.add(
+            "request",
+            self.write(REQUEST_FILE_NAME, format!("{REQUEST_HEADER}\n{options}").as_bytes())?,
+        );
+        Ok(request.to_string())
     }
 
     /// Writes the agent's library, and returns its path.
@@ -43,7 +62,8 @@ impl Exchange {
                 "{parent} is mounted noexec, so the JVM cannot load the agent from it; name another folder with --tmpdir"
             ));
         }
-        self.write(&library::file_name(), content)
+        let name = library::file_name();
+        self.path_of_written(&name, self.0.write_shared(&name, content))
     }
 
     /// Writes copies of set files, and returns their paths. Each copy keeps the stem of its name, because an
@@ -59,6 +79,10 @@ impl Exchange {
         self.0.read(name)
     }
 
+    pub fn remove(&self, name: &str) {
+        self.0.remove(name);
+    }
+
     /// A log that the agent has not written is empty.
     pub fn read_log(&self, name: &str) -> AgentLog {
         AgentLog::new(&self.read(name).unwrap_or_default())
@@ -67,5 +91,18 @@ impl Exchange {
     /// The names of all files, the oldest first.
     pub fn file_names(&self) -> Vec<String> {
         self.0.file_names()
+    }
+
+    /// Writes a new file, and returns its path.
+    fn write(&self, name: &str, content: &[u8]) -> Result<String, String> {
+        self.path_of_written(name, self.0.write(name, content))
+    }
+
+    fn path_of_written(&self, name: &str, written: io::Result<()>) -> Result<String, String> {
+        let path = format!("{}/{name}", self.0.path());
+        match written {
+            Ok(()) => Ok(path),
+            Err(error) => Err(format!("cannot write {path}: {error}; name another folder with --tmpdir")),
+        }
     }
 }

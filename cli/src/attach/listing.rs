@@ -14,4 +14,15 @@ pub struct ListedJvm {
     pub agent: Option<bool>,
     /// The main class, jar or module.
     pub main: String,
+    /// What the JVM itself says its main class is. It differs if that is in an argument file, or if the launcher is
+    /// not `java`.
+    #[serde(skip)]
+    pub published_main: Option<String>,
+}
+
+impl ListedJvm {
+    /// The names by which a user can choose this JVM.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [self.main.as_str()].into_iter().chain(self.published_main.as_deref())
+    }
 }

@@ -8,6 +8,7 @@ mod counters;
 mod exchange;
 mod jvm_flags;
 mod listing;
+mod naming;
 mod progress;
 mod protocol;
 mod request;
@@ -16,10 +17,13 @@ mod request;
 mod linux;
 
 pub use exchange::Exchange;
+pub use jvm_flags::{JvmFlags, split_flags};
 pub use listing::ListedJvm;
+pub use naming::JvmName;
 pub use request::{Request, Target};
 
 #[cfg(target_os = "linux")]
 pub use linux::{
-    Attachment, DEFAULT_TMPDIR, PrivateFolder, Supervisor, has_agent, list_jvms, watch_for_interruption,
+    Attachment, Connection, DEFAULT_TMPDIR, LibraryPlace, PrivateFolder, Supervisor, has_agent, list_jvms,
+    watch_for_interruption,
 };

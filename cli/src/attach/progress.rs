@@ -37,13 +37,24 @@ impl Progress {
         }
     }
 
-    /// Prints the activity if that is due, and fails if the user has interrupted. Call it every [`POLL_INTERVAL`].
+    /// Shows the activity, and fails if the user has interrupted. Call it every [`POLL_INTERVAL`] until the request
+    /// is sent.
     pub fn tick(&mut self, activity: &str) -> Result<(), Problem> {
-        if let signal @ 1.. = self.interruption.load(Ordering::Relaxed) {
-            let message =
-                "interrupted; what the JVM has begun it will finish, and report on its own standard error";
-            return Err(Problem::from(message.to_owned()).with_status(status_for_signal(signal as i32)));
+        if let Some(signal) = self.take_interruption() {
+            let message = "interrupted before the JVM got the request".to_owned();
+            return Err(Problem::from(message).with_status(status_for_signal(signal)));
         }
+        self.show(activity);
+        Ok(())
+    }
+
+    /// The signal that has interrupted the command since the last call.
+    pub fn take_interruption(&self) -> Option<i32> {
+        Some(self.interruption.swap(0, Ordering::Relaxed) as i32).filter(|&signal| signal != 0)
+    }
+
+    /// Prints the activity if that is due.
+    pub fn show(&mut self, activity: &str) {
         let elapsed = self.start.elapsed();
         if elapsed >= self.next_message {
             let message = format!("{activity}, {} s so far", elapsed.as_secs());
@@ -55,7 +66,6 @@ impl Progress {
             self.next_message = Duration::from_secs(elapsed.as_secs())
                 + if self.on_terminal { TERMINAL_PERIOD } else { LOG_PERIOD };
         }
-        Ok(())
     }
 
     /// Sleeps for one [`POLL_INTERVAL`], and then ticks.

@@ -3,13 +3,26 @@
 /// The JVM closes the connection if an argument is longer.
 const MAX_ARGUMENT: usize = 1024;
 
-/// The request to load an agent. A request is five strings that each end in a zero: the version, the operation
-/// and three arguments.
-pub fn load_request(library: &str, options: &str) -> Result<String, String> {
+/// The start of a request. An operation and three arguments follow, and each of the five strings ends in a zero.
+pub const VERSION: &str = "1\0";
+/// An operation that changes nothing in the JVM. It asks for the value of a flag.
+pub const HARMLESS_OPERATION: &str = "printflag\0MaxHeapSize\0\0\0";
+
+/// What has come of a request so far.
+pub enum Answer {
+    NotYet,
+    /// What the agent's `Agent_OnAttach` returned.
+    Code(i32),
+    /// The JVM does not run. The text says so to the user.
+    Stalled(String),
+}
+
+/// The operation that loads an agent.
+pub fn load_operation(library: &str, options: &str) -> Result<String, String> {
     if library.len().max(options.len()) > MAX_ARGUMENT {
         return Err(format!("the path {library} is too long for a JVM; name a shorter --tmpdir"));
     }
-    Ok(format!("1\0load\0{library}\0true\0{options}\0"))
+    Ok(format!("load\0{library}\0true\0{options}\0"))
 }
 
 /// Returns what the agent's `Agent_OnAttach` returned. The error is a clause to put after "JVM 1234".

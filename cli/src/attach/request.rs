@@ -1,19 +1,24 @@
 //! Sends one request to the agent in a running JVM. The agent is loaded first if the JVM does not have it.
 
+use std::io;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use heapsets_formats::protocol::REQUEST_HEADER;
+use heapsets_formats::protocol::REQUEST_FILE_NAME;
 
 use super::exchange::Exchange;
 use super::progress::Progress;
-use super::{Attachment, watch_for_interruption};
+use super::protocol::{self, Answer};
+use super::{Attachment, Connection, LibraryPlace, watch_for_interruption};
 use crate::agent_log::{self, AgentLog};
 use crate::library;
 use crate::option_list::OptionList;
-use crate::outcome::Problem;
+use crate::outcome::{Problem, status_for_signal};
 use crate::set_files::SetFile;
 
 const REPORT: &str = "report.json";
+/// How long an interrupted command waits for the agent to give up.
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The JVM to attach to.
 pub struct Target<'a> {
@@ -41,12 +46,16 @@ impl Target<'_> {
     pub fn send(&self, request: Request<'_>) -> Result<Response, Problem> {
         let mut progress = Progress::start(watch_for_interruption()?);
         let library = library::bytes()?;
-        // The attachment must outlive the exchange, whose files are removed with the rights of the JVM's user.
+        // The attachment must outlive the folders, which are removed with the rights of the JVM's user.
         let attachment = Attachment::open(self.pid, &mut progress)?;
-        let exchange = self.create_exchange(&attachment)?;
-        let library_path = match attachment.loaded_agent() {
-            Some(path) => path,
-            None => exchange.write_library(&library)?,
+        let no_folder = |error| self.no_folder(&error);
+        let exchange = Exchange::new(attachment.create_folder(self.tmpdir).map_err(no_folder)?);
+        let (library_path, library_folder) = match attachment.library_place(self.tmpdir).map_err(no_folder)? {
+            LibraryPlace::File(path) => (path, None),
+            LibraryPlace::Folder(folder) => {
+                let folder = Exchange::new(folder);
+                (folder.write_library(&library)?, Some(folder))
+            }
         };
 
         let log_name = agent_log::file_name("agent");
@@ -54,28 +63,93 @@ impl Target<'_> {
         options.add("log", exchange.file_pattern(&log_name));
         options.add_each("sets", exchange.write_sets(request.sets)?);
         options.add_each("out", request.wants_report.then(|| exchange.file_pattern(REPORT)));
-        // The attach protocol limits the length of the options, so they go into a file.
-        let request_path = exchange.write("request", format!("{REQUEST_HEADER}\n{options}").as_bytes())?;
-        let mut request_option = OptionList::default();
-        request_option.add("request", request_path);
+        let operation = protocol::load_operation(&library_path, &exchange.write_request(&options)?)?;
 
-        let code = attachment.load_agent(&library_path, &request_option.to_string(), &mut progress)?;
-        Ok(Response {
-            is_done: code == 0,
-            log: exchange.read_log(&log_name),
-            report: exchange.read(REPORT).ok(),
-        })
+        let mut connection = attachment.connect(&mut progress)?;
+        connection.send(&operation);
+        match self.await_code(&mut connection, &exchange, &mut progress) {
+            Ok(code) => Ok(Response {
+                is_done: code == 0,
+                log: exchange.read_log(&log_name),
+                report: exchange.read(REPORT).ok(),
+            }),
+            Err(Unfinished::Over(problem)) => Err(problem),
+            Err(Unfinished::StillAtWork(problem)) => {
+                // If the folders were gone, another user could make new ones for the JVM to read and write.
+                library_folder.into_iter().chain([exchange]).for_each(Exchange::abandon);
+                Err(problem)
+            }
+        }
     }
 
-    fn create_exchange(&self, attachment: &Attachment) -> Result<Exchange, String> {
-        attachment.create_folder(self.tmpdir).map(Exchange::new).map_err(|error| {
-            format!(
-                "cannot make a folder in {} as JVM {} sees it: {error}; with --tmpdir, name one that the JVM can write to",
-                self.tmpdir.display(),
-                self.pid
-            )
-        })
+    /// Returns what the agent's `Agent_OnAttach` returned. The agent gives up a request whose file is removed.
+    fn await_code(
+        &self,
+        connection: &mut Connection<'_>,
+        exchange: &Exchange,
+        progress: &mut Progress,
+    ) -> Result<i32, Unfinished> {
+        loop {
+            if let Some(signal) = progress.take_interruption() {
+                exchange.remove(REQUEST_FILE_NAME);
+                return Err(self.await_cancellation(connection, progress, signal));
+            }
+            match connection.poll().map_err(|problem| Unfinished::Over(problem.into()))? {
+                Answer::Code(code) => return Ok(code),
+                Answer::NotYet => progress.show(&format!("JVM {} is at work", self.pid)),
+                Answer::Stalled(problem) => {
+                    exchange.remove(REQUEST_FILE_NAME);
+                    return Err(Unfinished::StillAtWork(problem.into()));
+                }
+            }
+        }
     }
+
+    /// A second interruption ends the wait.
+    fn await_cancellation(
+        &self,
+        connection: &mut Connection<'_>,
+        progress: &mut Progress,
+        signal: i32,
+    ) -> Unfinished {
+        let (pid, start) = (self.pid, Instant::now());
+        let problem = |text: String| {
+            Problem::from(format!("interrupted; {text}")).with_status(status_for_signal(signal))
+        };
+        while start.elapsed() < CANCEL_TIMEOUT && progress.take_interruption().is_none() {
+            let text = match connection.poll() {
+                Ok(Answer::Code(0)) => format!("JVM {pid} has carried out the request all the same"),
+                Ok(Answer::Code(_)) => format!("JVM {pid} has cancelled the request"),
+                Err(problem) => problem,
+                Ok(Answer::Stalled(_)) => break,
+                Ok(Answer::NotYet) => {
+                    progress.show(&format!("waiting for JVM {pid} to cancel the request"));
+                    continue;
+                }
+            };
+            return Unfinished::Over(problem(text));
+        }
+        Unfinished::StillAtWork(problem(format!(
+            "JVM {pid} has not answered yet. It will cancel the request as soon as it can, unless it has the agent of \
+             an older heapsets release, which finishes it"
+        )))
+    }
+
+    fn no_folder(&self, error: &io::Error) -> String {
+        format!(
+            "cannot make a folder in {} as JVM {} sees it: {error}; with --tmpdir, name one that the JVM can write to",
+            self.tmpdir.display(),
+            self.pid
+        )
+    }
+}
+
+/// Why a request that the JVM has received has no result.
+enum Unfinished {
+    /// The JVM is done with the request's files.
+    Over(Problem),
+    /// The JVM may still use them.
+    StillAtWork(Problem),
 }
 
 impl Response {

@@ -13,7 +13,7 @@ use crate::{output, set_files};
 const EXAMPLES: &str = "\
 Examples:
   heapsets dump 4242
-  heapsets dump 4242 --sets leaks
+  heapsets dump com.example.Shop --sets leaks
   heapsets dump 4242 --sets sessions.xml --out sessions.html --max-pause 2s";
 
 /// Report on the heap of a running JVM
@@ -44,7 +44,6 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let pid = arguments.target.pid;
     let sets = set_files::read(&arguments.sets)?.files;
     let files = arguments.out.files()?;
     let mut options = arguments.capture.options(sets.is_empty() || files.has_html())?;
@@ -52,7 +51,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         options.flag("strict");
     }
     options.flag("dump");
-    let response = arguments.target.target().send(Request { options, sets: &sets, wants_report: true })?;
+    let target = arguments.target.target()?;
+    let pid = target.pid;
+    let response = target.send(Request { options, sets: &sets, wants_report: true })?;
     let Some(json) = response.report else {
         // No agent that writes a plain log knows the option, so it has refused the request.
         if arguments.strict && response.log.is_from_older_agent() {
@@ -74,7 +75,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     written?;
     Ok(match report.report().failures().next() {
         Some(_) => BUDGET_BROKEN,
-        None if response.is_done => DONE,
+        None if response.is_done && report.report().has_findings() => DONE,
         None => ERROR,
     })
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use crate::attach::{DEFAULT_TMPDIR, Target};
+use crate::attach::{DEFAULT_TMPDIR, JvmName, Target};
 use crate::option_list::OptionList;
 use crate::outcome::Problem;
 use crate::report_files::ReportFiles;
@@ -12,23 +12,23 @@ use crate::report_files::ReportFiles;
 /// The JVM to attach to.
 #[derive(clap::Args)]
 pub struct TargetFlags {
-    /// The JVM's process id, as `heapsets ps` shows it
-    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-    pub pid: u32,
+    /// The JVM's process id, or its main class or jar or a part of that, as `heapsets ps` shows them
+    #[arg(value_name = "PID|MAIN")]
+    jvm: JvmName,
     /// A folder to exchange files in, as the JVM sees it; for a /tmp that is read-only or noexec
     #[arg(long, value_name = "FOLDER", default_value = DEFAULT_TMPDIR, value_hint = ValueHint::DirPath)]
     tmpdir: PathBuf,
 }
 
 impl TargetFlags {
-    pub fn target(&self) -> Target<'_> {
-        Target { pid: self.pid, tmpdir: &self.tmpdir }
+    pub fn target(&self) -> Result<Target<'_>, Problem> {
+        Ok(Target { pid: self.jvm.pid()?, tmpdir: &self.tmpdir })
     }
 }
 
 #[derive(clap::Args)]
 pub struct OutFlag {
-    /// Write the report to a .txt, .json or .html file; repeatable. %p is the JVM's pid and %t the time
+    /// Write the report to a .txt, .json or .html file; repeatable. %p is the JVM's pid, %t the time and %n the next number
     #[arg(long, short, value_name = "FILE", value_hint = ValueHint::FilePath)]
     out: Vec<String>,
 }

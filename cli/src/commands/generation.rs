@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     options.add_each("generation", &arguments.description);
     options.check()?;
-    let response = arguments.target.target().send(Request { options, sets: &[], wants_report: false })?;
+    let response = arguments.target.target()?.send(Request { options, sets: &[], wants_report: false })?;
     if !response.is_done {
         return Err(response.problem());
     }

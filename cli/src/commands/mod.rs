@@ -6,6 +6,7 @@ pub mod completions;
 pub mod diff;
 pub mod dump;
 pub mod generation;
+pub mod periodic;
 pub mod ps;
 pub mod report;
 pub mod run;

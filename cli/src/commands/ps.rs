@@ -1,6 +1,6 @@
 //! `heapsets ps`: the JVMs of this machine.
 
-use heapsets_formats::text::printable;
+use heapsets_formats::text::{printable, shortened};
 use serde::Serialize;
 
 use crate::attach::{ListedJvm, list_jvms};
@@ -40,7 +40,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
 fn table(jvms: &[ListedJvm]) -> String {
     let row = |jvm: &ListedJvm| {
         let agent = jvm.agent.map_or("?", |loaded| if loaded { "yes" } else { "no" });
-        [&jvm.pid.to_string(), &jvm.user, jvm.java.as_deref().unwrap_or("?"), agent, &jvm.main].map(printable)
+        let main = shortened(&jvm.main);
+        [&jvm.pid.to_string(), &jvm.user, jvm.java.as_deref().unwrap_or("?"), agent, &main].map(printable)
     };
     let mut rows = vec![["PID", "USER", "JAVA", "AGENT", "MAIN"].map(str::to_owned)];
     rows.extend(jvms.iter().map(row));

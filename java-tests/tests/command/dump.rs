@@ -3,8 +3,9 @@
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
+use std::process::Command;
 
-use heapsets_formats::report::{Report, Verdict};
+use heapsets_formats::report::{Report, Trigger, Verdict};
 use heapsets_java_tests::*;
 use rustix::process::Signal;
 use serde_json::{Value, json};
@@ -55,14 +56,14 @@ fn a_jvm_without_the_agent_reports_in_the_callers_terminal_and_folder() {
 fn with_no_sets_it_shows_what_retains_the_most_and_diff_what_grew() {
     let mut jvm = plain(newest_jdk(), "Hoard 20").start();
     let terminal = Terminal::new();
-    let ran = terminal.run(&format!("dump {} --out before.json", jvm.pid()));
+    let ran = terminal.run(&format!("dump {} --out %n.json", jvm.pid()));
     assert!(
         ran.status == 0 && ran.stdout.contains("Hoard$Item") && ran.stdout.contains("20.0 MB"),
         "{ran:#?}"
     );
     jvm.order("5");
-    terminal.dump(jvm.pid(), "--out after.json");
-    let difference = terminal.run("diff before.json after.json").stdout;
+    terminal.dump(jvm.pid(), "--out %n.json");
+    let difference = terminal.run("diff 1.json 2.json").stdout;
     assert!(difference.lines().nth(1).unwrap().contains("+5.0 MB  Hoard "), "{difference}");
     jvm.finish();
 }
@@ -142,30 +143,91 @@ fn several_commands_at_once_wake_a_jvm_once() {
 }
 
 #[test]
-fn long_work_shows_progress_keeps_its_files_private_and_can_be_interrupted() {
+fn a_long_wait_shows_progress_keeps_its_files_private_and_ends_with_the_jvm() {
     let jvm = plain(newest_jdk(), "Hoard 1").flags("-XX:+StartAttachListener").start();
     let terminal = Terminal::new();
     std::fs::create_dir(terminal.path("a b,%")).unwrap();
     // The JVM serves one caller at a time, and this one says nothing.
     let _first = UnixStream::connect(format!("/tmp/.java_pid{}", jvm.pid())).unwrap();
-    let waiting = || {
-        let mut command = terminal.command(&format!("dump {} --sets items.xml --tmpdir", jvm.pid()));
-        let mut dump = Running::start(command.arg("a b,%"));
-        let mut said = dump.stderr();
-        assert!(said.next().unwrap().contains("is at work"));
-        (dump, said)
-    };
+    let mut command = terminal.command(&format!("dump {} --sets items.xml --tmpdir", jvm.pid()));
+    let mut dump = Running::start(command.arg("a b,%"));
+    let mut said = dump.stderr();
+    assert!(said.next().unwrap().contains("s so far"));
 
-    let (mut dump, _said) = waiting();
-    let folder = format!("a b,%/{}", terminal.list("a b,%")[0]);
     let mode = |name: &str| terminal.path(name).metadata().unwrap().permissions().mode() & 0o777;
-    assert_eq!((mode(&folder), mode(&format!("{folder}/request"))), (0o700, 0o600));
-    send(Signal::TERM, dump.0.id());
-    assert_eq!((dump.status(), terminal.list("a b,%")), (Some(143), vec![]));
-
-    let (mut dump, said) = waiting();
+    let folders = terminal.list("a b,%");
+    assert_eq!(folders.len(), 2);
+    for folder in folders.iter().map(|name| format!("a b,%/{name}")) {
+        assert_eq!(mode(&folder), 0o700);
+        assert!(terminal.list(&folder).iter().all(|name| mode(&format!("{folder}/{name}")) == 0o600));
+    }
     send(Signal::KILL, jvm.pid());
     assert!(said.last().unwrap().contains("before it answered"));
     assert_eq!((dump.status(), terminal.list("a b,%")), (Some(1), vec![]));
     std::fs::remove_file(format!("/tmp/.java_pid{}", jvm.pid())).unwrap();
+}
+
+#[test]
+fn a_dump_without_its_overview_is_no_success() {
+    let mut jvm = plain(newest_jdk(), "Heaps chain 500000").start();
+    let terminal = Terminal::new();
+    // It searches for a limit that is enough for the capture, but not for the overview.
+    let (mut too_little, mut enough) = (1, 256 << 20);
+    let (ran, limit) = loop {
+        let limit = (too_little + enough) / 2;
+        assert!(limit > too_little, "no limit leaves out only the overview");
+        let ran = terminal.run(&format!("dump {} --json --max-memory {limit}", jvm.pid()));
+        match Report::parse(ran.stdout.as_bytes()).unwrap() {
+            report if report.is_abandoned() => too_little = limit,
+            report if report.retainers.is_some() => enough = limit,
+            _ => break (ran, limit),
+        }
+    };
+    assert!(ran.status == 1 && ran.stdout.contains("retainers-left-out"), "{ran:#?}");
+    assert_eq!(jvm.load(&format!("dump,retainers,max-memory={limit}")), 2);
+    jvm.finish();
+}
+
+#[test]
+fn a_jvm_can_be_named_by_its_main_class_or_jar() {
+    let terminal = Terminal::new();
+    // No other JVM of this machine has the folder's random name in its main class or jar.
+    let (jar, unique) = (terminal.path("hoard.jar"), terminal.path(""));
+    let mut pack = Command::new(newest_jdk().tool("jar"));
+    Ran::of(pack.arg("cfe").arg(&jar).args(["Hoard", "-C"]).arg(classes().join("app")).arg(".")).said(0, "");
+    let dump = || Ran::of(terminal.command("dump --json --sets items.xml").arg(&unique));
+    dump().said(1, "no JVM has");
+
+    let start = || plain(newest_jdk(), &format!("-jar {} 1", jar.display())).start();
+    let mut first = start();
+    assert_eq!(Report::parse(dump().stdout.as_bytes()).unwrap().pid, first.pid());
+    let mut second = start();
+    let ambiguous = dump();
+    ambiguous.said(1, "2 JVMs match");
+    for jvm in [&mut first, &mut second] {
+        ambiguous.said(1, &format!(" {}  ", jvm.pid()));
+        jvm.finish();
+    }
+    terminal.run("dump 0").said(2, "a process id or a main class");
+}
+
+#[test]
+fn periodic_reports_can_be_turned_off_and_on() {
+    let terminal = Terminal::new();
+    let options = format!("sets={},out=%n.json,every=1ms,log=log", terminal.path("items.xml").display());
+    let mut jvm = plain(newest_jdk(), "Hoard 1").agent(&options).start();
+    let periodic = |every| terminal.run(&format!("periodic {} {every}", jvm.pid())).said(0, "");
+    let next =
+        || (1..).map(|number| jvm.path(&format!("{number}.json"))).find(|file| !file.exists()).unwrap();
+    periodic("off");
+    let first_after = next();
+    periodic("1ms");
+    while !first_after.exists() {
+        std::thread::yield_now();
+    }
+    periodic("off");
+    let (last, logged) = (next(), jvm.read("log").len());
+    jvm.finish();
+    assert_eq!(Report::parse(&std::fs::read(last).unwrap()).unwrap().trigger, Trigger::Exit);
+    assert!(jvm.read("log").len() > logged, "the JVM has kept its own log");
 }

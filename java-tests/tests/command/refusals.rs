@@ -64,6 +64,17 @@ fn a_jvm_that_leaves_signals_alone_is_reached_only_through_its_socket() {
 }
 
 #[test]
+fn the_programs_own_arguments_are_not_taken_for_flags() {
+    let terminal = Terminal::new();
+    for jdk in jdks() {
+        let launch = plain(jdk, "Hoard 1 -Xrs -XX:+DisableAttachMechanism").flag("-Dchild=-Xmx1g -Xrs");
+        let mut jvm = launch.flags("-XX:+PerfDisableSharedMem").start();
+        assert_eq!(terminal.dump(jvm.pid(), "--sets items.xml").counts(), [1]);
+        jvm.finish();
+    }
+}
+
+#[test]
 fn a_jvm_that_is_starting_is_waited_for() {
     let terminal = Terminal::new();
     for (jdk, counters) in

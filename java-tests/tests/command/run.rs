@@ -61,11 +61,12 @@ fn the_commands_own_failure_comes_first_and_a_missing_report_is_an_error() {
     for (commands, status, message) in [
         ("echo exit 7 | java Hoard 1", 7, "items: 1 object"),
         ("true", 1, "no JVM reported"),
-        ("exit 3", 3, "no JVM reported"),
+        ("exit 3", 3, "failed with status 3 before any JVM"),
         ("kill -9 $$", 137, "no JVM reported"),
+        ("java Hoard 1; rm -r heapsets-*", 1, "was removed or emptied"),
         (&format!("java Hoard 0; {killed}"), 1, "ended without a report"),
     ] {
-        Ran::of(&mut script(&terminal, newest_jdk(), "", commands)).said(status, message);
+        Ran::of(&mut script(&terminal, newest_jdk(), "--tmpdir .", commands)).said(status, message);
     }
     terminal.run("run --sets leaks -- ./nothing").said(127, "cannot run ./nothing");
     terminal.run("run --sets nothing.xml -- touch started").said(1, "cannot read the set file");
@@ -79,7 +80,7 @@ fn a_jvm_that_outlives_the_command_is_waited_for_a_while() {
     let daemon = "mkfifo out; exec 3<&0; java Hoard 1 <&3 >out 2>/dev/null & read -r _ <out; echo started";
     for (ends_soon, status, message) in [(true, 4, "items: 1 object"), (false, 1, "is still running")] {
         let _ = std::fs::remove_file(terminal.path("out"));
-        let mut run = Running::start(&mut script(&terminal, newest_jdk(), "", daemon));
+        let mut run = Running::start(&mut script(&terminal, newest_jdk(), "--tmpdir .", daemon));
         assert_eq!(run.stdout().next().unwrap(), "started");
         run.0.stdin.take_if(|_| ends_soon);
         assert!(run.stderr().any(|line| line.contains(message)));
@@ -117,6 +118,59 @@ fn signals_and_input_reach_the_jvm_and_dump_finds_its_agent() {
         send(signal, run.0.id());
         assert_eq!((said.next().unwrap(), run.status()), ("bye".to_owned(), Some(status)));
         assert_eq!(terminal.report("r.json").pid, pid);
+    }
+}
+
+#[test]
+fn a_script_that_keeps_a_signal_from_its_jvm_is_named_as_the_cause() {
+    let terminal = Terminal::new();
+    let mut run = Running::start(&mut script(&terminal, newest_jdk(), "--tmpdir .", "java Hoard 1; true"));
+    assert_eq!(run.stdout().next().unwrap(), "ready");
+    send(Signal::TERM, run.0.id());
+    let mut said = run.stderr();
+    assert!(said.find(|line| line.contains("is still running")).unwrap().contains("`exec java"));
+    assert_eq!(run.status(), Some(143));
+}
+
+/// JDK 8 ignores a variable of more than 1,023 bytes, and the flags after its 64th.
+#[test]
+fn neither_long_options_nor_a_full_variable_lose_the_agent_or_the_users_flags() {
+    let (terminal, oldest) = (Terminal::new(), jdks().iter().min_by_key(|jdk| jdk.version).unwrap());
+    let long = format!("-Dfill={} -Dfarewell=bye", "x".repeat(990));
+    let many = format!("{}-Dfarewell=bye", "-Da ".repeat(63));
+    for own in ["-Dfarewell=bye", &long, &many] {
+        let mut command = script(&terminal, oldest, &"--sets leaks ".repeat(40), "java Hoard 1");
+        let ran = Ran::of(command.env("JAVA_TOOL_OPTIONS", own));
+        ran.said(4, "items: 1 object");
+        assert_eq!(ran.stdout, "ready\nbye\n");
+        assert_eq!(ran.stderr.contains("Picked up _JAVA_OPTIONS"), own.len() > 100, "{ran:#?}");
+    }
+    let mut command = script(&terminal, oldest, "", "touch started");
+    Ran::of(command.env("JAVA_TOOL_OPTIONS", &long).env("_JAVA_OPTIONS", &many)).said(1, "has room");
+    assert!(!terminal.path("started").exists());
+}
+
+#[test]
+fn a_jvm_that_writes_a_class_archive_is_named_as_the_cause() {
+    let terminal = Terminal::new();
+    if let Some(jdk) = jdks_since(17).first() {
+        let mut command = terminal.command("run --sets leaks --");
+        let ran =
+            Ran::of(command.arg(jdk.tool("java")).args(["-XX:ArchiveClassesAtExit=app.jsa", "-version"]));
+        ran.said(1, "because of -XX:ArchiveClassesAtExit");
+    }
+}
+
+#[test]
+fn the_overview_needs_no_sets() {
+    let terminal = Terminal::new();
+    for (flags, status, message) in [
+        ("--retainers", 0, "What retains the most memory"),
+        ("--retainers --max-memory 1K", 1, "lacks the overview"),
+        ("", 2, "--sets"),
+    ] {
+        let mut command = terminal.command(&format!("run {flags} --"));
+        Ran::of(command.arg(newest_jdk().tool("java")).arg("-version")).said(status, message);
     }
 }
 

@@ -7,5 +7,6 @@ pub mod guarded_reads;
 pub mod libraries;
 pub mod memory_left;
 pub mod process;
+pub mod sockets;
 #[cfg(feature = "testing")]
 pub mod testing;

@@ -5,12 +5,15 @@ use std::path::Path;
 
 use rustix::fs::OFlags;
 
+use super::connection::Connection;
 use super::descriptors::FOLDER;
 use super::identity::OriginalIdentity;
 use super::jvm::Jvm;
 use super::listener::Listener;
-use super::private_folder::PrivateFolder;
+use super::mappings::Mapping;
+use super::private_folder::{LIBRARY_PREFIX, PrivateFolder};
 use crate::attach::progress::Progress;
+use crate::library;
 use crate::outcome::Problem;
 
 /// The folder in which files are exchanged with a running JVM, unless the user names another.
@@ -23,6 +26,14 @@ pub struct Attachment {
     _original_identity: Option<OriginalIdentity>,
 }
 
+/// Where the JVM is to load the library from.
+pub enum LibraryPlace {
+    /// The path of a copy that it has loaded before, and that is not this command's to remove.
+    File(String),
+    /// A folder that the library has to be written to, unless it is there already.
+    Folder(PrivateFolder),
+}
+
 impl Attachment {
     /// Checks the process, and waits for it if its JVM is still starting. Nothing is sent to it yet.
     pub fn open(pid: u32, progress: &mut Progress) -> Result<Self, Problem> {
@@ -32,27 +43,57 @@ impl Attachment {
         Ok(Self { jvm, listener, _original_identity })
     }
 
-    /// Creates a folder in `parent`, which is a path as the JVM sees it.
-    ///
-    /// If an earlier command has loaded the library from such a folder, the new folder gets the same name. The
-    /// dynamic linker then recognises the library's path, and does not map one more copy for every command.
+    /// Creates a folder with a new name in `parent`, which is a path as the JVM sees it.
     pub fn create_folder(&self, parent: &Path) -> io::Result<PrivateFolder> {
         let parent = std::path::absolute(parent)?;
-        let deleted_agents = self.jvm.mappings.agents().filter(|agent| agent.is_deleted);
-        let earlier_folder = deleted_agents.filter_map(|agent| agent.path.parent()).last();
-        let earlier_name = earlier_folder.and_then(|folder| folder.file_name()?.to_str());
-        PrivateFolder::create(self.jvm.root.open(&parent, FOLDER)?, &parent, earlier_name)
+        PrivateFolder::create(self.jvm.root.open(&parent, FOLDER)?, &parent)
     }
 
-    /// The path of a copy of the agent that the JVM has loaded, and whose file is still there.
-    pub fn loaded_agent(&self) -> Option<String> {
-        let agents = self.jvm.mappings.agents().filter(|agent| !agent.is_deleted);
-        let mut present = agents.filter(|agent| self.jvm.root.open(&agent.path, OFlags::PATH).is_ok());
-        present.find_map(|agent| agent.path.to_str()).map(str::to_owned)
+    /// Chooses the place so that the JVM never maps a second copy of the library.
+    ///
+    /// The dynamic linker recognises a library by the path that it was loaded from, even if the file has been
+    /// removed and written again. So all commands use the same path. Before the first load they agree on it through
+    /// a name that depends only on the JVM.
+    pub fn library_place(&self, tmpdir: &Path) -> io::Result<LibraryPlace> {
+        let tmpdir = std::path::absolute(tmpdir)?;
+        if let Some(place) = self.jvm.mappings.agents().find_map(|agent| self.place_of(agent, &tmpdir)) {
+            return Ok(place);
+        }
+        let start_time = self.jvm.process.statistics()?.start_time;
+        let name = format!("{LIBRARY_PREFIX}{}-{start_time}", self.jvm.status.namespace_pid);
+        self.share_folder(&tmpdir, &name).or_else(|_| self.create_folder(&tmpdir)).map(LibraryPlace::Folder)
     }
 
-    /// Has the JVM load an agent, and returns what the agent's `Agent_OnAttach` returned.
-    pub fn load_agent(&self, library: &str, options: &str, progress: &mut Progress) -> Result<i32, Problem> {
-        self.listener.load_agent(&self.jvm, library, options, progress)
+    /// Returns when the JVM is ready to take a request.
+    pub fn connect(&self, progress: &mut Progress) -> Result<Connection<'_>, Problem> {
+        Connection::open(self.listener.connect(&self.jvm, progress)?, &self.jvm.process, progress)
+    }
+
+    /// Returns `None` if the path of this copy cannot be used again.
+    fn place_of(&self, agent: &Mapping, tmpdir: &Path) -> Option<LibraryPlace> {
+        let is_present = !agent.is_deleted && self.jvm.root.open(&agent.path, OFlags::PATH).is_ok();
+        let shared = || {
+            let folder = agent.path.parent().filter(|_| agent.path.ends_with(library::file_name()))?;
+            let (parent, name) = (folder.parent()?, folder.file_name()?.to_str()?);
+            if !PrivateFolder::is_own_name(name) || (is_present && PrivateFolder::is_name_of_run(name)) {
+                return None;
+            }
+            // The linker knows the path as it was given, and the kernel shows it with symbolic links resolved.
+            self.share_folder(if self.is_same_folder(parent, tmpdir) { tmpdir } else { parent }, name).ok()
+        };
+        let file = || agent.path.to_str().filter(|_| is_present).map(str::to_owned);
+        shared().map(LibraryPlace::Folder).or_else(|| file().map(LibraryPlace::File))
+    }
+
+    fn share_folder(&self, parent: &Path, name: &str) -> io::Result<PrivateFolder> {
+        PrivateFolder::share(self.jvm.root.open(parent, FOLDER)?, parent, name)
+    }
+
+    fn is_same_folder(&self, first: &Path, second: &Path) -> bool {
+        let identity = |path| {
+            let folder = rustix::fs::fstat(self.jvm.root.open(path, FOLDER).ok()?).ok()?;
+            Some((folder.st_dev, folder.st_ino))
+        };
+        identity(first).is_some_and(|first| Some(first) == identity(second))
     }
 }

@@ -17,6 +17,8 @@ use crate::outcome::Problem;
 
 /// How long to wait for a JVM that is still starting.
 const START_UP_TIMEOUT: Duration = Duration::from_secs(10);
+/// No JVM that has started has fewer threads.
+const FEWEST_THREADS: usize = 7;
 
 /// A HotSpot JVM that has finished starting, and allows attaching.
 pub struct Jvm {
@@ -63,6 +65,9 @@ impl Jvm {
                 status.name
             ));
         }
+        if let Some(original) = process.original_jvm() {
+            return Err(format!("process {pid} is a forked copy of JVM {original}; name that one"));
+        }
         if mappings.contains("libj9vm29.so") {
             return Err(format!("JVM {pid} is OpenJ9, which attaches in another way; use `heapsets run`"));
         }
@@ -71,20 +76,29 @@ impl Jvm {
         }
         let root = process.root().map_err(unreadable)?;
         let counters = mappings.counters(status.namespace_pid, &root);
-        let flags = JvmFlags::new(&process.environment(), process.arguments(), counters.as_ref());
+        let flags = JvmFlags::new(&process.environment(), &process.arguments(), counters.as_ref());
         let allows_attach = counters.as_ref().and_then(Counters::attach_is_allowed);
         if !allows_attach.unwrap_or_else(|| flags.boolean("DisableAttachMechanism") != Some(true)) {
             return Err(format!(
                 "JVM {pid} runs with -XX:+DisableAttachMechanism; start it without that flag, or with `heapsets run`"
             ));
         }
-        let has_started = match counters {
-            Some(counters) => counters.jvm_has_started(),
-            None => has_late_threads(&process.thread_names(), &flags),
-        };
+        let threads = process.thread_names();
         // The status is read again, because the JVM may have installed its signal handlers since the first read.
         let status = process.status().map_err(|_| no_such_process())?;
-        let handles_sigquit = !flags.reduces_signal_usage() && status.catches(Signal::QUIT);
+        // With -Xrs there is no such thread, so it outweighs an argument that only looks like that flag.
+        let uses_signals =
+            threads.iter().any(|name| name == "Signal Dispatch") || !flags.reduces_signal_usage();
+        let handles_sigquit = uses_signals && status.catches(Signal::QUIT);
+        let has_started = match counters {
+            Some(counters) => counters.jvm_has_started(),
+            // Early updates of JDK 8 do not name their threads. JDK 8 catches SIGQUIT only once it can load an agent.
+            // With -Xrs it gets no signal from here, so a rough sign is enough.
+            None if mappings.contains_jdk_8() && !threads.iter().any(|name| name == "VM Thread") => {
+                handles_sigquit || (!uses_signals && threads.len() >= FEWEST_THREADS)
+            }
+            None => has_late_threads(&threads, &flags),
+        };
         Ok((mappings.contains_jvm() && has_started).then_some(Self {
             process,
             status,

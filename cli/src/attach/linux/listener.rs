@@ -4,7 +4,7 @@
 //! `/tmp/.attach_pidN` exists.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::net::UnixStream;
@@ -13,12 +13,13 @@ use std::time::{Duration, Instant};
 
 use rustix::fs::{Access, AtFlags, FlockOperation, flock};
 use rustix::io::Errno;
+use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 use rustix::process::Signal;
 
 use super::descriptors::{FOLDER, fd_path};
 use super::jvm::Jvm;
-use crate::attach::progress::{POLL_INTERVAL, Progress};
-use crate::attach::protocol;
+use super::stall::StallDetector;
+use crate::attach::progress::Progress;
 use crate::outcome::Problem;
 
 /// How long a JVM may take to start listening. It first finishes any garbage collection that is running.
@@ -53,50 +54,34 @@ impl Listener {
         Ok(listener)
     }
 
-    /// Loads an agent, and returns what its `Agent_OnAttach` returned.
-    pub fn load_agent(
-        &self,
-        jvm: &Jvm,
-        library: &str,
-        options: &str,
-        progress: &mut Progress,
-    ) -> Result<i32, Problem> {
-        let pid = self.pid;
-        let request = protocol::load_request(library, options)?;
-        let mut socket = match self.connect()? {
-            Some(socket) => socket,
-            None => self.start_and_connect(jvm, progress)?,
-        };
-        let lost = |error: io::Error| format!("lost the connection to JVM {pid}: {error}");
-        socket.set_read_timeout(Some(POLL_INTERVAL)).map_err(lost)?;
-        socket.write_all(request.as_bytes()).map_err(lost)?;
-        let mut reply = Vec::new();
-        while let Err(error) = socket.read_to_end(&mut reply) {
-            match error.kind() {
-                ErrorKind::WouldBlock => progress.tick(&format!("JVM {pid} is at work"))?,
-                ErrorKind::ConnectionReset => break,
-                _ => return Err(lost(error).into()),
-            }
+    /// Has the JVM start its listener if it has not yet.
+    pub fn connect(&self, jvm: &Jvm, progress: &mut Progress) -> Result<UnixStream, Problem> {
+        match self.try_connect(jvm, progress)? {
+            Some(socket) => Ok(socket),
+            None => self.start_and_connect(jvm, progress),
         }
-        protocol::return_code(&String::from_utf8_lossy(&reply))
-            .map_err(|reason| format!("JVM {pid} {reason}").into())
     }
 
     /// Returns `None` if the JVM does not listen yet.
-    fn connect(&self) -> Result<Option<UnixStream>, String> {
+    fn try_connect(&self, jvm: &Jvm, progress: &mut Progress) -> Result<Option<UnixStream>, Problem> {
         let (pid, name) = (self.pid, format!("/tmp/.java_pid{}", self.namespace_pid));
-        let socket = match UnixStream::connect(self.socket()) {
-            // An earlier process with this pid may have left its socket behind.
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {
-                return Ok(None);
+        let mut stall = StallDetector::new(&jvm.process);
+        let socket = loop {
+            match connect_without_waiting(&self.socket()) {
+                Ok(socket) => break socket,
+                // An earlier process with this pid may have left its socket behind.
+                Err(Errno::NOENT | Errno::CONNREFUSED) => return Ok(None),
+                Err(Errno::AGAIN) => progress.sleep(&format!("waiting for JVM {pid} to take the request"))?,
+                Err(error) => return Err(format!("cannot connect to {name} of JVM {pid}: {error}").into()),
             }
-            socket => socket.map_err(|error| format!("cannot connect to {name} of JVM {pid}: {error}"))?,
+            stall.check()?;
         };
         let peer = rustix::net::sockopt::socket_peercred(&socket);
         if !peer.is_ok_and(|peer| peer.pid.as_raw_pid() as u32 == pid) {
             return Err(format!(
                 "another process than JVM {pid} listens on {name}; do two containers share one /tmp?"
-            ));
+            )
+            .into());
         }
         Ok(Some(socket))
     }
@@ -115,7 +100,7 @@ impl Listener {
         while start.elapsed() < START_TIMEOUT {
             // If several commands attach at once, only the one with this lock sends the signal.
             let has_lock = flock(&jvm.process, FlockOperation::NonBlockingLockExclusive) != Err(Errno::AGAIN);
-            if let Some(socket) = self.connect()? {
+            if let Some(socket) = self.try_connect(jvm, progress)? {
                 return Ok(socket);
             }
             if !jvm.process.status().is_ok_and(|status| !status.has_ended()) {
@@ -146,6 +131,15 @@ impl Listener {
     fn file(&self, prefix: &str) -> PathBuf {
         fd_path(&self.tmp).join(format!("{prefix}{}", self.namespace_pid))
     }
+}
+
+/// Fails with `AGAIN` if the listener's queue is full. A wait in the kernel could be neither interrupted nor timed.
+fn connect_without_waiting(path: &Path) -> Result<UnixStream, Errno> {
+    let flags = SocketFlags::NONBLOCK | SocketFlags::CLOEXEC;
+    let socket = rustix::net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None)?;
+    rustix::net::connect(&socket, &SocketAddrUnix::new(path)?)?;
+    rustix::io::ioctl_fionbio(&socket, false)?;
+    Ok(socket.into())
 }
 
 /// The file that tells a JVM that SIGQUIT is a request to listen. It is removed on drop.

@@ -3,6 +3,7 @@
 use super::process::Process;
 use super::users::user_name;
 use crate::attach::command_line::main_of;
+use crate::attach::counters::Counters;
 use crate::attach::listing::ListedJvm;
 
 /// Lists the JVMs among `pids`, or all JVMs if that is empty, in the order of their pids.
@@ -33,15 +34,17 @@ fn describe(pid: u32) -> Option<ListedJvm> {
         // The mappings of another user's process cannot be read, but its names can.
         None => status.name == "java" || process.thread_names().iter().any(|name| name == "VM Thread"),
     };
-    if !is_jvm {
+    if !is_jvm || process.original_jvm().is_some() {
         return None;
     }
     let counters = || mappings.as_ref()?.counters(status.namespace_pid, &process.root().ok()?);
+    let counters = counters();
     Some(ListedJvm {
         pid,
         user: user_name(status.user).unwrap_or_else(|| status.user.to_string()),
-        java: counters().and_then(|counters| counters.java_version()),
+        java: counters.as_ref().and_then(Counters::java_version),
         agent: mappings.as_ref().map(|mappings| mappings.agents().next().is_some()),
         main: main_of(&process.arguments()).to_owned(),
+        published_main: counters.as_ref().and_then(Counters::main),
     })
 }

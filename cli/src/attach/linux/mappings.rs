@@ -37,6 +37,17 @@ impl Mappings {
         self.contains("libjvm.so")
     }
 
+    /// Up to JDK 8, a folder for the processor lies between `lib` and `server/libjvm.so`.
+    pub fn contains_jdk_8(&self) -> bool {
+        let is_of_jdk_8 = |path: &Path| {
+            let mut folders = path.ancestors().skip(2).map(file_name);
+            path.ends_with("libjvm.so")
+                && folders.next() != Some(Some("lib"))
+                && folders.next() == Some(Some("lib"))
+        };
+        self.0.iter().any(|mapping| is_of_jdk_8(&mapping.path))
+    }
+
     /// Every copy of the agent, going by the file's name.
     pub fn agents(&self) -> impl Iterator<Item = &Mapping> {
         let is_agent = |name: &str| name.starts_with("libheapsets") && name.ends_with(".so");

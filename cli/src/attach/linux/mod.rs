@@ -1,6 +1,7 @@
 //! Attaching on Linux. Processes are read through /proc, and HotSpot listens on a Unix socket.
 
 mod attachment;
+mod connection;
 mod descriptors;
 mod identity;
 mod jvm;
@@ -11,11 +12,14 @@ mod private_folder;
 mod process;
 mod root;
 mod signals;
+mod stall;
+mod statistics;
 mod status;
 mod supervisor;
 mod users;
 
-pub use attachment::{Attachment, DEFAULT_TMPDIR};
+pub use attachment::{Attachment, DEFAULT_TMPDIR, LibraryPlace};
+pub use connection::Connection;
 pub use listing::{has_agent, list_jvms};
 pub use private_folder::PrivateFolder;
 pub use signals::watch_for_interruption;

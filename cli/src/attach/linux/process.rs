@@ -11,6 +11,7 @@ use rustix::process::{Pid, Signal};
 use super::descriptors::fd_path;
 use super::mappings::Mappings;
 use super::root::Root;
+use super::statistics::Statistics;
 use super::status::Status;
 
 /// A process whose folder in /proc is kept open, so that it cannot be confused with a later process that gets
@@ -25,8 +26,25 @@ impl Process {
         Ok(Self { pid, folder: File::open(format!("/proc/{pid}"))? })
     }
 
+    /// All processes that this one can see.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        entries.filter_map(|entry| Self::open(entry.file_name().to_str()?.parse().ok()?).ok())
+    }
+
     pub fn status(&self) -> io::Result<Status> {
         Status::parse(&self.read("status")?).ok_or_else(|| io::Error::other("its status is not understood"))
+    }
+
+    pub fn statistics(&self) -> io::Result<Statistics> {
+        Statistics::parse(&self.read("stat")?)
+            .ok_or_else(|| io::Error::other("its statistics are not understood"))
+    }
+
+    /// The JVM that this process is a forked copy of, as when the agent reads a heap in such a copy.
+    pub fn original_jvm(&self) -> Option<u32> {
+        let parent = self.statistics().ok().filter(|statistics| statistics.is_fork)?.parent;
+        Self::open(parent).and_then(|parent| parent.mappings()).ok()?.contains_jvm().then_some(parent)
     }
 
     pub fn mappings(&self) -> io::Result<Mappings> {
@@ -45,9 +63,13 @@ impl Process {
 
     /// The kernel keeps only the first 15 bytes of each name.
     pub fn thread_names(&self) -> Vec<String> {
-        let threads = std::fs::read_dir(fd_path(&self.folder).join("task")).into_iter().flatten().flatten();
-        let names = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("comm")).ok());
-        names.map(|name| name.trim_end_matches('\n').to_owned()).collect()
+        self.read_for_each_thread("comm").map(|name| name.trim_end_matches('\n').to_owned()).collect()
+    }
+
+    /// How often its present threads have left a processor.
+    pub fn context_switches(&self) -> u64 {
+        let threads = self.read_for_each_thread("status").filter_map(|status| Status::parse(&status));
+        threads.map(|thread| thread.context_switches).sum()
     }
 
     pub fn root(&self) -> io::Result<Root> {
@@ -63,6 +85,12 @@ impl Process {
             }
             sent => Ok(sent?),
         }
+    }
+
+    fn read_for_each_thread(&self, name: &str) -> impl Iterator<Item = String> {
+        let threads = std::fs::read_dir(fd_path(&self.folder).join("task")).into_iter().flatten().flatten();
+        let files = threads.filter_map(move |thread| std::fs::read(thread.path().join(name)).ok());
+        files.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// Reads a file of strings that each end in a zero.

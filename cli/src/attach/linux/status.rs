@@ -16,6 +16,8 @@ pub struct Status {
     /// The effective group.
     pub group: u32,
     pub other_groups: Vec<u32>,
+    /// Those of one thread, also in the status of a process.
+    pub context_switches: u64,
     /// One bit for each signal, as in `ignored`.
     caught: u64,
     ignored: u64,
@@ -40,6 +42,10 @@ impl Status {
             user: *numbers("Uid").get(1)?,
             group: *numbers("Gid").get(1)?,
             other_groups: numbers("Groups"),
+            context_switches: ["voluntary_ctxt_switches", "nonvoluntary_ctxt_switches"]
+                .into_iter()
+                .filter_map(|key| value(key)?.parse::<u64>().ok())
+                .sum(),
             caught: signals("SigCgt"),
             ignored: signals("SigIgn"),
         })

@@ -2,7 +2,7 @@
 
 use heapsets_analysis::changes::{Change, Difference, Pair, PathChange, SetChange};
 use heapsets_formats::report::{Path, Tally, Verdict};
-use heapsets_formats::text::{number, printable, size};
+use heapsets_formats::text::{number, printable, shortened, size};
 
 /// The most rows in a table. The JSON form has all rows.
 const MAX_ROWS: usize = 20;
@@ -11,7 +11,7 @@ const MAX_STEPS: usize = 4;
 
 pub fn render(difference: &Difference<'_>) -> String {
     let mut lines = vec![format!("live heap: {}", tally(difference.live))];
-    let class = |class: &Change<'_>| row(class.tally, class.name);
+    let class = |class: &Change<'_>| row(class.tally, &shortened(class.name));
     lines.extend(table("retainer", difference.retainers.iter().map(class).collect()));
     lines.extend(table("class", difference.classes.iter().map(class).collect()));
     for set in &difference.sets {
@@ -95,9 +95,9 @@ fn holder(path: &Path) -> String {
         .filter_map(|step| Some((&step.class, step.field.as_ref().or(step.method.as_ref())?)));
     let named: Vec<_> = named.collect();
     let shown = &named[named.len().saturating_sub(MAX_STEPS)..];
-    let names: Vec<_> = shown.iter().map(|(_, field)| field.as_str()).collect();
+    let names: Vec<_> = shown.iter().map(|(_, field)| shortened(field)).collect();
     match shown.first() {
-        Some((class, _)) => format!("{} by {class}.{}", path.class, names.join(".")),
-        None => format!("{} as a {} root", path.class, path.root.kind),
+        Some((class, _)) => format!("{} by {}.{}", shortened(&path.class), shortened(class), names.join(".")),
+        None => format!("{} as a {} root", shortened(&path.class), path.root.kind),
     }
 }

@@ -1,5 +1,7 @@
 //! `heapsets run`: a command whose JVMs all report when they exit.
 
+mod causes;
+mod environment;
 mod results;
 mod strict;
 
@@ -15,12 +17,10 @@ use crate::outcome::{DONE, Outcome};
 use crate::{library, output, set_files};
 use results::RunResults;
 
-/// Every JVM reads flags from this environment variable, whichever program starts it.
-const FLAGS_VARIABLE: &str = "JAVA_TOOL_OPTIONS";
-
 const EXAMPLES: &str = "\
 Examples:
   heapsets run --sets leaks -- java -jar app.jar
+  heapsets run --retainers -- java -jar app.jar
   heapsets run --sets budgets.xml --out report.html -- ./start.sh
   heapsets run --sets budgets.xml --out target/heap-%p.json -- mvn test";
 
@@ -33,7 +33,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A set file, or a name that `heapsets sets` lists; repeatable
-    #[arg(long, short, required = true, value_name = "SETS", value_hint = ValueHint::FilePath)]
+    #[arg(long, short, required_unless_present = "retainers", value_name = "SETS", value_hint = ValueHint::FilePath)]
     sets: Vec<String>,
     /// Do not let a set pass if a name in it matches nothing
     ///
@@ -72,24 +72,20 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let library = exchange.write_library(&library::bytes()?)?;
     options.add_each("sets", exchange.write_sets(&sets.files)?);
     results::add_file_options(&mut options, &exchange);
-    if library.contains('=') {
-        return Err(
-            format!("a JVM cannot load {library}, which has `=` in its path; name another --tmpdir").into()
-        );
-    }
-    let mut flags = std::env::var_os(FLAGS_VARIABLE).unwrap_or_default();
-    flags.push(if flags.is_empty() { "" } else { " " });
-    flags.push(quoted(&format!("-agentpath:{library}={options}")));
+    let (variable, flags) = environment::with_agent(&library, &exchange.write_request(&options)?)?;
 
     let mut command = Command::new(&arguments.command[0]);
-    let status = supervisor.run(command.args(&arguments.command[1..]).env(FLAGS_VARIABLE, flags))?;
+    let status = supervisor.run(command.args(&arguments.command[1..]).env(variable, flags))?;
     let mut results = RunResults::collect(&exchange, &supervisor, arguments.strict);
+    if results.is_empty() {
+        results.add_problem(causes::why_no_jvm_started(&arguments.command, variable, status));
+    }
     if arguments.strict {
         strict::judge_together(&mut results.reports, &sets.names);
     }
     let verdict = results.deliver(&files);
     // These processes may still start a JVM, which would fail if the library were gone.
-    if supervisor.has_descendants() {
+    if supervisor.has_descendants() && exchange.is_intact() {
         let folder = exchange.keep();
         output::say(&format!(
             "the command has left processes running, whose JVMs are not judged; they need {folder}, and report there"
@@ -99,16 +95,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn create_exchange(parent: PathBuf) -> Result<Exchange, String> {
-    PrivateFolder::create_in(&parent).map(Exchange::new).map_err(|error| {
+    PrivateFolder::create_for_run(&parent).map(Exchange::new).map_err(|error| {
         format!("cannot make a folder in {}: {error}; name another with --tmpdir", parent.display())
     })
-}
-
-/// A JVM splits the variable at white space outside quotes. A backslash does not escape anything.
-fn quoted(flag: &str) -> String {
-    if flag.contains(|c: char| c.is_whitespace() || c == '"' || c == '\'') {
-        format!("'{}'", flag.replace('\'', r#"'"'"'"#))
-    } else {
-        flag.to_owned()
-    }
 }

@@ -9,6 +9,7 @@ use heapsets_formats::options::Format;
 use heapsets_formats::protocol::{BUDGET_BROKEN, JSON_LOG_ENDING};
 use heapsets_formats::text::count;
 
+use super::causes;
 use crate::attach::{Exchange, Supervisor, has_agent};
 use crate::json_report::JsonReport;
 use crate::option_list::OptionList;
@@ -59,20 +60,27 @@ impl RunResults {
                 results.reports.iter().map(JsonReport::report).filter(|report| report.pid == pid);
             exchange.read_log(name).print(&own_reports.collect::<Vec<_>>());
         }
-        results.problems.extend(without_report(&names).map(|pid| why_no_report(pid, is_strict)));
+        if exchange.is_intact() {
+            let why = |pid| causes::why_no_report(pid, supervisor, is_strict);
+            results.problems.extend(without_report(&names).map(why));
+        } else {
+            results.problems.push(causes::folder_was_removed(exchange.path()));
+        }
         results
+    }
+
+    /// Whether there is no sign of any JVM.
+    pub fn is_empty(&self) -> bool {
+        self.reports.is_empty() && self.problems.is_empty()
+    }
+
+    pub fn add_problem(&mut self, problem: String) {
+        self.problems.push(problem);
     }
 
     /// Prints or writes the reports, and returns the exit status for them.
     pub fn deliver(mut self, files: &ReportFiles) -> u8 {
         let jvms = self.reports.len();
-        if jvms == 0 && self.problems.is_empty() {
-            self.problems.push(
-                "no JVM reported: the command started none, or only where JAVA_TOOL_OPTIONS does not reach, as in \
-                 a container, under sudo or in a daemon that was running already"
-                    .to_owned(),
-            );
-        }
         for report in &self.reports {
             let pid = report.report().pid;
             let written = files.write_each(report, pid, jvms > 1);
@@ -80,6 +88,10 @@ impl RunResults {
                 output::print_to_stderr(&report.render(Format::Text));
             } else {
                 report.report().summary().iter().for_each(|line| output::say(&format!("JVM {pid}: {line}")));
+            }
+            if !report.report().has_findings() {
+                self.problems
+                    .push(format!("the report of JVM {pid} lacks the overview, the only thing asked for"));
             }
             for result in written {
                 match result {
@@ -115,20 +127,4 @@ fn files_with_ending<'a>(names: &'a [String], ending: &'a str) -> impl Iterator<
 fn without_report(names: &[String]) -> impl Iterator<Item = u32> {
     let started = files_with_ending(names, JSON_LOG_ENDING).map(|(pid, _)| pid);
     started.filter(|&pid| files_with_ending(names, REPORT_ENDING).all(|(reported, _)| reported != pid))
-}
-
-fn why_no_report(pid: u32, is_strict: bool) -> String {
-    if has_agent(pid) {
-        format!(
-            "JVM {pid} is still running, so it has not reported; have the command wait for it, or turn off the \
-             daemon (gradle --no-daemon)"
-        )
-    } else {
-        // An agent that refuses to start says why on the JVM's standard error. Its log is empty, like that of a
-        // JVM that was killed, so the command cannot tell the two apart.
-        let older_agent = ". If it printed that `strict` is unknown, it was also given the agent of an older \
-                           heapsets release; remove that agent, or leave out --strict";
-        let advice = if is_strict { older_agent } else { "" };
-        format!("JVM {pid} ended without a report: it did not start, was killed or crashed{advice}")
-    }
 }
