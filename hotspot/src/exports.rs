@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::sync::OnceLock;
 
-use heapsets_bindings::{BootField, Class, Env, Jni, Object};
+use heapsets_bindings::{BootField, Class, Env, Jni, Object, Vm};
 use jni_sys::{JNIEnv, jobject};
 
 use crate::library::Library;
@@ -70,4 +70,14 @@ pub fn protection_domain<'f>(env: &Env, jni: &Jni<'f>, class: Class<'_>) -> Opti
     static FIELD: BootField = BootField::new("java.lang.Class", "protectionDomain");
     // SAFETY: the function takes a class.
     unsafe { GET.call(jni, class.raw()) }.unwrap_or_else(|| FIELD.read(env, jni, *class))
+}
+
+/// The bytes of the Java heap that are in use, garbage included.
+pub fn heap_in_use(vm: Vm) -> Option<u64> {
+    let library = Library::of(vm)?;
+    // SAFETY: both functions take no arguments and give a long, on a thread that may call the JVM.
+    let call = |name| unsafe {
+        Some(std::mem::transmute::<*const u8, unsafe extern "C" fn() -> i64>(library.symbol(name)?)())
+    };
+    (call("JVM_TotalMemory")? - call("JVM_FreeMemory")?).try_into().ok()
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::build::agent_library;
 
 /// How long a test waits for a JVM. It only turns a hang into a failure: no passing test waits this long.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(240);
+pub const PATIENCE: Duration = Duration::from_secs(240);
 
 pub fn send(pid: u32, operation: &str, arguments: [&str; 3]) -> String {
     let mut socket = UnixStream::connect(format!("/tmp/.java_pid{pid}")).expect("the JVM listens");

@@ -13,7 +13,7 @@ mod missing;
 mod reports;
 mod traces;
 
-pub use attach::load_into;
+pub use attach::{PATIENCE, load_into};
 pub use build::{agent_library, classes, command, debug_library, jacoco_agent, other_library, repository};
 pub use display::Display;
 pub use dist::{compile, dist};

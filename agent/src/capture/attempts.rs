@@ -102,6 +102,7 @@ impl Attempts<'_> {
 
     /// Changes the plan for the next attempt, or gives the failure back if no other attempt would do better.
     fn recover(&mut self, failure: Failure) -> Result<(), Failure> {
+        self.origin.is_forked &= !matches!(failure, Failure::Copy(CopyFault::NotMade(_)));
         match failure {
             Failure::Unsupported(reason) if self.choices.walker == Walker::Auto => {
                 self.use_jvmti(Some(reason))

@@ -3,11 +3,13 @@
 use std::collections::TryReserveError;
 use std::time::Duration;
 
-use heapsets_analysis::memory::{MemoryShortage, TAG_BYTES};
+use heapsets_analysis::memory::{self, MemoryShortage, TAG_BYTES};
+use heapsets_bindings::Vm;
 use heapsets_engine::heap::{BuildError, GraphFull};
 use heapsets_engine::memory::OutOfMemory;
 use heapsets_formats::text::{number, size};
 use heapsets_hotspot::direct::Unsupported;
+use heapsets_hotspot::exports;
 use heapsets_hotspot::forked_walk::NoFork;
 use heapsets_os::fork::Ending;
 use humantime::format_duration;
@@ -80,6 +82,14 @@ pub enum CopyFault {
     Unreadable(String),
     #[error("the program kept loading classes, which the jvmti walker cannot follow in a forked copy")]
     ClassesChanged,
+}
+
+impl Failure {
+    /// If a walk has run out of memory, adds an estimate of what the whole report needs.
+    pub fn with_estimate(self, vm: Vm) -> Self {
+        let Self::Memory(shortage) = self else { return self };
+        exports::heap_in_use(vm).map_or(shortage, |in_use| shortage.about(memory::estimate(in_use))).into()
+    }
 }
 
 impl From<Unsupported> for Failure {

@@ -37,11 +37,6 @@ impl Limits {
         self.memory.check(bytes).map_err(|shortage| shortage.so_far().into())
     }
 
-    /// The same for a walk that is under way, whose full need is not known yet.
-    pub fn check_walk_memory(&self, bytes: u64) -> Result<(), Failure> {
-        self.check_memory(bytes)
-    }
-
     /// Fails if the pauses so far, with one `more`, are over the limit.
     pub fn check_pause(&self, more: Duration) -> Result<(), Failure> {
         let limit = self.max_pause.filter(|&limit| self.paused() + more > limit);
@@ -102,6 +97,12 @@ impl WalkGuard<'_> {
         self.check(bytes).map_err(|failure| self.failure = Some(failure)).is_ok()
     }
 
+    /// Whether the JVM may start on work of this length, which cannot be interrupted.
+    pub fn has_time_for(&mut self, work: Duration) -> bool {
+        let limit = self.limits.max_pause.filter(|&limit| self.paused + self.start.elapsed() + work > limit);
+        limit.map(|limit| self.failure = Some(Failure::Pause(limit))).is_none()
+    }
+
     fn check(&mut self, bytes: u64) -> Result<(), Failure> {
         let elapsed = self.start.elapsed();
         if elapsed >= self.next_look {
@@ -110,7 +111,7 @@ impl WalkGuard<'_> {
         }
         match self.limits.max_pause {
             Some(limit) if self.paused + elapsed > limit => Err(Failure::Pause(limit)),
-            _ => self.limits.check_walk_memory(bytes),
+            _ => self.limits.check_memory(bytes),
         }
     }
 }

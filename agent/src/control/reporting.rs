@@ -99,7 +99,8 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
     };
     let outcome = catch_unwind(AssertUnwindSafe(evaluate)).unwrap_or(Err(Failure::Panic));
     let (mut report, members) = outcome.unwrap_or_else(|failure| {
-        (analysis::abandoned(&origin, generations.names(), query.sets, &failure.to_string()), Vec::new())
+        let cause = failure.with_estimate(env.vm()).to_string();
+        (analysis::abandoned(&origin, generations.names(), query.sets, &cause), Vec::new())
     });
     heapsets_os::allocator::release_free_memory();
     report.pause_ms = milliseconds(limits.paused());

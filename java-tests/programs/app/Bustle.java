@@ -6,7 +6,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 
 /**
- * Threads that allocate, load and drop classes and collect, beside a hundred objects that never change.
+ * Threads that allocate, start threads, load and drop classes and collect, beside a hundred objects that never change.
  * "work" grants them another spell without waiting for it; "unloaded" counts the classes unloaded.
  */
 public final class Bustle {
@@ -49,6 +49,7 @@ public final class Bustle {
             SPELLS.acquireUninterruptibly();
             try (PluginLoader loader = new PluginLoader()) {
                 Callable<?> plugin = (Callable<?>) loader.create("Plain");
+                new Thread(() -> sink = new long[200]).start();
                 sink = tasks.submit(() -> {
                     for (int i = 0; i < 500; i++) {
                         sink = new WeakReference<>(new Object[] {plugin, new long[200]});

@@ -10,9 +10,11 @@ const WATCHED: &str = "<set name='leak' max-objects='0'>
 /// has all the garbage that could mislead the capture.
 fn check_on(jdk: &'static Jdk, flags: &str, leak: &str, count: u64, holder: &str) -> Path {
     let mut jvm = jdk.launch(&format!("Leaks {leak}")).flags(flags).start();
-    let reports = jvm.dump_twice(WATCHED);
+    let [forked_jvmti, forked] = jvm.dump_twice(WATCHED);
+    let [jvmti, auto] =
+        ["jvmti", "auto"].map(|walker| jvm.dump_with(WATCHED, &format!("walker={walker},snapshot=off")));
     assert_eq!(jvm.ask("oracle"), "kept");
-    let [_, path] = reports.map(|report| {
+    let [.., path] = [jvmti, auto, forked_jvmti, forked].map(|report| {
         assert_eq!((report.only().verdict, report.scopes()[0]), (Verdict::Fail, count));
         let [path] = &report.only().paths[..] else { panic!("all are held one way") };
         assert!(holders(path).contains(holder) && path.tally.objects == count, "{}", holders(path));

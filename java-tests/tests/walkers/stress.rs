@@ -6,10 +6,12 @@ use heapsets_os::testing::Memory;
 use crate::COLLECTORS;
 
 const CAPTURES: usize = 1000;
+const MODES: [&str; 4] = ["off", "off", "off", "on"];
 /// During this many captures, the JIT and the allocator may still take more memory.
 const WARM_UP: usize = 400;
 
-fn check(collector: &str) {
+/// The captures take these values of `snapshot` in turn.
+fn check(collector: &str, captures: usize, modes: &[&str]) {
     for jdk in jdks() {
         // With these flags G1 unloads classes in concurrent cycles. A walker that touches dead classes prevents that.
         let flags =
@@ -20,18 +22,20 @@ fn check(collector: &str) {
         let (mut warm, mut direct) = ((0, 0), 0);
         let state =
             |jvm: &mut Jvm| (jvm.ask("unloaded").parse::<u64>().unwrap(), jvm.memory(Memory::Resident));
-        for capture in 0..CAPTURES {
+        for capture in 0..captures {
+            let mode = modes[capture % modes.len()];
             jvm.order("work");
-            assert_eq!(jvm.load("dump"), 0);
+            assert_eq!(jvm.load(&format!("dump,snapshot={mode}")), 0);
             let report = jvm.report("r.json");
             assert_eq!((report.scopes(), &report.warnings), (vec![100, 0, 0, 0], &vec![]));
+            assert_eq!(report.snapshot, mode == "on");
             direct += usize::from(report.walker == "direct");
             if capture == WARM_UP {
                 warm = state(&mut jvm);
             }
         }
         let (unloaded, resident) = state(&mut jvm);
-        assert_eq!(direct, CAPTURES);
+        assert_eq!(direct, captures);
         assert!(
             unloaded > warm.0 + 100,
             "{unloaded} classes were unloaded, {} of them in the warm-up",
@@ -44,15 +48,21 @@ fn check(collector: &str) {
 
 #[test]
 fn serial() {
-    check(COLLECTORS[0]);
+    check(COLLECTORS[0], CAPTURES, &MODES);
 }
 
 #[test]
 fn parallel() {
-    check(COLLECTORS[1]);
+    check(COLLECTORS[1], CAPTURES, &MODES);
 }
 
 #[test]
 fn g1() {
-    check(COLLECTORS[2]);
+    check(COLLECTORS[2], CAPTURES, &MODES);
+}
+
+#[test]
+#[ignore = "it takes too long for CI; run `scripts/test ten_thousand -- --ignored`"]
+fn ten_thousand_forked_captures() {
+    check(COLLECTORS[2], 10_000, &["on"]);
 }

@@ -20,6 +20,8 @@ pub const RESULT: u64 = 3;
 pub enum CopyError {
     /// The direct walker cannot run, for this reason.
     Unsupported(String),
+    /// The walk had counted this many bytes, which is over the limit.
+    Memory(u64),
     /// The text of any other failure.
     Failed(String),
     /// The message of a panic.

@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use heapsets_analysis::memory::{MemoryShortage, Need};
 use heapsets_os::fork::{Parent, touched_bytes};
 use serde::Serialize;
 
 use super::messages::{self, CopyError, Header};
 use crate::capture::failure::Failure;
-use crate::capture::faults::{inject_panic, is_held_in};
+use crate::capture::faults::{hold_copy, inject_panic};
 use crate::capture::limits::Limits;
 
 const PROGRESS_PERIOD: Duration = Duration::from_millis(20);
@@ -39,7 +40,7 @@ impl<'a> Sender<'a> {
             // The second figure has the pages that the JVM's own walk has written to.
             send(self.parent, [messages::PROGRESS, bytes.max(touched_bytes())], &[]);
         }
-        self.limits.check_walk_memory(bytes)
+        self.limits.check_memory(bytes)
     }
 
     pub fn heap_released(&self) {
@@ -54,16 +55,17 @@ impl<'a> Sender<'a> {
     pub fn finish(&self, result: Result<impl Serialize, Failure>) {
         let result = result.map_err(|failure| match failure {
             Failure::Unsupported(reason) => CopyError::Unsupported(reason),
+            Failure::Memory(MemoryShortage { need: Need::AtLeast(bytes), .. }) => CopyError::Memory(bytes),
             other => CopyError::Failed(other.to_string()),
         });
         send_result(self.parent, result);
     }
 
     fn hold(&self, stage: &str) {
-        while is_held_in(stage) {
+        hold_copy(stage, || {
             send(self.parent, [messages::PROGRESS, 0], &[]);
             std::thread::sleep(PROGRESS_PERIOD);
-        }
+        });
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use heapsets_analysis::memory::{MemoryShortage, Need};
 use heapsets_os::fork::{Child, touched_bytes};
 use heapsets_os::memory_left::Physical;
 use serde::de::DeserializeOwned;
@@ -81,6 +82,9 @@ impl<'a> Watcher<'a> {
             .map_err(|error| CopyFault::Unreadable(error.to_string()))?;
         result.map_err(|error| match error {
             CopyError::Unsupported(reason) => Failure::Unsupported(reason),
+            CopyError::Memory(bytes) => {
+                MemoryShortage { limit: self.limits.memory, need: Need::AtLeast(bytes) }.into()
+            }
             CopyError::Failed(text) => Failure::InCopy(text),
             // It is reported like a panic that has happened here.
             CopyError::Panic(message) => panic!("in the forked copy: {message}"),

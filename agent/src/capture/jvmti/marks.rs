@@ -7,6 +7,8 @@ use crate::capture::tagging;
 
 /// The low 32 bits are the id plus one; the generation's number follows, and then these flags.
 const AGE_SHIFT: u32 = 32;
+/// On a class: its instances are arrays of references.
+const OBJECT_ARRAYS: Tag = 1 << 59;
 /// The JVM has been asked for its references.
 const QUEUED: Tag = 1 << 60;
 /// One of the JNI global references to it is ours, and has not been discounted yet.
@@ -33,6 +35,14 @@ impl Mark {
 
     pub fn with_untagged_instances(self) -> Self {
         Self(self.0 | UNTAGGED_INSTANCES)
+    }
+
+    pub fn with_object_arrays(self) -> Self {
+        Self(self.0 | OBJECT_ARRAYS)
+    }
+
+    pub fn has_object_arrays(self) -> bool {
+        self.0 & OBJECT_ARRAYS != 0
     }
 
     pub fn queued(self) -> Self {

@@ -1,10 +1,11 @@
 //! One capture, from the pins before the walk to the references that are added after it.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use fixedbitset::FixedBitSet;
 use heapsets_analysis::memory::TAG_BYTES;
-use heapsets_bindings::{Capability, Env, Global, Jni, Object, Vm};
+use heapsets_bindings::{Capability, Env, Flow, Global, Jni, Object, Reference, Vm};
 use heapsets_engine::Pattern;
 use heapsets_engine::heap::{Edge, LinkKind, ObjectId, SnapshotBuilder};
 use heapsets_hotspot::forked_walk::Forkable;
@@ -22,6 +23,9 @@ use crate::capture::{garbage, readings};
 
 /// How often a capture by address is tried before one by tags.
 const TRIES_BY_ADDRESS: usize = 2;
+/// The JVM passes over the nulls in an array without a callback, in which the walk could be stopped. That takes up
+/// to a nanosecond for each byte. From this size on, it is held against `max-pause` beforehand.
+const LARGE_ARRAY: u64 = 1 << 20;
 /// Instances of these are looked up after the walk, so they get a tag in any case.
 const ALWAYS_TAGGED: [&str; 3] = ["java.lang.Class", "java.lang.ClassLoader", "java.lang.Thread"];
 
@@ -101,10 +105,14 @@ impl Walker<'_> {
             .fold(FixedBitSet::new(), |all, &name| &all | &classes.matching(&Pattern::new(name), true));
         for (id, entry) in catalog.entries.iter().enumerate() {
             self.pin(jni, *entry.class)?;
+            let mut mark = Mark(self.env.tag(*entry.class)?);
             if !tagged.contains(id) {
-                self.env
-                    .set_tag(*entry.class, Mark(self.env.tag(*entry.class)?).with_untagged_instances().0)?;
+                mark = mark.with_untagged_instances();
             }
+            if catalog.classes[id].innermost.is_some() || catalog.classes[id].name.ends_with("[][]") {
+                mark = mark.with_object_arrays();
+            }
+            self.env.set_tag(*entry.class, mark.0)?;
         }
         unreported::references(self.env, jni, &catalog, self.request.limits, &mut |jni, holder, _, held| {
             // JDK 8's exceptions hold their stack traces in this way, and a copy's tags would not find them again.
@@ -128,7 +136,13 @@ impl Walker<'_> {
     fn walk(&mut self) -> Result<(), Failure> {
         let Self { env, recorder, attempt, .. } = self;
         self.request.limits.enforce(|guard| {
-            let record = |visit: Visit<'_>| guard.step(recorder.record(visit), || recorder.bytes());
+            let record = |visit: Visit<'_>| {
+                let Reference { size, class_tag, .. } = visit.reference;
+                let flow = guard.step(recorder.record(visit), || recorder.bytes());
+                let is_slow =
+                    size >= LARGE_ARRAY && flow == Flow::Follow && Mark(class_tag).has_object_arrays();
+                if is_slow && !guard.has_time_for(Duration::from_nanos(size)) { Flow::Stop } else { flow }
+            };
             heap_walk::follow_references(env, attempt.deoptimise, record)
         })?;
         recorder.has_roots = true;

@@ -13,10 +13,14 @@ pub struct Mapping {
 }
 
 pub fn all() -> io::Result<Vec<Mapping>> {
-    Ok(String::from_utf8_lossy(&std::fs::read("/proc/self/maps")?).lines().filter_map(parse).collect())
+    Ok(parse(&String::from_utf8_lossy(&std::fs::read("/proc/self/maps")?)))
 }
 
-fn parse(line: &str) -> Option<Mapping> {
+pub fn parse(text: &str) -> Vec<Mapping> {
+    text.lines().filter_map(parse_line).collect()
+}
+
+fn parse_line(line: &str) -> Option<Mapping> {
     let mut columns = line.split_whitespace();
     let ((start, end), access) = (columns.next()?.split_once('-')?, columns.next()?);
     let address = |text| usize::from_str_radix(text, 16).ok();

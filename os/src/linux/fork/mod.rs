@@ -1,5 +1,8 @@
 //! A forked copy of this process. It sees the memory as it was at one instant, while the original goes on.
 
+#[cfg(feature = "testing")]
+pub mod testing;
+
 mod child;
 mod isolation;
 mod mappings;

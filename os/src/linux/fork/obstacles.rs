@@ -8,6 +8,7 @@ use std::ops::Range;
 use rustix::param::page_size;
 
 use super::mappings::{self, Mapping};
+use crate::linux::memory_left::left_to_commit;
 
 /// Why this process must not fork.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +38,10 @@ impl fmt::Display for Obstacle {
 
 /// What stands against a fork whose copy is to read `heap`.
 pub fn obstacle(heap: &Range<usize>) -> Option<Obstacle> {
-    let Ok(mappings) = mappings::all() else { return Some(Obstacle::UnknownMappings) };
+    mappings::all().map_or(Some(Obstacle::UnknownMappings), |all| among(&all, heap, left_to_commit()))
+}
+
+fn among(mappings: &[Mapping], heap: &Range<usize>, left_to_commit: Option<u64>) -> Option<Obstacle> {
     let is_in_heap = |it: &&Mapping| it.addresses.start < heap.end && heap.start < it.addresses.end;
     if mappings.iter().filter(is_in_heap).any(|it| it.is_shared) {
         Some(Obstacle::SharedMemory)
@@ -46,19 +50,8 @@ pub fn obstacle(heap: &Range<usize>) -> Option<Obstacle> {
     } else {
         let writable = mappings.iter().filter(|it| it.is_writable).map(|it| it.addresses.len() as u64);
         // One share is for the copy, and the other leaves the original room to grow.
-        room_to_commit().filter(|&room| room < 2 * writable.sum::<u64>()).map(|_| Obstacle::StrictOvercommit)
+        left_to_commit.filter(|&left| left < 2 * writable.sum::<u64>()).map(|_| Obstacle::StrictOvercommit)
     }
-}
-
-/// How much more memory the system will promise, if it promises only what it has.
-fn room_to_commit() -> Option<u64> {
-    read_to_string("/proc/sys/vm/overcommit_memory").ok().filter(|mode| mode.trim() == "2")?;
-    let figures = read_to_string("/proc/meminfo").unwrap_or_default();
-    let kilobytes = |key| {
-        let value = figures.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next());
-        value.and_then(|value| value.parse::<u64>().ok()).unwrap_or(0)
-    };
-    Some(1024 * kilobytes("CommitLimit:").saturating_sub(kilobytes("Committed_AS:")))
 }
 
 /// The memory of this process that is in use now. It is the most that a fork can ever have to copy.
@@ -79,4 +72,20 @@ pub fn touched_bytes() -> u64 {
         usage.assume_init()
     };
     usage.ru_minflt as u64 * page_size() as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A test cannot give the machine a pool of huge pages or another overcommit mode, so it takes the kernel's text.
+    #[test]
+    fn reserved_huge_pages_and_strict_overcommit_are_obstacles() {
+        let plain = "1000-3000 rw-p 00000000 00:00 0\n8000-9000 rw-s 00000000 fe:00 7 /tmp/hsperfdata_me/1";
+        let huge = "1000-3000 rw-p 00000000 00:0f 9 /anon_hugepage (deleted)";
+        let obstacle = |text, left| among(&mappings::parse(text), &(0x1000..0x3000), left);
+        assert_eq!([obstacle(plain, None), obstacle(plain, Some(0x6000))], [None; 2]);
+        assert_eq!(obstacle(plain, Some(0x5fff)), Some(Obstacle::StrictOvercommit));
+        assert_eq!(obstacle(huge, None), Some(Obstacle::HugePagePool));
+    }
 }

@@ -43,14 +43,17 @@ impl Physical {
 /// These limits count memory from when it is reserved, whether it is used or not: `ulimit -v`, `ulimit -d`, and
 /// that of a machine that does not overcommit.
 fn left_to_reserve() -> Option<u64> {
-    const NEVER_OVERCOMMIT: u64 = 2;
     let status = Figures::read(Path::new("/proc/self/status"));
     let of_process = [(Resource::As, "VmSize:"), (Resource::Data, "VmData:")]
         .map(|(resource, used)| getrlimit(resource).current.zip(status.kilobytes(used)));
-    let mode = figures::number(Path::new("/proc/sys/vm/overcommit_memory"));
-    let of_machine = mode.filter(|&mode| mode == NEVER_OVERCOMMIT).and_then(|_| {
-        let machine = Figures::read(Path::new("/proc/meminfo"));
-        machine.kilobytes("CommitLimit:").zip(machine.kilobytes("Committed_AS:"))
-    });
-    of_process.into_iter().flatten().chain(of_machine).map(|(limit, used)| limit.saturating_sub(used)).min()
+    let of_process = of_process.into_iter().flatten().map(|(limit, used)| limit.saturating_sub(used));
+    of_process.chain(left_to_commit()).min()
+}
+
+/// How much more memory the machine will promise, if it promises only what it has.
+pub(super) fn left_to_commit() -> Option<u64> {
+    const NEVER_OVERCOMMIT: u64 = 2;
+    figures::number(Path::new("/proc/sys/vm/overcommit_memory")).filter(|&mode| mode == NEVER_OVERCOMMIT)?;
+    let machine = Figures::read(Path::new("/proc/meminfo"));
+    Some(machine.kilobytes("CommitLimit:")?.saturating_sub(machine.kilobytes("Committed_AS:")?))
 }

@@ -1,0 +1,55 @@
+//! A report from a forked copy equals one that was made in place.
+
+use heapsets_formats::options::Format;
+use heapsets_formats::report::Report;
+use heapsets_java_tests::*;
+
+fn check(jdk: &'static Jdk, collector: &str) {
+    let xml = sets([
+        objects("*"),
+        objects("RandomHeap$Node"),
+        objects("PluginLoader"),
+        objects("java.lang.Thread"),
+        "<retained-objects><objects class='java.util.Map'/></retained-objects>".to_owned(),
+    ]);
+    // Without the JIT, nothing changes between the captures.
+    let mut jvm = jdk.launch("RandomHeap").flags(collector).flags("-Xint").start();
+    jvm.order("1");
+    jvm.ask("oracle");
+    for walker in ["auto", "jvmti"].into_iter().skip(usize::from(jvm.moves_concurrently)) {
+        let capture = |mode| jvm.dump_with(&xml, &format!("retainers,walker={walker},snapshot={mode}"));
+        let content = |report: &Report| {
+            (
+                report.walker.clone(),
+                report.live,
+                report.sets.clone(),
+                report.retainers.clone(),
+                report.unseen.clone(),
+            )
+        };
+        // The JDK's own threads tidy up after a collection. The heap is quiet once two reports in place agree.
+        let quiet = (0..10)
+            .map(|_| ["off", "on", "off"].map(capture))
+            .find(|[before, _, after]| content(before) == content(after));
+        let [in_place, forked, _] = quiet.expect("the heap becomes quiet");
+        assert_eq!([in_place.snapshot, forked.snapshot], [false, true]);
+        assert!(in_place.counts()[1] > 20 && !in_place.sets[2].paths[0].loaders.is_empty());
+        assert!(
+            content(&in_place) == content(&forked),
+            "JDK {} {collector}:\n{}\n{}",
+            jdk.version,
+            in_place.render(Format::Text),
+            forked.render(Format::Text)
+        );
+    }
+    jvm.finish();
+}
+
+#[test]
+fn on_each_jdk_and_collector_that_forks() {
+    for jdk in jdks() {
+        for collector in jdk.collectors().into_iter().filter(|&collector| collector != "-XX:+UseZGC") {
+            check(jdk, collector);
+        }
+    }
+}
