@@ -60,12 +60,15 @@ fn a_limit_on_the_data_segment_is_respected_and_the_program_goes_on() {
     let mut jvm = shop(&jdks()[0]).flags("-Xms256m -Xmx256m").start();
     jvm.order("clear");
     jvm.order("chain 3000000");
-    let limit = Rlimit { current: Some(jvm.memory(Memory::Data) + (48 << 20)), maximum: None };
-    prlimit(Pid::from_raw(jvm.pid() as i32), Resource::Data, limit).unwrap();
-    for walker in ["auto", "jvmti"] {
-        assert_eq!(jvm.load(&format!("dump,sets=s.xml,out=r.json,max-memory=1G,walker={walker}")), 2);
-        let report = jvm.report("r.json");
-        assert!(report.only().reason.as_ref().unwrap().contains("the process has only"), "{report:#?}");
+    // The last one is too little even for what the JVM itself allocates at the start of a walk.
+    for spare in [48 << 20, 2 << 20] {
+        let limit = Rlimit { current: Some(jvm.memory(Memory::Data) + spare), maximum: None };
+        prlimit(Pid::from_raw(jvm.pid() as i32), Resource::Data, limit).unwrap();
+        for walker in ["auto", "jvmti"] {
+            assert_eq!(jvm.load(&format!("dump,sets=s.xml,out=r.json,max-memory=1G,walker={walker}")), 2);
+            let report = jvm.report("r.json");
+            assert!(report.only().reason.as_ref().unwrap().contains("the process has only"), "{report:#?}");
+        }
     }
     jvm.order("add 1");
     jvm.finish();

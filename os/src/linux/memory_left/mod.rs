@@ -13,10 +13,14 @@ use rustix::process::{Resource, getrlimit};
 use control_groups::Group;
 use figures::Figures;
 
+/// The JVM aborts when it is refused memory, and even its walk of a tiny heap takes a few megabytes that no
+/// caller counts.
+const KEPT_FOR_THE_JVM: u64 = 8 << 20;
+
 /// The least of what the machine, the control groups and the limits of the process leave.
 pub fn bytes() -> Option<u64> {
     // Growing arrays reserve up to twice what they use.
-    let reserved = left_to_reserve().map(|bytes| bytes / 2);
+    let reserved = left_to_reserve().map(|bytes| bytes.saturating_sub(KEPT_FOR_THE_JVM) / 2);
     Physical::find().bytes().into_iter().chain(reserved).min()
 }
 
