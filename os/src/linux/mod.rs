@@ -5,6 +5,8 @@ pub mod files;
 pub mod fork;
 pub mod guarded_reads;
 pub mod libraries;
+#[cfg(feature = "testing")]
+pub mod measuring;
 pub mod memory_left;
 pub mod process;
 pub mod sockets;

@@ -1,8 +1,6 @@
 //! All figures for one heap, from one JVM.
 
-use std::time::Instant;
-
-use heapsets_bench::{jcmd, median};
+use heapsets_bench::{SAFEPOINT_LOG, Timing, jcmd, median};
 use heapsets_java_tests::{Jdk, Jvm};
 use heapsets_os::testing::{Memory, reset_peak_memory};
 
@@ -37,18 +35,19 @@ pub struct Cost {
 impl Figures {
     /// The operations take turns, round after round, so that a busy machine slows all of them alike.
     pub fn measure(jdk: &'static Jdk, shape: &str, millions: f64, with_shark: bool) -> Self {
-        let flags = format!(
-            "-XX:-CheckJNICalls -XX:+UseG1GC -Xmx{}m -Xlog:safepoint:file=pauses::filecount=0",
-            512.0 + 160.0 * millions
-        );
+        let flags =
+            format!("-XX:-CheckJNICalls -XX:+UseG1GC -Xmx{}m {SAFEPOINT_LOG}", 512.0 + 160.0 * millions);
         let mut jvm = jdk
             .launch(&format!("Heaps {shape} {}", millions * 1e6))
             .flags(&flags)
             .file("s.xml", ORDERS)
             .start();
         let peer = |command: &str| drop(jcmd(&jvm, command));
+        // The walkers are measured in place. An earlier release does not know the option, and never forks.
+        let in_place = if jvm.load("snapshot=off") == 0 { ",snapshot=off" } else { "" };
         let capture = |walker: &str| {
-            assert_eq!(jvm.load(&format!("dump,sets=s.xml,out=r.json,walker={walker},max-memory=16G")), 0)
+            let options = format!("dump,sets=s.xml,out=r.json,walker={walker},max-memory=16G{in_place}");
+            assert_eq!(jvm.load(&options), 0)
         };
         let operations: [&dyn Fn(); 5] = [
             &|| peer("GC.run"),
@@ -79,12 +78,8 @@ impl Figures {
 impl Cost {
     fn of(jvm: &Jvm, operation: &dyn Fn()) -> Self {
         reset_peak_memory(jvm.pid()).expect("the JVM is ours");
-        let (logged, resident, start) =
-            (jvm.read("pauses").len(), jvm.memory(Memory::Resident) as f64, Instant::now());
-        operation();
-        let total = start.elapsed().as_secs_f64() * 1000.0;
-        let nanoseconds = |line: &str| line.split_once("Total: ")?.1.split(' ').next()?.parse::<f64>().ok();
-        let pause = jvm.read("pauses")[logged..].lines().filter_map(nanoseconds).sum::<f64>() / 1e6;
+        let resident = jvm.memory(Memory::Resident) as f64;
+        let (Timing { pause, total, .. }, ()) = Timing::of(jvm, operation);
         Self {
             pause,
             total,
