@@ -252,8 +252,9 @@ impl Ids<'_> {
     /// The id of a target that was given to [`Record::resolve`].
     #[inline(always)]
     pub fn of(&self, Target(edge): Target) -> ObjectId {
-        let id = |position| self.by_rank[self.ranks.of(position).expect("the target was announced")];
-        position_of(edge).map_or(edge.to, id)
+        // A closure here would not be inlined. Then fewer of the lookups could wait for memory at the same time.
+        let Some(position) = position_of(edge) else { return edge.to };
+        self.by_rank[self.ranks.of(position).expect("the target was announced")]
     }
 }
 
