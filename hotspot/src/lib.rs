@@ -8,6 +8,7 @@
 pub mod direct;
 pub mod exports;
 pub mod forked_walk;
+pub mod frames;
 pub mod heap_walk;
 
 mod callback_record;

@@ -87,6 +87,8 @@ impl Memory for Raw<'_> {
 pub const PAGE: usize = 4096;
 /// The self-check needs far fewer; a wrong layout could lead it round in circles.
 const MAX_GUARDED_READS: usize = 4_000_000;
+/// How many pages [`Guarded::trim`] lets stay.
+const KEPT_PAGES: usize = 512;
 
 /// Fills a buffer from an address.
 type ReadAt = dyn Fn(usize, &mut [u8]) -> io::Result<()> + Send;
@@ -108,6 +110,18 @@ impl Guarded {
     /// Reads whatever `read` stands for, such as a recorded image.
     pub fn new(read: impl Fn(usize, &mut [u8]) -> io::Result<()> + Send + 'static) -> Self {
         Self { read: Box::new(read), pages: RefCell::default(), reads: Cell::new(0) }
+    }
+
+    /// For a user that goes on for long, to call between two of its tasks. It keeps the pages from piling up, and
+    /// lets the count of reads start anew. A failure is not forgotten.
+    pub fn trim(&self) {
+        if !self.has_failed() {
+            self.reads.set(0);
+        }
+        let mut pages = self.pages.borrow_mut();
+        if pages.len() > KEPT_PAGES {
+            pages.clear();
+        }
     }
 
     fn copy(&self, address: usize, bytes: &mut [u8]) -> io::Result<()> {

@@ -21,6 +21,7 @@ pub struct Tables {
     fields: HashMap<(&'static str, &'static str), Field>,
     sizes: HashMap<&'static str, usize>,
     constants: HashMap<&'static str, u64>,
+    int_constants: HashMap<&'static str, i32>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -64,7 +65,15 @@ impl Tables {
         let value = column("LongConstant", "Value")?;
         // SAFETY: as above.
         let constants = rows("LongConstant", "Name")?.map(|(row, name)| (name, unsafe { read(row + value) }));
-        Some(Self { fields: fields.collect(), sizes: sizes.collect(), constants: constants.collect() })
+        let int_value = column("IntConstant", "Value")?;
+        // SAFETY: as above.
+        let ints = rows("IntConstant", "Name")?.map(|(row, name)| (name, unsafe { read(row + int_value) }));
+        Some(Self {
+            fields: fields.collect(),
+            sizes: sizes.collect(),
+            constants: constants.collect(),
+            int_constants: ints.collect(),
+        })
     }
 
     /// The offset of a field, provided that it has one of the `types` that the caller is prepared for.
@@ -85,6 +94,17 @@ impl Tables {
     /// A 64-bit constant.
     pub fn constant(&self, name: &str) -> Option<u64> {
         self.constants.get(name).copied()
+    }
+
+    /// A 32-bit constant.
+    pub fn int_constant(&self, name: &str) -> Option<i32> {
+        self.int_constants.get(name).copied()
+    }
+
+    /// Whether a structure has this field, of whatever type.
+    pub fn has_field(&self, owner: &str, name: &str) -> bool {
+        let fields: &HashMap<(&str, &str), Field> = &self.fields;
+        fields.contains_key(&(owner, name))
     }
 
     /// The value of a static field that is settled once the JVM has started.

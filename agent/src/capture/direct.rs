@@ -41,7 +41,7 @@ pub fn capture(
     let wanted = direct::Request {
         paths: &readings::paths(request.sets),
         pins: held.len(),
-        running: running.as_deref().unwrap_or_default(),
+        running: running.as_deref(),
         deoptimise: attempt.deoptimise,
     };
     let completion = Completion { request, attempt, facts: JvmFacts::of(&env), ages, known };
@@ -90,7 +90,7 @@ impl Completion<'_> {
     }
 
     fn complete(&self, outcome: Outcome) -> Result<Completed, Failure> {
-        let Recording { mut snapshot, pinned, class_addresses } = outcome.map_err(|stop| match stop {
+        let Recording { mut snapshot, pinned, class_addresses, .. } = outcome.map_err(|stop| match stop {
             Stop::Unsupported(reason) => reason.into(),
             Stop::Corrupt => Failure::CorruptHeap,
             Stop::Full(full) => full.into(),

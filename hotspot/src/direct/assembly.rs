@@ -9,8 +9,10 @@ use heapsets_engine::heap::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::callbacks::{FrameMethod, RootEntry, Started};
+use super::callbacks::{RootEntry, Started};
 use super::field_values::FieldValue;
+use super::frame_roots::FrameRoot;
+use super::methods::{FrameMethod, FrameMethods};
 use super::record::Ids;
 use super::stop::{Stop, try_collect, try_push};
 use super::traversal::{DescribedClass, Traversal};
@@ -24,10 +26,15 @@ pub struct Recording {
     pub pinned: Vec<Option<ObjectId>>,
     /// By class, what [`HotSpot::class_addresses`](crate::HotSpot::class_addresses) gives while it stays loaded.
     pub class_addresses: Vec<usize>,
+    /// Whether the stacks of platform threads were read as the collector reads them. If not, the graph lacks what
+    /// only an optimised-away object holds, and has only the running methods that the request has named.
+    pub frames_read: bool,
+    /// The same for the stack chunks of virtual threads and of other continuations.
+    pub continuations_read: bool,
 }
 
-/// A method on a thread's stack. The walk hears only of the frames that refer to something, but every frame
-/// keeps the class of its method.
+/// A method on a thread's stack. The JVM reports only the frames that refer to something, but every frame keeps
+/// the class of its method.
 #[derive(Debug, Clone)]
 pub struct RunningMethod {
     /// The pin of the method's class.
@@ -44,22 +51,31 @@ pub fn assemble(
     pins: usize,
     running: &[RunningMethod],
 ) -> Result<Recording, Stop> {
-    let Started { traversal, roots, methods, chunk_sizes, .. } = walk;
-    let Traversal { mut record, classes, described, field_values, thread_names, .. } = traversal;
+    let Started { traversal, roots, frame_roots, .. } = walk;
+    let Traversal {
+        mut record, classes, described, field_values, thread_names, methods, continuations, ..
+    } = traversal;
+    let (frames_read, frame_roots) = (frame_roots.is_some(), frame_roots.unwrap_or_default());
     let targets = (roots.iter().flat_map(|root| [Some(root.object), root.thread]))
         .chain(described.iter().flat_map(|class| [class.mirror, class.loader]))
+        .chain(frame_roots.iter().flat_map(|root| [Some(root.thread), root.object]))
         .flatten()
-        .chain(methods.iter().map(|method| method.mirror))
-        .chain(chunk_sizes.iter().map(|&(chunk, _)| chunk));
-    let (table, sorted, chunk_sizes) = record.resolve(targets, |ids| {
+        .chain(methods.list.iter().map(|method| method.mirror))
+        .chain(continuations.late_edges.iter().map(|&(_, object, _)| object));
+    let (table, sorted) = record.resolve(targets, |ids| {
         let table = class_table(&described, ids)?;
         let mut sorted = SortedRoots::new(classes.links, &table, pins)?;
-        roots.iter().try_for_each(|root| sorted.add(root, &methods, ids))?;
+        sorted.name_links(&methods, ids)?;
+        roots.iter().try_for_each(|root| sorted.add(root, &methods.list, ids))?;
+        frame_roots.iter().try_for_each(|root| sorted.add_unreported(root, &methods.list, ids))?;
         running.iter().try_for_each(|method| sorted.add_running(method))?;
-        Ok((table, sorted, try_collect(chunk_sizes.iter().map(|&(chunk, size)| (ids.of(chunk), size)))?))
+        for &(owner, object, link) in &continuations.late_edges {
+            try_push(&mut sorted.thread_edges, (owner, Edge { to: ids.of(object), link }))?;
+        }
+        Ok((table, sorted))
     })?;
-    drop(roots);
-    chunk_sizes.into_iter().for_each(|(chunk, size)| record.set_size(chunk, size));
+    let continuations_read = !continuations.has_gaps;
+    drop((roots, frame_roots, continuations));
     let graph = record.into_graph(sorted.thread_edges)?;
     let mut snapshot = SnapshotBuilder::new(graph, Classes::new(table), sorted.links, sorted.roots);
     snapshot.thread_names = thread_names;
@@ -67,7 +83,7 @@ pub fn assemble(
         snapshot.readings.add(&paths[path as usize], &snapshot.classes[owner].name, object, value)?;
     }
     let class_addresses = try_collect(classes.list.iter().map(|class| class.klass))?;
-    Ok(Recording { snapshot, pinned: sorted.pinned, class_addresses })
+    Ok(Recording { snapshot, pinned: sorted.pinned, class_addresses, frames_read, continuations_read })
 }
 
 fn class_table(described: &[DescribedClass], ids: &Ids<'_>) -> Result<Vec<Class>, Stop> {
@@ -136,6 +152,35 @@ impl<'a> SortedRoots<'a> {
         }
     }
 
+    fn add_unreported(
+        &mut self,
+        root: &FrameRoot,
+        methods: &'a [FrameMethod],
+        ids: &Ids<'_>,
+    ) -> Result<(), Stop> {
+        let (thread, FrameMethod { mirror, name }) = (ids.of(root.thread), &methods[root.method as usize]);
+        let method = (ids.of(*mirror), name.as_str());
+        let Some(object) = root.object.map(|it| ids.of(it)) else { return self.keep_class(thread, method) };
+        let link = self.frame_link(LinkKind::Local, Some(method))?;
+        try_push(&mut self.roots, Root { object, kind: RootKind::Frame { thread, link } })
+    }
+
+    /// Names the links that were made during the pause, and uses them for the frames that follow.
+    fn name_links(&mut self, methods: &'a FrameMethods, ids: &Ids<'_>) -> Result<(), Stop> {
+        self.frame_links.try_reserve(methods.links.len())?;
+        for (&(kind, index), &link) in &methods.links {
+            let FrameMethod { mirror, name } = &methods.list[index as usize];
+            let method = (ids.of(*mirror), name.as_str());
+            self.links[link as usize].name = self.name_of(method);
+            self.frame_links.insert((kind, Some(method)), link);
+        }
+        Ok(())
+    }
+
+    fn name_of(&self, (mirror, name): Method<'_>) -> Option<String> {
+        Some(format!("{}.{name}", self.class_names.get(&mirror)?))
+    }
+
     fn add_running(&mut self, method: &'a RunningMethod) -> Result<(), Stop> {
         for &thread in &method.threads {
             if let (Some(thread), Some(mirror)) = (self.pinned[thread], self.pinned[method.class]) {
@@ -159,8 +204,7 @@ impl<'a> SortedRoots<'a> {
         if let Some(&link) = self.frame_links.get(&(kind, method)) {
             return Ok(link);
         }
-        let name =
-            method.and_then(|(mirror, name)| Some(format!("{}.{name}", self.class_names.get(&mirror)?)));
+        let name = method.and_then(|method| self.name_of(method));
         let link = self.links.len() as LinkId;
         try_push(&mut self.links, Link { name, ..Link::of_kind(kind) })?;
         self.frame_links.try_reserve(1)?;

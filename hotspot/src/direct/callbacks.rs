@@ -3,9 +3,10 @@
 //! The JVM reports all roots first. No callback announces their end, or the end of the walk. So the traversal
 //! starts at the first callback that has a holder, and all reading is finished whenever a callback returns.
 //!
-//! Usually that one callback reads the whole heap, and ends the JVM's walk. But only the JVM can read the frames
-//! of an unmounted virtual thread, and it reports them when it visits that thread. So the JVM is led there along
-//! a *route*: the edges by which the traversal first found the thread.
+//! Usually that one callback reads the whole heap, and ends the JVM's walk. But only the JVM can read the
+//! interpreted frames of a parked virtual thread that no collection has moved yet, and it reports them when it
+//! visits that thread. So the JVM is led there along a *route*: the edges by which the traversal first found the
+//! thread.
 //!
 //! ```text
 //!  the heap                             the JVM reports       the walker
@@ -22,15 +23,17 @@
 use std::iter::repeat_n;
 
 use heapsets_bindings::{Flow, Source, Tag};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::classes::{Classes, InstanceKind};
+use super::classes::Classes;
+use super::frame_roots::{self, FrameRoot, Reported};
 use super::loaders::LiveClassCheck;
 use super::marks::Marks;
 use super::record::Target;
 use super::self_check::{self, Sample, SelfCheck};
 use super::stop::{Stop, Unsupported, try_collect, try_push};
 use super::traversal::{MayGoOn, Traversal};
+use crate::frames::{FrameLayout, Sites};
 use crate::heap_walk::Visit;
 use crate::layout::Layout;
 use crate::memory::{Guarded, Memory};
@@ -66,21 +69,21 @@ pub struct RootEntry {
     pub thread: Option<Target>,
     /// False for a frame of an unmounted virtual thread, which is no root.
     pub is_root: bool,
-    /// For a frame, an index into [`Started::methods`].
+    /// For a frame, an index into [`Traversal::methods`].
     pub method: Option<u32>,
 }
 
-/// A method that has a frame. It is named during the pause, since its class may be unloaded after it.
-pub struct FrameMethod {
-    /// The class object of its class.
-    pub mirror: Target,
-    pub name: String,
-}
+/// The references that the JVM has reported for the current thread. It repeats them for each frame of a recursion,
+/// and repeats the constants of compiled code for each method that was inlined into it.
+#[derive(Default)]
+struct SeenInFrames(FxHashSet<(usize, usize, bool)>);
 
 /// What a walk needs before it starts.
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
     pub layout: &'a Layout,
+    /// Without it, the JVM's word is all that is known of frames.
+    pub frames: Option<&'a FrameLayout>,
     pub self_check: &'a SelfCheck,
     /// The paths of fields whose primitives are wanted.
     pub paths: &'a [Vec<String>],
@@ -91,25 +94,45 @@ pub struct Walk<'a> {
     setup: Setup<'a>,
     /// They wait here until the traversal starts.
     first_roots: Vec<Callback>,
+    /// Whether roots have come that follow the last platform thread.
+    is_past_threads: bool,
+    seen: SeenInFrames,
     started: Option<Started<'a>>,
 }
 
 pub struct Started<'a> {
     pub traversal: Traversal<'a>,
     pub roots: Vec<RootEntry>,
-    pub methods: Vec<FrameMethod>,
-    /// The stack chunks that the JVM has visited, each with the size that only the JVM knows.
-    pub chunk_sizes: Vec<(Target, u64)>,
-    /// By `jmethodID`, the index in `methods`.
-    method_indices: FxHashMap<usize, Option<u32>>,
+    /// What the stacks of platform threads hold besides, unless their frames are unread.
+    pub frame_roots: Option<Vec<FrameRoot>>,
     /// How many of the `roots` have their thread. The JVM names a virtual thread only after its frames.
     attributed: usize,
     /// The objects that the JVM is to visit, and those that it has been told to.
     route: Marks,
     visited: Marks,
-    /// The virtual threads found, and those that the JVM has visited.
-    stacks: usize,
-    seen_stacks: usize,
+    /// The virtual threads whose frames the JVM has yet to report, and their number.
+    awaited: Marks,
+    awaited_count: usize,
+    seen: SeenInFrames,
+}
+
+impl SeenInFrames {
+    /// Whether a root says nothing new.
+    fn repeats(&mut self, Callback { source, object, .. }: Callback) -> Result<bool, Stop> {
+        let Source::Frame { is_jni, .. } = source else {
+            self.clear();
+            return Ok(false);
+        };
+        self.0.try_reserve(1)?;
+        Ok(!self.0.insert((object.address, object.method, is_jni)))
+    }
+
+    fn clear(&mut self) {
+        if !self.0.is_empty() {
+            self.0.clear();
+            self.0.shrink_to(256);
+        }
+    }
 }
 
 impl<'a> Setup<'a> {
@@ -121,7 +144,13 @@ impl<'a> Setup<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(setup: Setup<'a>) -> Self {
-        Self { setup, first_roots: Vec::new(), started: None }
+        Self {
+            setup,
+            first_roots: Vec::new(),
+            is_past_threads: false,
+            seen: SeenInFrames::default(),
+            started: None,
+        }
     }
 
     /// Answers one callback. It does not read through `memory` until the self-check has passed.
@@ -131,9 +160,20 @@ impl<'a> Walk<'a> {
         callback: Callback,
         may_go_on: &mut MayGoOn<'_>,
     ) -> Result<Flow, Stop> {
+        match callback.source {
+            Source::Thread => self.is_past_threads = false,
+            Source::JniGlobal | Source::SystemClass => self.is_past_threads = true,
+            _ => {}
+        }
+        // If the last root is a parked virtual thread, its frames come before any callback that has a holder.
+        let is_root =
+            callback.holder.is_none() && !(self.is_past_threads && callback.source.frame().is_some());
         let started = match &mut self.started {
             Some(started) => started,
-            None if callback.holder.is_none() => {
+            None if is_root => {
+                if self.seen.repeats(callback)? {
+                    return Ok(Flow::Follow);
+                }
                 try_push(&mut self.first_roots, callback)?;
                 if self.first_roots.len().is_multiple_of(BATCH)
                     && !may_go_on(size_of_val(&self.first_roots[..]), 0)
@@ -148,10 +188,10 @@ impl<'a> Walk<'a> {
                     let guarded = (setup.open_guarded)().ok_or(Unsupported::NoGuardedReads)?;
                     self_check::check(&guarded, setup.classes(&[]), roots.iter().map(|root| root.object))
                 })?;
-                none.insert(Started::new(memory, setup.classes(setup.paths), &roots, may_go_on)?)
+                none.insert(Started::new(memory, setup, roots, may_go_on)?)
             }
         };
-        if started.traversal.needs_jvm_visit.len() == started.seen_stacks + started.chunk_sizes.len() {
+        if started.awaited_count == 0 {
             return Ok(Flow::Stop);
         }
         started.follow_route(memory, callback, may_go_on)
@@ -162,7 +202,7 @@ impl<'a> Walk<'a> {
         match self.started {
             None => Err(Unsupported::OnlyRoots.into()),
             Some(walk) if walk.attributed < walk.roots.len() => Err(Unsupported::FramesWithoutThread.into()),
-            Some(walk) if walk.seen_stacks < walk.stacks => Err(Unsupported::UnseenStacks.into()),
+            Some(walk) if walk.awaited_count != 0 => Err(Unsupported::UnseenStacks.into()),
             Some(walk) => Ok(walk),
         }
     }
@@ -171,25 +211,26 @@ impl<'a> Walk<'a> {
 impl<'a> Started<'a> {
     fn new(
         memory: &impl Memory,
-        classes: Classes<'a>,
-        roots: &[Callback],
+        setup: Setup<'a>,
+        roots: Vec<Callback>,
         may_go_on: &mut MayGoOn<'_>,
     ) -> Result<Self, Stop> {
-        let traversal = Traversal::new(memory, classes)?;
+        let mut traversal = Traversal::new(memory, setup.classes(setup.paths))?;
+        traversal.sites =
+            setup.frames.and_then(|frames| Sites::new(setup.layout, frames, (setup.open_guarded)()?));
         let mut started = Self {
             route: traversal.record.new_marks()?,
             visited: traversal.record.new_marks()?,
+            awaited: traversal.record.new_marks()?,
             traversal,
             roots: Vec::new(),
-            methods: Vec::new(),
-            chunk_sizes: Vec::new(),
-            method_indices: FxHashMap::default(),
+            frame_roots: None,
             attributed: roots.len(),
-            stacks: 0,
-            seen_stacks: 0,
+            awaited_count: 0,
+            seen: SeenInFrames::default(),
         };
         let mut thread = None;
-        for &root in roots {
+        for &root in &roots {
             let entry = started.add_root(memory, root)?;
             if root.source.precedes_frames() {
                 thread = Some(entry.object);
@@ -200,39 +241,33 @@ impl<'a> Started<'a> {
                 started.check_limits(may_go_on)?;
             }
         }
+        if let Traversal { sites: Some(sites), record, methods, .. } = &mut started.traversal {
+            let reported = |number: usize| Reported {
+                source: roots[number].source,
+                address: roots[number].object.address,
+                method: started.roots[number].method,
+            };
+            started.frame_roots = frame_roots::read(memory, sites, (record, methods), roots.len(), reported)?;
+        }
+        drop(roots);
         started.traverse(memory, 0, may_go_on)?;
         Ok(started)
     }
 
     fn check_limits(&self, may_go_on: &mut MayGoOn<'_>) -> Result<(), Stop> {
-        self.traversal.check_limits(size_of_val(&self.roots[..]), may_go_on)
+        let frame_roots = self.frame_roots.as_deref().map_or(0, size_of_val);
+        self.traversal.check_limits(size_of_val(&self.roots[..]) + frame_roots, may_go_on)
     }
 
     fn add_root(&mut self, memory: &impl Memory, callback: Callback) -> Result<&mut RootEntry, Stop> {
         let Callback { source, tag, object: Sample { address, size, method }, .. } = callback;
         self.traversal.verify(memory, address, size)?;
-        let method = if method == 0 { None } else { self.method_index(memory, method)? };
+        let Traversal { methods, classes, record, .. } = &mut self.traversal;
+        let method = methods.reported(memory, classes.layout, record, method)?;
         let object = self.traversal.record.find(address)?;
         let index = self.roots.len();
         try_push(&mut self.roots, RootEntry { source, tag, object, thread: None, is_root: true, method })?;
         Ok(&mut self.roots[index])
-    }
-
-    fn method_index(&mut self, memory: &impl Memory, id: usize) -> Result<Option<u32>, Stop> {
-        if let Some(&index) = self.method_indices.get(&id) {
-            return Ok(index);
-        }
-        let mut index = None;
-        if let Some((mirror, name)) = self.traversal.classes.layout.method(memory, id) {
-            index = Some(self.methods.len() as u32);
-            try_push(
-                &mut self.methods,
-                FrameMethod { mirror: self.traversal.record.find_later(mirror)?, name },
-            )?;
-        }
-        self.method_indices.try_reserve(1)?;
-        self.method_indices.insert(id, index);
-        Ok(index)
     }
 
     /// Expands the objects from the id `first` on. Then it extends the route to those among them that the JVM
@@ -245,13 +280,14 @@ impl<'a> Started<'a> {
     ) -> Result<(), Stop> {
         let known = self.traversal.needs_jvm_visit.len();
         self.traversal.run(memory, may_go_on)?;
-        let Traversal { record, classes, needs_jvm_visit, .. } = &self.traversal;
+        let Traversal { record, needs_jvm_visit, .. } = &self.traversal;
         let Some(&last) = needs_jvm_visit[known..].last() else { return Ok(()) };
         let mut on_route = try_collect(repeat_n(false, last + 1 - first))?;
         for &object in &needs_jvm_visit[known..] {
             on_route[object - first] = true;
-            self.stacks +=
-                usize::from(classes.list[record.class(object) as usize].kind == InstanceKind::VirtualThread);
+            if let Some(address) = record.address(object) {
+                self.awaited_count += usize::from(self.awaited.insert(record.position(address)?)?);
+            }
         }
         // An object has a higher id than the one that found it, so one pass downwards finds all of the route.
         for object in (first..=last).rev() {
@@ -264,11 +300,18 @@ impl<'a> Started<'a> {
         Ok(())
     }
 
-    /// Only an object on the route is read, since a holder's address in a callback cannot be checked.
-    fn is_virtual_thread(&mut self, memory: &impl Memory, object: usize) -> Result<bool, Stop> {
-        Ok(self.route.contains(self.traversal.record.position(object)?)
-            && self.traversal.classes.of_unchecked_address(memory, object)?.kind
-                == InstanceKind::VirtualThread)
+    /// The JVM visits an object. If it has just reported frames, that object is their virtual thread.
+    fn note_visit(&mut self, object: usize) -> Result<(), Stop> {
+        let record = &mut self.traversal.record;
+        self.awaited_count -= usize::from(self.awaited.contains(record.position(object)?));
+        // A holder's address in a callback cannot be checked, so it must not bring in a new object.
+        if self.attributed < self.roots.len() && record.is_found(object) {
+            let thread = record.find(object)?;
+            self.roots[self.attributed..].iter_mut().for_each(|frame| frame.thread = Some(thread));
+            self.attributed = self.roots.len();
+            self.seen.clear();
+        }
+        Ok(())
     }
 
     /// Answers a callback of the JVM's walk along the route.
@@ -280,17 +323,12 @@ impl<'a> Started<'a> {
     ) -> Result<Flow, Stop> {
         self.check_limits(may_go_on)?;
         match (callback.source, callback.holder) {
-            (Source::Frame { .. }, _) => {
+            (Source::Frame { .. }, _) if !self.seen.repeats(callback)? => {
                 let first = self.traversal.record.count();
                 self.add_root(memory, callback)?.is_root = false;
                 self.traverse(memory, first, may_go_on)?;
             }
-            (Source::Class, Some(holder)) if self.is_virtual_thread(memory, holder)? => {
-                let thread = self.traversal.record.find(holder)?;
-                self.roots[self.attributed..].iter_mut().for_each(|frame| frame.thread = Some(thread));
-                self.attributed = self.roots.len();
-                self.seen_stacks += 1;
-            }
+            (Source::Class, Some(holder)) => self.note_visit(holder)?,
             _ => {}
         }
         let Sample { address, size, .. } = callback.object;
@@ -298,9 +336,7 @@ impl<'a> Started<'a> {
         if !self.route.contains(position) || !self.visited.insert(position)? {
             return Ok(Flow::Skip);
         }
-        if self.traversal.verify(memory, address, size)? == InstanceKind::StackChunk {
-            try_push(&mut self.chunk_sizes, (self.traversal.record.find(address)?, size))?;
-        }
+        self.traversal.verify(memory, address, size)?;
         Ok(Flow::Follow)
     }
 }

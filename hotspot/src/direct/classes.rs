@@ -14,6 +14,8 @@ use crate::memory::Memory;
 /// Far above any real hierarchy; a wrong layout could make one endless.
 const MAX_DEPTH: usize = 1 << 16;
 const CACHE_SIZE: usize = 1024;
+/// JDK-8319548: from JDK 20 to 22.0.1, the array with which the collector fills gaps has a name like an instance's.
+const MISNAMED_ARRAY: &str = "Ljdk/internal/vm/FillerArray;";
 
 /// What must be done for an instance, besides following the references in its fields.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,6 +29,8 @@ pub enum InstanceKind {
     Loader,
     Thread,
     VirtualThread,
+    /// One that is no virtual thread's.
+    Continuation,
     StackChunk,
     /// With the strength of its referent.
     Reference(Strength),
@@ -45,6 +49,8 @@ pub struct ClassLayout {
     /// The size of an instance, or of an array's header.
     pub size: usize,
     pub element_shift: u32,
+    /// For a stack chunk, the offset of the field that has the size of its stack.
+    stack_size: usize,
     /// Of an instance, inherited ones included.
     pub fields: Vec<ReferenceField>,
     /// In the order of their offsets.
@@ -70,6 +76,7 @@ pub struct WellKnownOffsets {
     pub class_loader: usize,
     pub thread_name: usize,
     pub continuation: usize,
+    pub newest_chunk: Option<usize>,
     pub string_value: usize,
     /// JDK 8 has none: its strings are arrays of chars.
     pub string_coder: Option<usize>,
@@ -125,7 +132,7 @@ impl<'a> Classes<'a> {
         Ok(&self.list[id as usize])
     }
 
-    fn add_link(&mut self, link: Link) -> Result<LinkId, Stop> {
+    pub fn add_link(&mut self, link: Link) -> Result<LinkId, Stop> {
         try_push(&mut self.links, link)?;
         Some(self.links.len() as LinkId - 1)
             .filter(|&id| id < ID_LIMIT)
@@ -167,7 +174,7 @@ impl<'a> Classes<'a> {
         let helper = memory.u32(klass + layout.klass.layout_helper);
         let mirror = layout.mirror(memory, klass);
         let is_array = helper >> 31 == 1;
-        if memory.has_failed() || name.is_empty() || is_array != name.starts_with('[') {
+        if memory.has_failed() || name.is_empty() || is_array != is_array_name(&name) {
             return Err(Unsupported::BadClass.into());
         }
         if mirror != 0
@@ -179,6 +186,7 @@ impl<'a> Classes<'a> {
             kind: InstanceKind::Plain,
             size: helper & !7,
             element_shift: 0,
+            stack_size: 0,
             fields: Vec::new(),
             statics: Vec::new(),
             probed: Vec::new(),
@@ -212,10 +220,11 @@ impl<'a> Classes<'a> {
         let owner = self.list.len() as u32;
         let is_reference_class = class.name.replace('/', ".") == jdk::REFERENCE;
         let is_string = class.name == "java/lang/String";
+        let is_chunk = class.name == "jdk/internal/vm/StackChunk";
         for Declared { name, offset, is_static, letter } in fields::declared(memory, layout, class.klass) {
             let (is_reference, is_probed) =
                 (matches!(letter, b'L' | b'['), !is_static && !self.probes.is_empty());
-            if !is_reference && !is_string && !is_probed {
+            if !is_reference && !is_string && !is_chunk && !is_probed {
                 continue;
             }
             let name = layout.symbol(memory, name);
@@ -227,6 +236,9 @@ impl<'a> Classes<'a> {
                     letter,
                 }));
                 class.primitive_fields.extend((!is_reference).then(|| name.clone()));
+            }
+            if is_chunk && name == "size" {
+                class.stack_size = offset;
             }
             let is_discovered = is_reference_class && name == jdk::DISCOVERED;
             self.offsets.note(&class.name, &name, offset);
@@ -278,7 +290,10 @@ impl<'a> Classes<'a> {
                 "java.lang.ClassLoader" => InstanceKind::Loader,
                 "java.lang.Thread" => InstanceKind::Thread,
                 "java.lang.VirtualThread" => InstanceKind::VirtualThread,
-                "jdk.internal.vm.StackChunk" => InstanceKind::StackChunk,
+                "jdk.internal.vm.Continuation" => InstanceKind::Continuation,
+                // Its frames go to its thread.
+                "java.lang.VirtualThread$VThreadContinuation" => InstanceKind::Plain,
+                "jdk.internal.vm.StackChunk" if class.stack_size != 0 => InstanceKind::StackChunk,
                 _ => class.kind,
             };
             return Ok(());
@@ -298,7 +313,7 @@ impl ClassLayout {
     /// The name as JVMTI would give it, which for a hidden class has a slash before a suffix.
     pub fn binary_name(&self, has_own_loader_data: bool) -> String {
         let signature =
-            if self.name.starts_with('[') { self.name.clone() } else { format!("L{};", self.name) };
+            if is_array_name(&self.name) { self.name.clone() } else { format!("L{};", self.name) };
         match signature.rsplit_once("+0x") {
             Some((name, suffix)) => jdk::binary_name(&format!("{name}.0x{suffix}")),
             None if has_own_loader_data => {
@@ -308,7 +323,6 @@ impl ClassLayout {
         }
     }
 
-    /// For a stack chunk this is only its header: the JVM has to tell the rest.
     #[inline(always)]
     pub fn size_of(&self, memory: &impl Memory, layout: &Layout, object: usize) -> usize {
         match self.kind {
@@ -318,9 +332,20 @@ impl ClassLayout {
                 (bytes + layout.objects.alignment - 1) & !(layout.objects.alignment - 1)
             }
             InstanceKind::Mirror => 8 * memory.u32(object + layout.mirrors.size_in_words),
+            InstanceKind::StackChunk => {
+                // The stack is followed by a bit for each reference that would fit into it.
+                let stack = 8 * memory.u32(object + self.stack_size);
+                let bitmap = 8 * (stack / layout.objects.width()).div_ceil(64);
+                (self.size + stack + bitmap).next_multiple_of(layout.objects.alignment)
+            }
             _ => self.size,
         }
     }
+}
+
+/// The name of an array class is its signature.
+fn is_array_name(name: &str) -> bool {
+    name.starts_with('[') || name == MISNAMED_ARRAY
 }
 
 impl WellKnownOffsets {
@@ -330,6 +355,7 @@ impl WellKnownOffsets {
             ("java/lang/Class", "classLoader") => self.class_loader = offset,
             ("java/lang/Thread", "name") => self.thread_name = offset,
             ("java/lang/VirtualThread", "cont") => self.continuation = offset,
+            ("jdk/internal/vm/Continuation", "tail") => self.newest_chunk = Some(offset),
             ("java/lang/String", "value") => self.string_value = offset,
             ("java/lang/String", "coder") => self.string_coder = Some(offset),
             _ => {}

@@ -11,11 +11,14 @@
 mod assembly;
 mod callbacks;
 mod classes;
+mod continuations;
 mod field_values;
+mod frame_roots;
 mod inspector;
 mod links;
 mod loaders;
 mod marks;
+mod methods;
 mod probes;
 mod record;
 mod self_check;

@@ -109,6 +109,11 @@ impl Record {
         }
     }
 
+    /// Whether an object at this address has its id.
+    pub fn is_found(&self, address: usize) -> bool {
+        self.position(address).is_ok_and(|position| self.found.contains(position))
+    }
+
     /// Makes room for this many more edges and objects, so that adding them cannot abort.
     #[inline(always)]
     pub fn reserve(&mut self, more: usize) -> Result<(), Stop> {
@@ -134,13 +139,13 @@ impl Record {
         self.starts.push(self.edges.len() as u32);
         self.sizes.small.push(size as u16);
         if size >= u16::MAX.into() {
-            self.set_size(object as ObjectId, size as u64);
+            self.set_large_size(object as ObjectId, size as u64);
         }
     }
 
-    /// Corrects the size of an expanded object. A lack of memory here is reported by [`Self::into_graph`].
+    /// A lack of memory here is reported by [`Self::into_graph`].
     #[cold]
-    pub fn set_size(&mut self, object: ObjectId, size: u64) {
+    fn set_large_size(&mut self, object: ObjectId, size: u64) {
         self.sizes.set(object, size);
     }
 

@@ -7,11 +7,14 @@ use std::collections::HashMap;
 use heapsets_engine::heap::{Class, ClassId, ObjectId, jdk};
 
 use super::classes::{Classes, InstanceKind};
+use super::continuations::{Continuations, Graph};
 use super::field_values::{self, FieldValue};
 use super::links;
 use super::loaders::{self, Loaders};
+use super::methods::FrameMethods;
 use super::record::{Record, Target};
 use super::stop::{Stop, Unsupported, try_push};
+use crate::frames::Sites;
 use crate::layout::Layout;
 use crate::memory::Memory;
 
@@ -39,7 +42,11 @@ pub struct Traversal<'a> {
     pub described: Vec<DescribedClass>,
     pub field_values: Vec<FieldValue>,
     pub thread_names: HashMap<ObjectId, String>,
-    /// Objects that only the JVM can tell everything about: virtual threads and their stack chunks.
+    pub methods: FrameMethods,
+    /// Without it, no frame is read.
+    pub sites: Option<Sites<'a>>,
+    pub continuations: Continuations,
+    /// The virtual threads whose frames only the JVM can read.
     pub needs_jvm_visit: Vec<usize>,
 }
 
@@ -54,16 +61,18 @@ impl<'a> Traversal<'a> {
             described: Vec::new(),
             field_values: Vec::new(),
             thread_names: HashMap::new(),
+            methods: FrameMethods::default(),
+            sites: None,
+            continuations: Continuations::default(),
             needs_jvm_visit: Vec::new(),
         })
     }
 
-    /// Checks an object's size as it is read here against the size that the JVM reports, and returns its kind.
-    pub fn verify(&mut self, memory: &impl Memory, object: usize, size: u64) -> Result<InstanceKind, Stop> {
+    /// Checks an object's size as it is read here against the size that the JVM reports.
+    pub fn verify(&mut self, memory: &impl Memory, object: usize, size: u64) -> Result<(), Stop> {
         let class = self.classes.of_unchecked_address(memory, object)?;
-        let agrees = class.kind == InstanceKind::StackChunk
-            || class.size_of(memory, self.layout, object) as u64 == size;
-        if agrees { Ok(class.kind) } else { Err(Unsupported::WrongSize.into()) }
+        let agrees = class.size_of(memory, self.layout, object) as u64 == size;
+        if agrees { Ok(()) } else { Err(Unsupported::WrongSize.into()) }
     }
 
     /// Expands all that is queued, and all that it leads to.
@@ -86,8 +95,11 @@ impl<'a> Traversal<'a> {
     /// `other_bytes` is what the caller has in use.
     pub fn check_limits(&self, other_bytes: usize, may_go_on: &mut MayGoOn<'_>) -> Result<(), Stop> {
         self.record.check_counts()?;
-        // The values are copied once, when they are filed under their paths.
-        let bytes = self.record.bytes() + 2 * size_of_val(&self.field_values[..]) + other_bytes;
+        // The values and the late edges are copied once, after the pause.
+        let bytes = self.record.bytes()
+            + 2 * size_of_val(&self.field_values[..])
+            + 2 * size_of_val(&self.continuations.late_edges[..])
+            + other_bytes;
         if may_go_on(bytes, self.record.count()) { Ok(()) } else { Err(Stop::Limit) }
     }
 
@@ -169,8 +181,11 @@ impl<'a> Traversal<'a> {
         kind: InstanceKind,
     ) -> Result<(), Stop> {
         let field = |offset: usize| self.layout.objects.reference(memory, object + offset);
-        // The JVM must not be led to a thread that has no continuation yet.
-        let has_stack = kind == InstanceKind::VirtualThread && field(self.classes.offsets.continuation) != 0;
+        let continuation = match kind {
+            InstanceKind::VirtualThread => field(self.classes.offsets.continuation),
+            InstanceKind::Continuation => object,
+            _ => 0,
+        };
         match (kind, self.classes.offsets.discovered) {
             (InstanceKind::Reference(strength), Some(discovered))
                 if jdk::discovered_holds(strength, field(self.classes.offsets.referent) == 0) =>
@@ -188,8 +203,21 @@ impl<'a> Traversal<'a> {
             }
             _ => {}
         }
-        if has_stack || kind == InstanceKind::StackChunk {
-            try_push(&mut self.needs_jvm_visit, number)?;
+        // A virtual thread that is being constructed has none, and the JVM must not be led to it.
+        if continuation == 0 {
+            return Ok(());
+        }
+        let graph =
+            Graph { classes: &mut self.classes, record: &mut self.record, methods: &mut self.methods };
+        match self.continuations.expand(
+            memory,
+            self.sites.as_mut(),
+            graph,
+            (number as ObjectId, continuation),
+        )? {
+            true => {}
+            false if kind == InstanceKind::VirtualThread => try_push(&mut self.needs_jvm_visit, number)?,
+            false => self.continuations.has_gaps = true,
         }
         Ok(())
     }

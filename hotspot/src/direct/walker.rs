@@ -12,6 +12,7 @@ use super::stop::{Stop, Unsupported};
 use super::traversal::MayGoOn;
 use crate::deoptimisation::Deoptimise;
 use crate::forked_walk::{CopiedHeap, Forkable, NoFork, WorkInCopy};
+use crate::frames::FrameLayout;
 use crate::heap_walk::{self, Visit};
 use crate::jvm::HotSpot;
 use crate::layout::Layout;
@@ -21,6 +22,7 @@ use crate::memory::{Guarded, Raw};
 #[derive(Debug)]
 pub struct DirectWalker {
     pub(super) layout: Layout,
+    frames: Option<FrameLayout>,
     self_check: SelfCheck,
 }
 
@@ -32,8 +34,9 @@ pub struct Request<'a> {
     /// The number of *pins*: objects to which the caller holds one global reference each, to learn their ids.
     /// Their tags count from one, no other object has a tag, and those references are not taken for roots.
     pub pins: usize,
-    /// The methods on the stacks of platform threads.
-    pub running: &'a [RunningMethod],
+    /// The methods on the stacks of platform threads. With `None` the walker relies on reading the frames itself,
+    /// and [`Recording::frames_read`] says whether it could.
+    pub running: Option<&'a [RunningMethod]>,
     /// Whether the JVM is to put optimised-away objects on the heap first.
     pub deoptimise: Deoptimise,
 }
@@ -58,7 +61,11 @@ impl DirectWalker {
             return Err(Unsupported::Collector);
         }
         let layout = Layout::from_tables(hotspot).ok_or(Unsupported::MissingTableEntry)?;
-        Ok(Self { layout, self_check: SelfCheck::default() })
+        Ok(Self {
+            layout,
+            frames: FrameLayout::from_tables(&hotspot.tables),
+            self_check: SelfCheck::default(),
+        })
     }
 
     /// Records all that the roots reach. Every few thousand objects, `may_go_on` is told the bytes in use and
@@ -118,8 +125,14 @@ struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     fn new(walker: &'a DirectWalker, request: Request<'a>) -> Self {
-        let DirectWalker { layout, self_check } = walker;
-        let setup = Setup { layout, self_check, paths: request.paths, open_guarded: &Guarded::open };
+        let DirectWalker { layout, frames, self_check } = walker;
+        let setup = Setup {
+            layout,
+            frames: frames.as_ref(),
+            self_check,
+            paths: request.paths,
+            open_guarded: &Guarded::open,
+        };
         Self { request, walk: Walk::new(setup), stop: None }
     }
 
@@ -136,6 +149,7 @@ impl<'a> Reading<'a> {
 
     fn finish(self) -> Outcome {
         let Request { paths, pins, running, .. } = self.request;
+        let running = running.unwrap_or_default();
         self.stop.map_or_else(|| assembly::assemble(self.walk.finish()?, paths, pins, running), Err)
     }
 }

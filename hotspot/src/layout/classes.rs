@@ -29,7 +29,7 @@ pub struct ClassLayout {
     pub(super) pool_size: usize,
     pub(super) symbol_length: usize,
     pub(super) symbol_body: usize,
-    pub(super) field_table: FieldTable,
+    pub field_table: FieldTable,
 }
 
 /// How a class lists its fields.

@@ -6,5 +6,5 @@ mod classes;
 mod discovery;
 mod offsets;
 
-pub use classes::ClassLayout;
+pub use classes::{ClassLayout, FieldTable};
 pub use offsets::{Layout, LoaderReferences, ObjectLayout};

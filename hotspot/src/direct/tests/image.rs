@@ -2,13 +2,11 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use heapsets_bindings::{Capability, Env, Flow, Vm};
+use heapsets_bindings::{Env, Flow};
 use heapsets_os::guarded_reads::GuardedReader;
-use heapsets_os::libraries::file_name;
-use jni::{InitArgsBuilder, JavaVM, jni_sig, jni_str};
+use jni::{JavaVM, jni_sig, jni_str};
 
 use crate::direct::assembly::{Recording, assemble};
 use crate::direct::callbacks::{Callback, Setup, Walk};
@@ -32,27 +30,17 @@ pub struct Image {
     pages: Pages,
 }
 
-/// Starts a JVM in this process, which can be done only once. From JDK 21 on, it gets a virtual thread.
-pub fn start_jvm(home: &Path) -> Env {
-    let mut files = walkdir::WalkDir::new(home).follow_links(true).into_iter().flatten();
-    let library =
-        files.find(|file| file.path().ends_with(Path::new("server").join(file_name("jvm")))).unwrap();
-    let arguments = InitArgsBuilder::new().option("-Xmx64m").option("-XX:+UseG1GC").build().unwrap();
-    let jvm = JavaVM::with_libjvm(arguments, || Ok(library.path())).unwrap();
+/// Gives a JVM of JDK 21 or later a virtual thread, which the walk has to lead the JVM to.
+pub fn add_virtual_thread(jvm: &JavaVM) {
     let prepare = |jni: &mut jni::Env<'_>| {
-        // SAFETY: the pointer is the JVM's own, and this thread stays attached.
-        let env = Env::new(unsafe { Vm::from_raw(jvm.get_raw().cast()) }, &[Capability::TagObjects]).unwrap();
-        if env.java_version() >= 21 {
-            let task = jni.new_object(jni_str!("java/lang/Thread"), jni_sig!("()V"), &[])?;
-            let signature = jni_sig!("()Ljava/lang/Thread$Builder$OfVirtual;");
-            let builder =
-                jni.call_static_method(jni_str!("java/lang/Thread"), jni_str!("ofVirtual"), signature, &[])?;
-            let signature = jni_sig!("(Ljava/lang/Runnable;)Ljava/lang/Thread;");
-            let thread =
-                jni.call_method(builder.l()?, jni_str!("unstarted"), signature, &[(&task).into()])?;
-            std::mem::forget(jni.new_global_ref(thread.l()?)?);
-        }
-        Ok::<_, jni::errors::Error>(env)
+        let task = jni.new_object(jni_str!("java/lang/Thread"), jni_sig!("()V"), &[])?;
+        let signature = jni_sig!("()Ljava/lang/Thread$Builder$OfVirtual;");
+        let builder =
+            jni.call_static_method(jni_str!("java/lang/Thread"), jni_str!("ofVirtual"), signature, &[])?;
+        let signature = jni_sig!("(Ljava/lang/Runnable;)Ljava/lang/Thread;");
+        let thread = jni.call_method(builder.l()?, jni_str!("unstarted"), signature, &[(&task).into()])?;
+        std::mem::forget(jni.new_global_ref(thread.l()?)?);
+        Ok::<_, jni::errors::Error>(())
     };
     jvm.attach_current_thread(prepare).unwrap()
 }
@@ -77,6 +65,7 @@ impl Image {
         let self_check = SelfCheck::default();
         let mut walk = Walk::new(Setup {
             layout: &layout,
+            frames: None,
             self_check: &self_check,
             paths: &[],
             open_guarded: &open_guarded,
@@ -116,8 +105,13 @@ impl Image {
 
     pub fn replay(&self, self_check: &SelfCheck) -> Result<Recording, Stop> {
         let open_guarded = || self.allows_guarded_reads.then(|| self.memory());
-        let mut walk =
-            Walk::new(Setup { layout: &self.layout, self_check, paths: &[], open_guarded: &open_guarded });
+        let mut walk = Walk::new(Setup {
+            layout: &self.layout,
+            frames: None,
+            self_check,
+            paths: &[],
+            open_guarded: &open_guarded,
+        });
         let memory = self.memory();
         for &callback in &self.callbacks {
             if walk.step(&memory, callback, &mut |_, objects| objects <= self.most_objects)? == Flow::Stop {

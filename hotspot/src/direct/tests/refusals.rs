@@ -1,11 +1,9 @@
 //! Each kind of damage, and the reason that the walker must give for it.
 
-use std::process::Command;
-
 use heapsets_bindings::{Env, Flow, Source};
-use heapsets_java_tests::jdks;
 
-use super::image::{Image, start_jvm};
+use super::image::{Image, add_virtual_thread};
+use super::process::{in_each_jvm, start_jvm};
 use crate::deoptimisation::Deoptimise;
 use crate::direct::assembly::Recording;
 use crate::direct::callbacks::Callback;
@@ -20,26 +18,18 @@ use crate::library::Library;
 use crate::memory::Memory;
 use crate::tables::Tables;
 
-const JDK_TO_RECORD: &str = "HEAPSETS_JDK_TO_RECORD";
 const FRAME: Source = Source::Frame { thread: 0, method: None, is_jni: false };
 
-/// A process can have only one JVM. So for each JDK, this test starts itself again in a process of its own.
 #[test]
 fn damage_to_a_recorded_image_is_refused_with_its_reason() {
-    const DONE: &str = "every refusal was checked";
-    if let Some(home) = std::env::var_os(JDK_TO_RECORD) {
-        let env = start_jvm(home.as_ref());
+    in_each_jvm(|jdk| {
+        let (jvm, env) = start_jvm(jdk, &[]);
+        if jdk.version >= 21 {
+            add_virtual_thread(&jvm);
+        }
         check_live_refusals(&env);
         check_damage(&env);
-        return eprintln!("{DONE}");
-    }
-    for jdk in jdks() {
-        let mut child = Command::new(std::env::current_exe().unwrap());
-        child.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]);
-        let output = child.env(JDK_TO_RECORD, jdk.home()).env_remove("JAVA_TOOL_OPTIONS").output().unwrap();
-        let errors = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success() && errors.contains(DONE), "JDK {}: {errors}", jdk.version);
-    }
+    });
 }
 
 fn check_live_refusals(env: &Env) {

@@ -1,0 +1,41 @@
+//! What only the collector's view of a frame shows: the fields of objects that the JIT has optimised away.
+
+use heapsets_java_tests::*;
+
+/// The JIT compiles the program's methods while it warms them up, and with its optimising compiler only.
+const COMPILED: &str = "-Xbatch -XX:-TieredCompilation -XX:CompileCommand=quiet \
+    -XX:CompileCommand=dontinline,OptimisedAway::opaque* -XX:CompileCommand=dontinline,OptimisedAway::call \
+    -XX:CompileCommand=dontinline,OptimisedAway::spin -XX:CompileCommand=dontinline,OptimisedAway::forget";
+
+fn check(jdk: &'static Jdk, flags: &str) {
+    let mut kinds = vec!["Blocked", "DeadSlot"];
+    let mut launch = jdk.launch("OptimisedAway").flags(COMPILED).flags(flags);
+    if jdk.version >= 21 {
+        kinds.extend(["Virtual", "Continuation"]);
+        launch = launch.flags("--add-exports java.base/jdk.internal.vm=ALL-UNNAMED");
+    }
+    let mut jvm = launch.start();
+    kinds.iter().chain(&["Spinning"]).for_each(|kind| jvm.order(kind));
+    let histogram = jvm.attach("inspectheap", ["-live", "", ""]);
+    assert!(histogram.contains("$OfBlocked") && !histogram.contains("$Box"), "{histogram}");
+    // That has collected. No collection has seen the following frames, so the dead slot still points to its
+    // object, and the stack chunks have no bitmap.
+    kinds.iter().for_each(|kind| jvm.order(kind));
+
+    let report = jvm.dump_with(&within("OptimisedAway$Of*", "<strong-reachable/>"), "walker=direct");
+    let mut held: Vec<_> = report.only().classes.iter().map(|class| class.name.as_str()).collect();
+    held.sort_unstable();
+    assert_eq!(held.join(" "), jvm.ask("oracle"));
+    assert_eq!((held.len(), report.counts()[0]), (kinds.len(), 2 * kinds.len() as u64 - 1));
+    let text = jvm.read("dump.txt");
+    assert!(text.contains("OptimisedAway.call") && text.contains("OptimisedAway.spin"), "{text}");
+    jvm.finish();
+}
+
+#[test]
+fn what_an_optimised_away_object_holds_is_strong_and_a_dead_slot_holds_nothing() {
+    for jdk in jdks() {
+        check(jdk, "-XX:+UseG1GC");
+        check(jdk, "-XX:+UseSerialGC -XX:-UseCompressedOops");
+    }
+}
