@@ -7,6 +7,8 @@ const MAX_ARGUMENT: usize = 1024;
 pub const VERSION: &str = "1\0";
 /// An operation that changes nothing in the JVM. It asks for the value of a flag.
 pub const HARMLESS_OPERATION: &str = "printflag\0MaxHeapSize\0\0\0";
+/// A clause to put after "JVM 1234".
+pub const NO_ANSWER: &str = "ended, or hung up, before it answered";
 
 /// What has come of a request so far.
 pub enum Answer {
@@ -30,7 +32,7 @@ pub fn load_operation(library: &str, options: &str) -> Result<String, String> {
 /// The first line of a reply is the status of the operation. The second is the agent's code, which has a label
 /// before it on every JDK after 8. The protocol has no codes for failures, so the advice depends on the JVM's text.
 pub fn return_code(reply: &str) -> Result<i32, String> {
-    let (status, rest) = reply.split_once('\n').ok_or("ended, or hung up, before it answered")?;
+    let (status, rest) = reply.split_once('\n').ok_or(NO_ANSWER)?;
     let code = rest.trim().trim_start_matches("return code: ").parse().ok().filter(|_| status == "0");
     code.ok_or_else(|| {
         let advice = if rest.contains("EnableDynamicAgentLoading") {

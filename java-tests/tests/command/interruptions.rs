@@ -63,13 +63,17 @@ fn a_jvm_that_stops_during_a_capture_gives_a_timeout() {
 }
 
 #[test]
-fn a_request_that_waits_for_its_turn_is_never_carried_out_after_an_interruption() {
+fn a_request_that_waits_for_its_turn_is_never_carried_out_once_its_command_has_ended() {
     let terminal = terminal();
     for jdk in jdks() {
         let mut jvm = plain(jdk, "Hoard 1").flags("-XX:+StartAttachListener").start();
         // The JVM serves one caller at a time, and this one takes its time.
         let mut first = UnixStream::connect(format!("/tmp/.java_pid{}", jvm.pid())).unwrap();
-        let mut dump = Running::start(&mut terminal.command(&format!("dump {} --tmpdir tmp", jvm.pid())));
+        let start = || Running::start(&mut terminal.command(&format!("dump {} --tmpdir tmp", jvm.pid())));
+        let mut killed = start();
+        assert!(killed.stderr().next().unwrap().contains("to take the request"));
+        drop(killed);
+        let mut dump = start();
         let mut said = dump.stderr();
         assert!(said.next().unwrap().contains("to take the request"));
         send(Signal::TERM, dump.0.id());

@@ -66,7 +66,7 @@ impl Attachment {
 
     /// Returns when the JVM is ready to take a request.
     pub fn connect(&self, progress: &mut Progress) -> Result<Connection<'_>, Problem> {
-        Connection::open(self.listener.connect(&self.jvm, progress)?, &self.jvm.process, progress)
+        Connection::open(&self.listener, &self.jvm, progress)
     }
 
     /// Returns `None` if the path of this copy cannot be used again.
