@@ -16,8 +16,8 @@ import java.util.List;
 /** Prepares a run of tests, and returns the arguments for each of its JVMs. */
 public final class ForkArguments {
     private static final String JAR = "heapsets.jar";
-    /** Options that name files. The trial JVM does not get them, because its working folder is not the tests'. */
-    private static final String FILE_OPTIONS = "(sets|out|log|classload|decorate).*";
+    /** Options about files. The trial JVM does not get them, because its working folder is not the tests'. */
+    private static final String FILE_OPTIONS = "(sets|out|keep|log|classload|decorate).*";
 
     private ForkArguments() {}
 
