@@ -169,7 +169,7 @@ fn a_long_wait_shows_progress_keeps_its_files_private_and_ends_with_the_jvm() {
 
 #[test]
 fn a_dump_without_its_overview_is_no_success() {
-    let mut jvm = plain(newest_jdk(), "Heaps chain 500000").start();
+    let mut jvm = plain(newest_jdk(), "Heaps chain 200000").start();
     let terminal = Terminal::new();
     // It searches for a limit that is enough for the capture, but not for the overview.
     let (mut too_little, mut enough) = (1, 256 << 20);
@@ -192,15 +192,22 @@ fn a_dump_without_its_overview_is_no_success() {
 fn a_jvm_can_be_named_by_its_main_class_or_jar() {
     let terminal = Terminal::new();
     // No other JVM of this machine has the folder's random name in its main class or jar.
-    let (jar, unique) = (terminal.path("hoard.jar"), terminal.path(""));
+    let (jar, unique) = (terminal.path("heaps.jar"), terminal.path(""));
     let mut pack = Command::new(newest_jdk().tool("jar"));
-    Ran::of(pack.arg("cfe").arg(&jar).args(["Hoard", "-C"]).arg(classes().join("app")).arg(".")).said(0, "");
+    Ran::of(pack.arg("cfe").arg(&jar).args(["Heaps", "-C"]).arg(classes().join("app")).arg(".")).said(0, "");
     let dump = || Ran::of(terminal.command("dump --json --sets items.xml").arg(&unique));
     dump().said(1, "no JVM has");
 
-    let start = || plain(newest_jdk(), &format!("-jar {} 1", jar.display())).start();
+    let start = || plain(newest_jdk(), &format!("-jar {} chain 300000", jar.display())).start();
     let mut first = start();
     assert_eq!(Report::parse(dump().stdout.as_bytes()).unwrap().pid, first.pid());
+    // The copy in which the agent reads the heap has the same command line, but is no JVM to attach to.
+    let forked = format!("dump {} --sets items.xml --snapshot on --walker jvmti", first.pid());
+    let mut forked = Running::start(&mut terminal.command(&forked));
+    while forked.0.try_wait().unwrap().is_none() {
+        assert_eq!(terminal.run("ps --json").stdout.matches(jar.to_str().unwrap()).count(), 1);
+    }
+    assert_eq!(forked.status(), Some(0));
     let mut second = start();
     let ambiguous = dump();
     ambiguous.said(1, "2 JVMs match");
