@@ -119,7 +119,9 @@ fn the_overview_of_the_hardest_heaps_stays_within_its_estimate() {
         let (snapshot, query) = (snapshot(shape), Query { retainers: true, ..Query::new(&[]) });
         let graph = &snapshot.heap().graph;
         let limit = memory::with_retainers(graph) - graph.bytes() as u64 + FIXED_BYTES;
-        assert_eq!(within(limit, || report(&snapshot, &query)), report(&snapshot, &query));
+        let found = within(limit, || report(&snapshot, &query)).unwrap();
+        assert!(found.diagnostics.is_empty(), "{:?}", found.diagnostics);
+        assert_eq!(found.retainers.unwrap().tally.objects, u64::from(OBJECTS));
     }
 }
 

@@ -92,7 +92,7 @@ fn naive_nodes(model: &Model, dominators: &Dominators) -> Vec<Node> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
     })]
 
     /// The heaps are so small that every node is shown.

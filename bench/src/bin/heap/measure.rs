@@ -36,7 +36,7 @@ impl Figures {
     /// The operations take turns, round after round, so that a busy machine slows all of them alike.
     pub fn measure(jdk: &'static Jdk, shape: &str, millions: f64, with_shark: bool) -> Self {
         let flags =
-            format!("-XX:-CheckJNICalls -XX:+UseG1GC -Xmx{}m {SAFEPOINT_LOG}", 512.0 + 160.0 * millions);
+            format!("-XX:-CheckJNICalls -XX:+UseG1GC -Xmx{:.0}m {SAFEPOINT_LOG}", 512.0 + 160.0 * millions);
         let mut jvm = jdk
             .launch(&format!("Heaps {shape} {}", millions * 1e6))
             .flags(&flags)
