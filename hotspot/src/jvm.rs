@@ -87,6 +87,11 @@ impl HotSpot {
         !["UseZGC", "UseShenandoahGC"].into_iter().any(|flag| self.tables.is_on(flag))
     }
 
+    /// Whether a reference in its heap is the plain address of an object. ZGC adds bits of its own.
+    pub fn has_plain_references(&self) -> bool {
+        !self.tables.is_on("UseZGC")
+    }
+
     /// Whether a flag has it do more on an `OutOfMemoryError` than throw it.
     pub fn acts_on_out_of_memory(&self) -> bool {
         // SAFETY: the value of this flag is a pointer to a string.

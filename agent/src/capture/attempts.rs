@@ -7,7 +7,7 @@ use heapsets_formats::report::{Code, Report, Severity};
 use heapsets_hotspot::Deoptimise;
 use heapsets_hotspot::direct::DirectWalker;
 
-use super::blind_spots::{Frames, JvmFacts};
+use super::blind_spots::{Gap, JvmFacts};
 use super::failure::{CopyFault, Failure};
 use super::fork::{self, Occasion};
 use super::request::{Answer, Answered, Attempt, Capture, Request};
@@ -42,10 +42,10 @@ pub fn capture(
     deoptimisation::check_if_unavoidable(env, jni, request.limits)?;
     let first = attempts.run(env, jni, request, Deoptimise::IfUnavoidable, analyse)?;
     let can_deoptimise = JvmFacts::of(env).can_deoptimise();
-    let frames = match first.frames {
-        Frames::Unread => None,
-        Frames::LeadOutside(frames) if can_deoptimise => Some(frames),
-        _ => return Ok(first),
+    let frames = match first.gap {
+        Some(Gap::Unread) => None,
+        Some(Gap::InFrames(frames)) => Some(frames),
+        Some(Gap::Lasting) | None => return Ok(first),
     };
     let may_settle =
         |jni| !can_deoptimise || deoptimisation::check_cost(env, jni, frames, request.limits).is_ok();

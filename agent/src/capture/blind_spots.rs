@@ -10,17 +10,29 @@ use super::garbage;
 /// The first release that can put an optimised-away object on the heap for a walk.
 const DEOPTIMISES_FOR_WALKS: u32 = 16;
 
-/// How much a capture has seen of the references in compiled frames.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Frames {
-    /// All that the collector sees.
-    Whole,
-    /// All that the JVM can report.
-    Reported,
-    /// Less than that.
+/// What a capture has seen of stack frames, beyond what the JVM reports.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Frames {
+    /// It has looked for what optimised-away objects hold on the stacks of platform threads.
+    pub has_optimised_away: bool,
+    /// The same in the stack chunks of virtual threads.
+    pub has_that_of_chunks: bool,
+    /// It has the operands and constants of all compiled frames.
+    pub has_operands: bool,
+    /// It has the frames of all continuations.
+    pub has_continuations: bool,
+    pub gap: Option<Gap>,
+}
+
+/// A lack of references from frames, because of which no set may pass.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub enum Gap {
+    /// The frames could not be read. An attempt that asks the JVM about them does better.
     Unread,
-    /// They refer to an object that is not in the graph. The optimising compiler has made this many of them.
-    LeadOutside(usize),
+    /// They refer to an object that is not in the graph. The JVM can show it by deoptimising up to so many frames.
+    InFrames(usize),
+    /// The same, but the JVM cannot show it.
+    Lasting,
 }
 
 /// The facts about a JVM that decide its blind spots. A forked copy cannot ask for them.
@@ -40,15 +52,16 @@ impl JvmFacts {
     }
 
     pub fn blind_spots(self, fillers: Fillers, frames: Frames) -> Vec<BlindSpot> {
-        let (version, is_reported) = (self.version, frames == Frames::Reported);
+        let version = self.version;
+        let has_optimised_away = frames.has_optimised_away && (frames.has_that_of_chunks || version < 21);
         let garbage = fillers.look_like_objects.then_some(BlindSpot::GarbageOf(fillers.classes));
         let references = [
             (true, BlindSpot::JvmHandles),
             (true, BlindSpot::UnusedLocks),
-            (is_reported && version <= 8, BlindSpot::CompiledOperands),
-            (is_reported && (!self.can_deoptimise() || version >= 21), BlindSpot::OptimisedAwayObjects),
-            (matches!(frames, Frames::Unread | Frames::LeadOutside(_)), BlindSpot::CompiledFrames),
-            (version >= 19, BlindSpot::Continuations),
+            (!frames.has_operands && version <= 8, BlindSpot::CompiledOperands),
+            (!has_optimised_away, BlindSpot::OptimisedAwayObjects),
+            (frames.gap.is_some(), BlindSpot::CompiledFrames),
+            (!frames.has_continuations && version >= 19, BlindSpot::Continuations),
             (matches!(version, 19 | 20), BlindSpot::VirtualThreadFrames),
         ];
         let references =

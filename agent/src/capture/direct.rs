@@ -14,7 +14,7 @@ use heapsets_os::fork::Parent;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::blind_spots::{Frames, JvmFacts};
+use super::blind_spots::{Frames, Gap, JvmFacts};
 use super::failure::{CopyFault, Failure};
 use super::fork::{Sender, Watcher};
 use super::limits::Limits;
@@ -45,7 +45,7 @@ pub fn capture(
         deoptimise: attempt.deoptimise,
     };
     let completion = Completion { request, attempt, facts: JvmFacts::of(&env), ages, known };
-    let Completed { answer, classes, frames } = if let Some(jvm) = attempt.fork {
+    let Completed { answer, classes, gap } = if let Some(jvm) = attempt.fork {
         let mut user = InCopy { completion, sender: None, failure: None };
         let child = walker.walk_in_copy(&env, jvm, wanted, &mut user)?.map_err(CopyFault::from)?;
         let watcher = Watcher::new(child, limits);
@@ -61,7 +61,7 @@ pub fn capture(
         drop(env);
         completion.complete(outcome)?
     };
-    Ok(Answered { answer, loaders: LoaderIndex::Classes(classes), frames })
+    Ok(Answered { answer, loaders: LoaderIndex::Classes(classes), gap })
 }
 
 /// All that follows the walk. It makes no call to the JVM, so it can run in a forked copy.
@@ -80,7 +80,7 @@ struct Completed {
     answer: Answer,
     /// Those of the loaders that the report prints.
     classes: Vec<DefinedClass>,
-    frames: Frames,
+    gap: Option<Gap>,
 }
 
 impl Completion<'_> {
@@ -90,13 +90,21 @@ impl Completion<'_> {
     }
 
     fn complete(&self, outcome: Outcome) -> Result<Completed, Failure> {
-        let Recording { mut snapshot, pinned, class_addresses, .. } = outcome.map_err(|stop| match stop {
-            Stop::Unsupported(reason) => reason.into(),
-            Stop::Corrupt => Failure::CorruptHeap,
-            Stop::Full(full) => full.into(),
-            Stop::Limit => unreachable!("the limit that stopped the walk has been returned"),
-        })?;
-        let frames = Frames::Reported;
+        let Recording { mut snapshot, pinned, class_addresses, frames_read, continuations_read } = outcome
+            .map_err(|stop| match stop {
+                Stop::Unsupported(reason) => reason.into(),
+                Stop::Corrupt => Failure::CorruptHeap,
+                Stop::Full(full) => full.into(),
+                Stop::Limit => unreachable!("the limit that stopped the walk has been returned"),
+            })?;
+        let asked_jvm = self.attempt.deoptimise == Deoptimise::Yes;
+        let frames = Frames {
+            has_optimised_away: frames_read || (asked_jvm && self.facts.can_deoptimise()),
+            has_that_of_chunks: continuations_read,
+            has_operands: frames_read,
+            has_continuations: continuations_read,
+            gap: (!frames_read && !asked_jvm).then_some(Gap::Unread),
+        };
         let boot_class = |name: &str| {
             let mut classes = snapshot.classes.iter();
             classes.find(|(_, class)| class.loader_class.is_none() && class.name == name).map(|(id, _)| id)
@@ -112,7 +120,7 @@ impl Completion<'_> {
         let mut classes: Vec<_> = defined.collect();
         let answer = (self.attempt.analyse)(Capture { snapshot, known })?;
         classes.retain(|class| answer.findings.loaders().contains(&class.loader));
-        Ok(Completed { answer, classes, frames })
+        Ok(Completed { answer, classes, gap: frames.gap })
     }
 }
 

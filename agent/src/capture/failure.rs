@@ -4,7 +4,7 @@ use std::collections::TryReserveError;
 use std::time::Duration;
 
 use heapsets_analysis::memory::{self, MemoryShortage, TAG_BYTES};
-use heapsets_bindings::Vm;
+use heapsets_bindings::{Error, Vm};
 use heapsets_engine::heap::{BuildError, GraphFull};
 use heapsets_engine::memory::OutOfMemory;
 use heapsets_formats::text::{number, size};
@@ -27,8 +27,8 @@ pub enum Failure {
     Build(#[from] BuildError),
     #[error("{0}")]
     Graph(#[from] GraphFull),
-    #[error("the JVM refused a call: {0}")]
-    Jvm(#[from] heapsets_bindings::Error),
+    #[error("{}{0}", if matches!(.0, Error::UnsafeWalk(_)) { "" } else { "the JVM refused a call: " })]
+    Jvm(#[from] Error),
     #[error("the direct walker cannot run: {0}; use walker=auto")]
     Unsupported(String),
     #[error("snapshot=on allows no reading in place, and the JVM cannot be forked: {0}; use snapshot=auto")]

@@ -8,7 +8,7 @@ use heapsets_hotspot::Deoptimise;
 use heapsets_hotspot::forked_walk::Forkable;
 use serde::{Deserialize, Serialize};
 
-use super::blind_spots::Frames;
+use super::blind_spots::Gap;
 use super::failure::Failure;
 use super::generations::Generations;
 use super::limits::Limits;
@@ -56,7 +56,7 @@ pub struct Answer {
 pub struct Answered {
     pub answer: Answer,
     pub loaders: LoaderIndex,
-    pub frames: Frames,
+    pub gap: Option<Gap>,
 }
 
 impl Request<'_> {

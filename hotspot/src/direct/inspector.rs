@@ -21,7 +21,7 @@ pub struct Inspector(Layout);
 pub struct Descriptions {
     /// Each thread with its name.
     pub thread_names: Vec<(usize, String)>,
-    /// Class loaders, each with an object that the JVM keeps for it, such as a loader that it has a class from.
+    /// Class loaders, each with a class or another loader that the JVM keeps for it.
     pub kept_by_loaders: Vec<(usize, usize)>,
 }
 
@@ -86,6 +86,13 @@ fn kept_by(memory: &Guarded, classes: &mut Classes<'_>, record: usize) -> Result
             node = layout.objects.reference(memory, first + layout.objects.width());
         }
     }
-    kept.retain(|&object| object != 0);
-    Ok(kept)
+    let mut loaders_and_classes = Vec::new();
+    for object in kept.into_iter().filter(|&object| object != 0) {
+        if let InstanceKind::Loader | InstanceKind::Mirror =
+            classes.of_unchecked_address(memory, object)?.kind
+        {
+            loaders_and_classes.push(object);
+        }
+    }
+    Ok(loaders_and_classes)
 }

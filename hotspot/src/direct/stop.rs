@@ -23,7 +23,7 @@ pub enum Stop {
 pub enum Unsupported {
     #[error("this JVM is not HotSpot")]
     NotHotSpot,
-    #[error("it knows little-endian 64-bit builds of JDK 8 to 25, and this is JDK {0}")]
+    #[error("this JDK {0} is not built like the little-endian 64-bit builds of JDK 8 to 25, which it knows")]
     Release(u32),
     #[error("it needs the Serial, Parallel or G1 collector")]
     Collector,

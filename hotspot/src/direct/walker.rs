@@ -46,14 +46,15 @@ impl DirectWalker {
     pub fn of(env: &Env) -> std::result::Result<&'static Self, Unsupported> {
         static WALKER: OnceLock<std::result::Result<DirectWalker, Unsupported>> = OnceLock::new();
         let hotspot = HotSpot::of(env).ok_or(Unsupported::NotHotSpot)?;
+        // This is not remembered, since a self-check that could not be made is tried again.
+        if !hotspot.is_known() || cfg!(target_endian = "big") {
+            return Err(Unsupported::Release(hotspot.version));
+        }
         let walker = WALKER.get_or_init(|| Self::new(hotspot)).as_ref().map_err(|&reason| reason)?;
         walker.self_check.failure().map_or(Ok(walker), Err)
     }
 
     pub(super) fn new(hotspot: &HotSpot) -> std::result::Result<Self, Unsupported> {
-        if !hotspot.is_known() || cfg!(target_endian = "big") {
-            return Err(Unsupported::Release(hotspot.version));
-        }
         let is_on = |flag| hotspot.tables.is_on(flag);
         // JDK 8 sets no flag when it picks the serial collector by itself.
         let by_default = hotspot.version == 8 && !is_on("UseConcMarkSweepGC") && hotspot.shows_garbage();

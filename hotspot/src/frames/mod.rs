@@ -12,6 +12,7 @@
 //! Read the files in this order: `contents`, `stacks`, `sites` and `chunks`.
 
 mod blobs;
+mod chunk_reader;
 mod chunks;
 mod contents;
 mod methods;
@@ -23,6 +24,7 @@ mod scopes;
 mod sites;
 mod stacks;
 
+pub use chunk_reader::ChunkReader;
 pub(crate) use chunks::{ChunkLayout, Coverage};
 pub(crate) use contents::{Contents, Role};
 pub(crate) use methods::{Method, MethodId};

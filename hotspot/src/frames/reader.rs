@@ -16,8 +16,8 @@ use crate::memory::{Guarded, Raw};
 /// Reads the frames of this JVM's platform threads, and of the virtual threads that are mounted on them.
 #[derive(Debug)]
 pub struct FrameReader {
-    layout: Layout,
-    frames: FrameLayout,
+    pub(super) layout: Layout,
+    pub(super) frames: FrameLayout,
 }
 
 /// The frames that the optimising compiler has made. Only they can have objects that were optimised away.

@@ -81,7 +81,7 @@ fn a_crash_or_a_kill_is_tried_again_once_and_leaves_no_trace() {
     let chaining = files.find(|file| file.file_name() == &*file_name("jsig")).unwrap();
     let launch =
         shop().env("LD_PRELOAD", &chaining.path().to_string_lossy()).flag("-XX:OnError=touch on-error");
-    let mut jvm = launch.through(&["sh", "-c", "ulimit -c hard; exec \"$@\"", "sh"]).start();
+    let mut jvm = launch.through(&["bash", "-c", "ulimit -Sc hard; exec \"$@\"", "bash"]).start();
     for (stage, ending, cause) in
         [("walk", Signal::SEGV, "signal 11"), ("analysis", Signal::KILL, "was killed")]
     {

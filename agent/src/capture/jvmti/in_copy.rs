@@ -122,6 +122,7 @@ impl InCopy<'_> {
 
     fn inspect(&mut self, sender: &mut Sender<'_>) -> Result<Inspection, Failure> {
         let Self { recorder, inspector, .. } = self;
+        recorder.end_walk()?;
         let (mut thread_names, mut kept_by_loaders) = (HashMap::new(), Vec::new());
         for addresses in self.special.chunks(Inspector::BATCH) {
             sender.report_progress(recorder.bytes())?;

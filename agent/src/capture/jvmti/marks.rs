@@ -7,6 +7,8 @@ use crate::capture::tagging;
 
 /// The low 32 bits are the id plus one; the generation's number follows, and then these flags.
 const AGE_SHIFT: u32 = 32;
+/// On a class: its instances are stack chunks.
+const STACK_CHUNKS: Tag = 1 << 58;
 /// On a class: its instances are arrays of references.
 const OBJECT_ARRAYS: Tag = 1 << 59;
 /// The JVM has been asked for its references.
@@ -43,6 +45,14 @@ impl Mark {
 
     pub fn has_object_arrays(self) -> bool {
         self.0 & OBJECT_ARRAYS != 0
+    }
+
+    pub fn with_stack_chunks(self) -> Self {
+        Self(self.0 | STACK_CHUNKS)
+    }
+
+    pub fn has_stack_chunks(self) -> bool {
+        self.0 & STACK_CHUNKS != 0
     }
 
     pub fn queued(self) -> Self {

@@ -18,6 +18,7 @@ mod assembly;
 mod in_copy;
 mod links;
 mod marks;
+mod optimised_away;
 mod recorder;
 mod threads;
 mod walker;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::addresses::AddressTable;
 use super::links::{self, Links};
 use super::marks::Mark;
+use super::optimised_away::OptimisedAway;
 use crate::capture::blind_spots::Frames;
 
 /// This many objects get a tag even when their address would do. The JVM looks every object up in its hash table of
@@ -26,9 +27,11 @@ pub struct Recorder {
     pub ages: Vec<u32>,
     /// Threads with the methods that they are running.
     pub running: FxHashSet<(ObjectId, Method)>,
+    /// It is known once the first walk has ended.
     pub frames: Frames,
+    optimised_away: OptimisedAway,
     /// The roots are those of the first walk; a later one starts only from pins.
-    pub has_roots: bool,
+    has_roots: bool,
     /// The latest root that may be a thread, whose frames follow it.
     thread: Option<ObjectId>,
     /// The number of objects that have a tag.
@@ -42,15 +45,16 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(by_address: bool) -> Self {
+    pub fn new(by_address: bool, optimised_away: OptimisedAway) -> Self {
         Self {
+            optimised_away,
             by_address,
             graph: GraphBuilder::default(),
             links: Links::new(),
             roots: Vec::new(),
             ages: Vec::new(),
             running: FxHashSet::default(),
-            frames: Frames::Reported,
+            frames: Frames::default(),
             has_roots: false,
             thread: None,
             tagged: 0,
@@ -80,6 +84,15 @@ impl Recorder {
         self.lacked_addresses && self.has_untagged()
     }
 
+    /// Call it after each walk.
+    pub fn end_walk(&mut self) -> Result<(), GraphFull> {
+        let Self { optimised_away, addresses, graph, roots, links, .. } = self;
+        if !std::mem::replace(&mut self.has_roots, true) {
+            self.frames = optimised_away.add_to(addresses, graph, roots, links)?;
+        }
+        Ok(())
+    }
+
     /// The object that was at this address in the first walk.
     pub fn object_at(&self, address: usize) -> Option<ObjectId> {
         self.addresses.get(address)
@@ -99,6 +112,10 @@ impl Recorder {
 
     #[inline]
     pub fn record(&mut self, visit: Visit<'_>) -> Result<Flow, GraphFull> {
+        self.optimised_away.read_stacks(&visit);
+        if Mark(visit.reference.class_tag).has_stack_chunks() && !self.has_roots {
+            self.optimised_away.read_chunk(&visit);
+        }
         let Visit {
             reference: Reference { source, holder, tag, class_tag, size, .. },
             addresses,

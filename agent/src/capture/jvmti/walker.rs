@@ -12,6 +12,7 @@ use heapsets_hotspot::forked_walk::Forkable;
 use heapsets_hotspot::heap_walk::{self, Visit};
 
 use super::marks::Mark;
+use super::optimised_away::OptimisedAway;
 use super::recorder::{NO_CLASS, Recorder};
 use super::{assembly, in_copy, links, threads};
 use crate::capture::catalog::Catalog;
@@ -43,7 +44,7 @@ pub fn capture(
             env: &env,
             request,
             attempt,
-            recorder: Recorder::new(by_address),
+            recorder: Recorder::new(by_address, OptimisedAway::new(&env, attempt.deoptimise)),
             pins: Vec::new(),
             walked_pins: Vec::new(),
             kept_by_loaders: None,
@@ -58,7 +59,7 @@ pub fn capture(
             Some(jvm) => threads.extend(walker.walk_in_copy(jvm)?),
             None => walker.walk()?,
         }
-        let (tagged, frames) = (walker.recorder.tagged, walker.recorder.frames);
+        let (tagged, gap) = (walker.recorder.tagged, walker.recorder.frames.gap);
         if let Some(mut snapshot) = jni.frame(|jni| walker.finish(jni))? {
             (snapshot.readings, snapshot.thread_names) = (readings, threads);
             if request.wants_thread_names && attempt.fork.is_none() {
@@ -66,7 +67,7 @@ pub fn capture(
                 let _ = threads::add_names(&env, jni, &mut snapshot, tagged, request.limits);
             }
             let answer = (attempt.analyse)(Capture { snapshot, known })?;
-            return Ok(Answered { answer, loaders: LoaderIndex::Tags(env, |tag| Mark(tag).id()), frames });
+            return Ok(Answered { answer, loaders: LoaderIndex::Tags(env, |tag| Mark(tag).id()), gap });
         }
     }
     // A capture by tags is never repeated, so this one has forked.
@@ -111,6 +112,8 @@ impl Walker<'_> {
             }
             if catalog.classes[id].innermost.is_some() || catalog.classes[id].name.ends_with("[][]") {
                 mark = mark.with_object_arrays();
+            } else if catalog.classes[id].name == "jdk.internal.vm.StackChunk" {
+                mark = mark.with_stack_chunks();
             }
             self.env.set_tag(*entry.class, mark.0)?;
         }
@@ -145,7 +148,7 @@ impl Walker<'_> {
             };
             heap_walk::follow_references(env, attempt.deoptimise, record)
         })?;
-        recorder.has_roots = true;
+        recorder.end_walk()?;
         self.walked_pins.push(std::mem::take(&mut self.pins));
         Ok(())
     }
