@@ -27,8 +27,10 @@ pub enum Failure {
     Build(#[from] BuildError),
     #[error("{0}")]
     Graph(#[from] GraphFull),
-    #[error("{}{0}", if matches!(.0, Error::UnsafeWalk(_)) { "" } else { "the JVM refused a call: " })]
-    Jvm(#[from] Error),
+    #[error("the JVM refused a call: {0}")]
+    Jvm(Error),
+    #[error("{0}")]
+    UnsafeWalk(Error),
     #[error("the direct walker cannot run: {0}; use walker=auto")]
     Unsupported(String),
     #[error("snapshot=on allows no reading in place, and the JVM cannot be forked: {0}; use snapshot=auto")]
@@ -89,6 +91,12 @@ impl Failure {
     pub fn with_estimate(self, vm: Vm) -> Self {
         let Self::Memory(shortage) = self else { return self };
         exports::heap_in_use(vm).map_or(shortage, |in_use| shortage.about(memory::estimate(in_use))).into()
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        if matches!(error, Error::UnsafeWalk(_)) { Self::UnsafeWalk(error) } else { Self::Jvm(error) }
     }
 }
 
