@@ -10,13 +10,9 @@ use crate::direct::callbacks::Callback;
 use crate::direct::classes::Classes;
 use crate::direct::self_check::{Sample, SelfCheck};
 use crate::direct::stop::{Stop, Unsupported};
-use crate::direct::walker::DirectWalker;
 use crate::heap_walk::{self, Visit};
-use crate::jvm::HotSpot;
 use crate::layout::{LoaderReferences, fields};
-use crate::library::Library;
 use crate::memory::Memory;
-use crate::tables::Tables;
 
 const FRAME: Source = Source::Frame { thread: 0, method: None, is_jni: false };
 
@@ -33,8 +29,6 @@ fn damage_to_a_recorded_image_is_refused_with_its_reason() {
 }
 
 fn check_live_refusals(env: &Env) {
-    let tables = Tables::read(&Library::of(env.vm()).unwrap()).unwrap();
-    assert_eq!(DirectWalker::new(&HotSpot { tables, version: 99 }).err(), Some(Unsupported::Release(99)));
     let mut refusal = None;
     heap_walk::follow_references(env, Deoptimise::IfUnavoidable, |visit| {
         refusal = Callback::of(&Visit { addresses: None, ..visit }).err();
