@@ -256,7 +256,9 @@ impl<'a> Started<'a> {
 
     fn check_limits(&self, may_go_on: &mut MayGoOn<'_>) -> Result<(), Stop> {
         let frame_roots = self.frame_roots.as_deref().map_or(0, size_of_val);
-        self.traversal.check_limits(size_of_val(&self.roots[..]) + frame_roots, may_go_on)
+        let of_jvm = if self.awaited_count == 0 { 0 } else { self.traversal.continuations.bytes_for_jvm() };
+        // Each becomes a root or an edge after the pause, and that takes about as much again.
+        self.traversal.check_limits(2 * (size_of_val(&self.roots[..]) + frame_roots) + of_jvm, may_go_on)
     }
 
     fn add_root(&mut self, memory: &impl Memory, callback: Callback) -> Result<&mut RootEntry, Stop> {

@@ -15,6 +15,9 @@ use crate::memory::Memory;
 
 /// Each chunk has a frame, and no stack has so many. A wrong layout could make the list endless.
 const MAX_CHUNKS: usize = 1 << 22;
+/// What the JVM takes for each frame while it reports one stack. JDK 21 and 25 took 5.3 KB. It uses the same
+/// memory again for the next stack.
+const JVM_BYTES_PER_FRAME: usize = 6000;
 
 #[derive(Default)]
 pub struct Continuations {
@@ -22,6 +25,8 @@ pub struct Continuations {
     pub has_gaps: bool,
     /// Edges that go after those that the JVM reports for their thread, so that a path prefers a variable.
     pub late_edges: Vec<(ObjectId, Target, LinkId)>,
+    /// The most frames that one stack has had.
+    greatest_depth: usize,
     /// It is read when the first chunk is met.
     chunk_layout: Option<Option<ChunkLayout>>,
     contents: Contents,
@@ -37,6 +42,11 @@ pub struct Graph<'t, 'a> {
 }
 
 impl Continuations {
+    /// The memory that the JVM needs for any of these stacks. On its way to one it can pass any other.
+    pub fn bytes_for_jvm(&self) -> usize {
+        self.greatest_depth * JVM_BYTES_PER_FRAME
+    }
+
     /// Adds a continuation's frames to the object that is being expanded, which has the id `owner`. Returns whether
     /// they could be read whole.
     pub fn expand(
@@ -54,7 +64,9 @@ impl Continuations {
             self.has_gaps = true;
             return Ok(false);
         };
-        let Some(coverage) = self.read(memory, sites, &mut graph, tail)? else {
+        let coverage = self.read(memory, sites, &mut graph, tail)?;
+        self.greatest_depth = self.greatest_depth.max(self.contents.depth);
+        let Some(coverage) = coverage else {
             self.has_gaps = true;
             return Ok(false);
         };

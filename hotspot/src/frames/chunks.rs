@@ -194,7 +194,7 @@ impl<M: Memory> ChunkWalk<'_, '_, M> {
     fn add_interpreted(&mut self, fp: usize, slots: Range<usize>) -> Option<()> {
         let method = self.sites.method_id(self.area.word(fp - METHOD)?)?;
         let (area, sites) = (&self.area, &*self.sites);
-        self.contents.add_class(sites, method, Role::ClassOfOpenFrame)?;
+        self.contents.add_interpreted(sites, method)?;
         if !self.has_bitmap {
             return Some(());
         }

@@ -58,6 +58,8 @@ pub struct Item {
 pub struct Contents {
     pub items: Vec<Item>,
     pub optimised_frames: usize,
+    /// The number of frames as Java counts them, with one for each method that was inlined.
+    pub depth: usize,
     seen: FxHashSet<Item>,
     /// The sites whose methods and constants are among the items, each with whether its frame was open.
     seen_sites: FxHashSet<(usize, bool)>,
@@ -130,7 +132,7 @@ impl Registers {
 impl Contents {
     pub fn clear(&mut self) {
         self.items.clear();
-        self.optimised_frames = 0;
+        (self.optimised_frames, self.depth) = (0, 0);
         self.forget_seen();
     }
 
@@ -143,7 +145,13 @@ impl Contents {
         self.seen_sites.shrink_to(256);
     }
 
-    pub(super) fn add_class(&mut self, sites: &Sites<'_>, method: MethodId, role: Role) -> Option<()> {
+    /// Only the JVM or a bitmap can tell what else such a frame holds.
+    pub(super) fn add_interpreted(&mut self, sites: &Sites<'_>, method: MethodId) -> Option<()> {
+        self.depth += 1;
+        self.add_class(sites, method, Role::ClassOfOpenFrame)
+    }
+
+    fn add_class(&mut self, sites: &Sites<'_>, method: MethodId, role: Role) -> Option<()> {
         self.insert(Item { object: sites.method(method).mirror, method, role, is_in_optimised_frame: false })
     }
 
@@ -171,6 +179,7 @@ impl Contents {
         let site = sites.site(frame.site);
         let is_optimised = site.kind == SiteKind::Compiled { is_optimised: true };
         self.optimised_frames += usize::from(is_optimised);
+        self.depth += site.methods.len();
         let is_open = frame.is_deoptimised || !matches!(site.kind, SiteKind::Compiled { .. });
         self.seen_sites.try_reserve(1).ok()?;
         let is_new = self.seen_sites.insert((frame.site, is_open));

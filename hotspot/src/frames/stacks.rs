@@ -1,6 +1,6 @@
 //! Walks the stack of each platform thread, from its newest Java frame to its oldest.
 
-use super::contents::{Area, CALLER_SP, Contents, Frame, Item, METHOD, Registers, Role};
+use super::contents::{Area, CALLER_SP, Contents, Frame, Item, METHOD, Registers};
 use super::offsets::{FrameLayout, ThreadList};
 use super::reading::{ensure, pointer};
 use super::sites::{Code, SiteKind, Sites};
@@ -141,7 +141,7 @@ impl<M: Memory> StackWalk<'_, '_, M> {
             Code::Interpreter => {
                 ensure(self.area.has(fp, 16))?;
                 let method = self.sites.method_id(self.area.word(fp.checked_sub(METHOD)?)?)?;
-                self.contents.add_class(self.sites, method, Role::ClassOfOpenFrame)?;
+                self.contents.add_interpreted(self.sites, method)?;
                 self.registers.reset(Some(fp));
                 Some(Some(Position { sp: self.area.address(fp - CALLER_SP)?, ..self.caller_at(fp + 16)? }))
             }

@@ -24,9 +24,20 @@ public final class OptimisedAway {
 
     static final class OfVirtual implements Content {}
 
+    static final class OfPinned implements Content {}
+
     static final class OfContinuation implements Content {}
 
     static final class OfDeadSlot implements Content {}
+
+    /** A virtual thread that parks in a static initialiser stays on its carrier. */
+    static final class Pinning {
+        static {
+            park();
+        }
+
+        private Pinning() {}
+    }
 
     private static final List<WeakReference<Object>> CONTENTS = new ArrayList<>();
     private static final List<Object> CONTINUATIONS = new ArrayList<>();
@@ -90,12 +101,7 @@ public final class OptimisedAway {
     static void opaqueUse(Object object) {}
 
     private static void start(String kind) throws Exception {
-        stop = () -> {
-            STOPPED.release();
-            while (true) {
-                LockSupport.park();
-            }
-        };
+        stop = OptimisedAway::park;
         if (kind.equals("Blocked")) {
             offer(new OfBlocked());
             awaitParked(daemon(OptimisedAway::call));
@@ -104,8 +110,14 @@ public final class OptimisedAway {
             awaitParked(daemon(OptimisedAway::forget));
         } else if (kind.equals("Virtual")) {
             offer(new OfVirtual());
-            Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
-            awaitParked((Thread) start.invoke(null, (Runnable) OptimisedAway::call));
+            awaitParked(virtual(OptimisedAway::call));
+        } else if (kind.equals("Pinned")) {
+            offer(new OfPinned());
+            stop = () -> {
+                Thread.yield();
+                new Pinning();
+            };
+            awaitParked(virtual(OptimisedAway::call));
         } else if (kind.equals("Continuation")) {
             offer(new OfContinuation());
             runContinuation();
@@ -121,6 +133,13 @@ public final class OptimisedAway {
         next = null;
     }
 
+    private static void park() {
+        STOPPED.release();
+        while (true) {
+            LockSupport.park();
+        }
+    }
+
     private static void offer(Content content) {
         CONTENTS.add(new WeakReference<>(content));
         next = content;
@@ -131,6 +150,10 @@ public final class OptimisedAway {
         thread.setDaemon(true);
         thread.start();
         return thread;
+    }
+
+    private static Thread virtual(Runnable task) throws ReflectiveOperationException {
+        return (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
     }
 
     private static void awaitParked(Thread thread) throws InterruptedException {

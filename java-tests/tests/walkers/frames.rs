@@ -8,14 +8,16 @@ const COMPILED: &str = "-Xbatch -XX:-TieredCompilation -XX:CompileCommand=quiet 
     -XX:CompileCommand=dontinline,OptimisedAway::spin -XX:CompileCommand=dontinline,OptimisedAway::forget";
 
 fn check(jdk: &'static Jdk, flags: &str) {
-    let mut kinds = vec!["Blocked", "DeadSlot"];
+    let (mut kinds, mut started_once) = (vec!["Blocked", "DeadSlot"], vec!["Spinning"]);
     let mut launch = jdk.launch("OptimisedAway").flags(COMPILED).flags(flags);
     if jdk.version >= 21 {
         kinds.extend(["Virtual", "Continuation"]);
+        started_once.push("Pinned");
         launch = launch.flags("--add-exports java.base/jdk.internal.vm=ALL-UNNAMED");
+        launch = launch.flags("-Djdk.virtualThreadScheduler.parallelism=2");
     }
     let mut jvm = launch.start();
-    kinds.iter().chain(&["Spinning"]).for_each(|kind| jvm.order(kind));
+    kinds.iter().chain(&started_once).for_each(|kind| jvm.order(kind));
     let histogram = jvm.attach("inspectheap", ["-live", "", ""]);
     assert!(histogram.contains("$OfBlocked") && !histogram.contains("$Box"), "{histogram}");
     // That has collected. No collection has seen the following frames, so the dead slot still points to its
@@ -26,7 +28,8 @@ fn check(jdk: &'static Jdk, flags: &str) {
     let mut held: Vec<_> = report.only().classes.iter().map(|class| class.name.as_str()).collect();
     held.sort_unstable();
     assert_eq!(held.join(" "), jvm.ask("oracle"));
-    assert_eq!((held.len(), report.counts()[0]), (kinds.len(), 2 * kinds.len() as u64 - 1));
+    assert!(!held.contains(&"OptimisedAway$OfDeadSlot"));
+    assert_eq!(report.counts()[0] as usize, 2 * (kinds.len() - 1) + started_once.len());
     let text = jvm.read("dump.txt");
     assert!(text.contains("OptimisedAway.call") && text.contains("OptimisedAway.spin"), "{text}");
     jvm.finish();
