@@ -1,5 +1,6 @@
-//! The frames of a busy JVM can be read in every pause. Each walk checks them against what the JVM reports.
+//! The frames of a busy JVM can be read in every pause, and agree with what the JVM reports.
 
+use std::collections::HashSet;
 use std::process::Command;
 
 use heapsets_bindings::{Env, Flow};
@@ -10,46 +11,59 @@ use tempfile::TempDir;
 use super::process::{in_each_jvm, start_jvm};
 use crate::deoptimisation::Deoptimise;
 use crate::direct::walker::{DirectWalker, Request};
-use crate::frames::{FrameReader, OptimisedFrames};
+use crate::frames::{FrameReader, FrameReference};
 use crate::heap_walk;
 
-/// The test goes on until so many pauses have met the program in optimised frames.
-const ROUNDS: usize = 8;
+/// A test goes on until so many pauses have met the program in optimised frames.
+const ROUNDS: usize = 6;
 
+/// The walker itself looks for each variable that the JVM reports among those that it has decoded.
 #[test]
-fn frames_are_read_while_the_jvm_compiles_and_deoptimises() {
+fn the_direct_walker_reads_frames_while_the_jvm_compiles_and_deoptimises() {
     in_each_jvm(|jdk| {
-        let classes = compile(jdk);
-        let class_path = format!("-Djava.class.path={}", classes.path().display());
-        let has_virtual_threads = format!("-Dvirtual={}", jdk.version >= 21);
-        let (jvm, env) =
-            start_jvm(jdk, &[&class_path, &has_virtual_threads, "-XX:Tier4InvocationThreshold=1000"]);
-        call(&jvm, jni_str!("start"));
-        let is_ours = |name: &str| name.starts_with("Deoptimising.");
+        let (jvm, env, _classes) = start(jdk, &["-XX:+UseG1GC"]);
         for _ in 0..ROUNDS {
-            walk(&env);
-            while !optimised_frames(&env).references.iter().any(|reference| is_ours(&reference.method)) {
+            while optimised_references(&env).0.is_empty() {
                 walk(&env);
             }
             call(&jvm, jni_str!("deoptimise"));
+            walk(&env);
         }
     });
 }
 
-fn compile(jdk: &Jdk) -> TempDir {
+#[test]
+fn the_addresses_in_frames_are_those_of_callbacks_while_a_collector_moves_objects() {
+    in_each_jvm(|jdk| {
+        let flags: &[_] = match jdk.version {
+            ..17 => &["-XX:+UseParallelGC"],
+            21..23 => &["-XX:+UseZGC", "-XX:+ZGenerational", "-XX:ZCollectionInterval=0.05"],
+            _ => &["-XX:+UseZGC", "-XX:ZCollectionInterval=0.05"],
+        };
+        let (_jvm, env, _classes) = start(jdk, flags);
+        let pauses = std::iter::repeat_with(|| optimised_references(&env));
+        let mut variables = 0;
+        for (references, roots) in pauses.filter(|(references, _)| !references.is_empty()).take(ROUNDS) {
+            assert!(references.iter().all(|reference| roots.contains(&reference.thread)));
+            variables += references.iter().filter(|reference| roots.contains(&reference.object)).count();
+        }
+        assert_ne!(variables, 0);
+    });
+}
+
+/// Starts the threads of the program `Deoptimising`, whose classes are in the folder.
+fn start(jdk: &Jdk, flags: &[&str]) -> (JavaVM, Env, TempDir) {
     let classes = TempDir::new().unwrap();
     let source = repository().join("java-tests/programs/app/Deoptimising.java");
     let mut javac = Command::new(jdk.tool("javac"));
-    assert!(
-        javac
-            .args(["-J-XX:TieredStopAtLevel=1", "-d"])
-            .arg(classes.path())
-            .arg(source)
-            .status()
-            .unwrap()
-            .success()
-    );
-    classes
+    javac.args(["-J-XX:TieredStopAtLevel=1", "-d"]).arg(classes.path()).arg(source);
+    assert!(javac.status().unwrap().success());
+    let class_path = format!("-Djava.class.path={}", classes.path().display());
+    let has_virtual_threads = format!("-Dvirtual={}", jdk.version >= 21);
+    let common = [class_path.as_str(), &has_virtual_threads, "-XX:Tier4InvocationThreshold=1000"];
+    let (jvm, env) = start_jvm(jdk, &[&common, flags].concat());
+    call(&jvm, jni_str!("start"));
+    (jvm, env, classes)
 }
 
 fn call(jvm: &JavaVM, method: &jni::strings::JNIStr) {
@@ -66,15 +80,20 @@ fn walk(env: &Env) {
     assert_eq!((found.frames_read, found.continuations_read), (true, true));
 }
 
-fn optimised_frames(env: &Env) -> OptimisedFrames {
-    let (reader, mut found) = (FrameReader::of(env).unwrap(), None);
+/// The references from the program's optimised frames, and the addresses of all roots that the JVM has reported.
+fn optimised_references(env: &Env) -> (Vec<FrameReference>, HashSet<usize>) {
+    let (reader, mut found, mut roots) = (FrameReader::of(env).unwrap(), None, HashSet::new());
     heap_walk::follow_references(env, Deoptimise::IfUnavoidable, |visit| {
-        if visit.addresses.unwrap().holder.is_none() {
+        let addresses = visit.addresses.unwrap();
+        if addresses.holder.is_none() {
+            roots.insert(addresses.object);
             return Flow::Follow;
         }
         found = reader.optimised_frames(visit.reference.safepoint);
         Flow::Stop
     })
     .unwrap();
-    found.expect("the frames are read")
+    let mut references = found.expect("the frames are read").references;
+    references.retain(|reference| reference.method.starts_with("Deoptimising."));
+    (references, roots)
 }

@@ -32,7 +32,7 @@ pub fn start_jvm(jdk: &Jdk, flags: &[&str]) -> (JavaVM, Env) {
     let mut files = walkdir::WalkDir::new(jdk.home()).follow_links(true).into_iter().flatten();
     let library =
         files.find(|file| file.path().ends_with(Path::new("server").join(file_name("jvm")))).unwrap();
-    let flags = ["-Xmx64m", "-XX:+UseG1GC"].iter().chain(flags);
+    let flags = ["-Xmx64m"].iter().chain(flags);
     let arguments = flags.fold(InitArgsBuilder::new(), |arguments, &flag| arguments.option(flag));
     let jvm = JavaVM::with_libjvm(arguments.build().unwrap(), || Ok(library.path())).unwrap();
     let open = |_: &mut jni::Env<'_>| {

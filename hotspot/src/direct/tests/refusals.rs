@@ -19,7 +19,7 @@ const FRAME: Source = Source::Frame { thread: 0, method: None, is_jni: false };
 #[test]
 fn damage_to_a_recorded_image_is_refused_with_its_reason() {
     in_each_jvm(|jdk| {
-        let (jvm, env) = start_jvm(jdk, &[]);
+        let (jvm, env) = start_jvm(jdk, &["-XX:+UseG1GC"]);
         if jdk.version >= 21 {
             add_virtual_thread(&jvm);
         }
