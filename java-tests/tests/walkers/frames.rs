@@ -42,3 +42,18 @@ fn what_an_optimised_away_object_holds_is_strong_and_a_dead_slot_holds_nothing()
         check(jdk, "-XX:+UseSerialGC -XX:-UseCompressedOops");
     }
 }
+
+/// Before the collection the JVM has to report the interpreted frames, and after it the walker reads them.
+#[test]
+fn half_a_million_frames_of_virtual_threads_take_little_memory() {
+    for jdk in jdks_since(21) {
+        let mut jvm = jdk.launch("ManyVirtualThreads").flags("-Xint -XX:+UseParallelGC -Xmn256m").start();
+        for _ in 0..2 {
+            let sessions = within("ManyVirtualThreads$Session", "<strong-reachable/>");
+            assert_eq!(jvm.dump_with(&sessions, "walker=direct,max-memory=24M").counts(), [1000]);
+            assert!(jvm.read("dump.txt").contains("(local in ManyVirtualThreads.descend)"));
+            jvm.order("gc");
+        }
+        jvm.finish();
+    }
+}
