@@ -305,9 +305,14 @@ impl<'a> Started<'a> {
     /// The JVM visits an object. If it has just reported frames, that object is their virtual thread.
     fn note_visit(&mut self, object: usize) -> Result<(), Stop> {
         let record = &mut self.traversal.record;
-        self.awaited_count -= usize::from(self.awaited.contains(record.position(object)?));
+        let has_frames = self.attributed < self.roots.len();
+        if self.awaited.contains(record.position(object)?) {
+            self.awaited_count -= 1;
+            // JDK 19 and 20 report no frames of virtual threads.
+            self.traversal.continuations.has_gaps |= !has_frames;
+        }
         // A holder's address in a callback cannot be checked, so it must not bring in a new object.
-        if self.attributed < self.roots.len() && record.is_found(object) {
+        if has_frames && record.is_found(object) {
             let thread = record.find(object)?;
             self.roots[self.attributed..].iter_mut().for_each(|frame| frame.thread = Some(thread));
             self.attributed = self.roots.len();

@@ -99,7 +99,9 @@ impl<F: Fn(usize) -> Reported> Comparison<'_, F> {
         let Some(own_frames) = self.frames_of.remove(&stack.thread) else { return Ok(true) };
         let virtual_frames =
             stack.virtual_thread.and_then(|thread| Some((thread, self.frames_of.remove(&thread)?)));
-        self.note_items(sites, stack)?;
+        if !self.note_items(sites, stack)? {
+            return Ok(false);
+        }
         self.rooted.clear();
         for (thread, frames) in virtual_frames.into_iter().chain([(stack.thread, own_frames)]) {
             self.rooted.try_reserve(frames.len() + stack.contents.items.len())?;
@@ -135,19 +137,23 @@ impl<F: Fn(usize) -> Reported> Comparison<'_, F> {
         Ok(true)
     }
 
-    fn note_items(&mut self, sites: &Sites<'_>, stack: &Stack<'_>) -> Result<(), Stop> {
+    /// Returns whether each method has a real class object.
+    fn note_items(&mut self, sites: &mut Sites<'_>, stack: &Stack<'_>) -> Result<bool, Stop> {
         self.is_open.clear();
         self.variables.clear();
         self.is_open.try_reserve(stack.contents.items.len())?;
         self.variables.try_reserve(stack.contents.items.len())?;
         for item in &stack.contents.items {
+            if !self.methods.has_decoded(item.method) && !sites.is_object(sites.method(item.method).mirror) {
+                return Ok(false);
+            }
             let method = self.methods.decoded(self.record, item.method, sites.method(item.method))?;
             *self.is_open.entry(method).or_default() |= item.role == Role::ClassOfOpenFrame;
             if item.role == Role::Variable {
                 self.variables.insert((method, item.object));
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     fn was_read(&self, root: Reported) -> bool {

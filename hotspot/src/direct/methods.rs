@@ -49,6 +49,10 @@ impl FrameMethods {
         Ok(index)
     }
 
+    pub fn has_decoded(&self, id: MethodId) -> bool {
+        self.by_decoded_id.contains_key(&id)
+    }
+
     /// The index of a method that was found in a frame.
     pub fn decoded(
         &mut self,

@@ -22,7 +22,7 @@ use crate::memory::{Guarded, Raw};
 #[derive(Debug)]
 pub struct DirectWalker {
     pub(super) layout: Layout,
-    frames: Option<FrameLayout>,
+    pub(super) frames: Option<FrameLayout>,
     self_check: SelfCheck,
 }
 

@@ -15,6 +15,8 @@ mod blobs;
 mod chunk_reader;
 mod chunks;
 mod contents;
+#[cfg(test)]
+mod damage;
 mod methods;
 mod offsets;
 mod oop_maps;

@@ -13,21 +13,30 @@ use crate::deoptimisation::Deoptimise;
 use crate::direct::walker::{DirectWalker, Request};
 use crate::frames::{FrameReader, FrameReference};
 use crate::heap_walk;
+use crate::jvm::HotSpot;
 
 /// A test goes on until so many pauses have met the program in optimised frames.
 const ROUNDS: usize = 6;
 
-/// The walker itself looks for each variable that the JVM reports among those that it has decoded.
+/// The walker itself looks for each variable that the JVM reports among those that it has decoded. With a
+/// wrong picture of the frames it leaves them unread, and still walks the heap.
 #[test]
 fn the_direct_walker_reads_frames_while_the_jvm_compiles_and_deoptimises() {
     in_each_jvm(|jdk| {
         let (jvm, env, _classes) = start(jdk, &["-XX:+UseG1GC"]);
+        let walker = DirectWalker::of(&env).unwrap();
         for _ in 0..ROUNDS {
             while optimised_references(&env).0.is_empty() {
-                walk(&env);
+                assert!(reads_frames(&env, walker));
             }
             call(&jvm, jni_str!("deoptimise"));
-            walk(&env);
+            assert!(reads_frames(&env, walker));
+        }
+        for (damage, frames) in walker.frames.as_ref().unwrap().damaged_copies() {
+            let mut misled = DirectWalker::new(HotSpot::of(&env).unwrap()).unwrap();
+            misled.frames = Some(frames);
+            // Some damage shows only in a pause that meets a compiled frame.
+            assert!((0..200).any(|_| !reads_frames(&env, &misled)), "a wrong {damage} is not noticed");
         }
     });
 }
@@ -73,11 +82,11 @@ fn call(jvm: &JavaVM, method: &jni::strings::JNIStr) {
     jvm.attach_current_thread(call).unwrap();
 }
 
-fn walk(env: &Env) {
+fn reads_frames(env: &Env, walker: &DirectWalker) -> bool {
     let request = Request { paths: &[], pins: 0, running: None, deoptimise: Deoptimise::IfUnavoidable };
-    let found = DirectWalker::of(env).unwrap().walk(env, request, &mut |_, _| true, &mut || {});
+    let found = walker.walk(env, request, &mut |_, _| true, &mut || {});
     let found = found.unwrap().unwrap();
-    assert_eq!((found.frames_read, found.continuations_read), (true, true));
+    found.frames_read && found.continuations_read
 }
 
 /// The references from the program's optimised frames, and the addresses of all roots that the JVM has reported.
