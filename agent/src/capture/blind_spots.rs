@@ -3,9 +3,8 @@
 use heapsets_bindings::Env;
 use heapsets_engine::heap::BlindSpot;
 use heapsets_engine::heap::jdk::Fillers;
+use heapsets_hotspot::HotSpot;
 use serde::{Deserialize, Serialize};
-
-use super::garbage;
 
 /// The first release that can put an optimised-away object on the heap for a walk.
 const DEOPTIMISES_FOR_WALKS: u32 = 16;
@@ -39,12 +38,14 @@ pub enum Gap {
 #[derive(Clone, Copy)]
 pub struct JvmFacts {
     pub version: u32,
-    hides_garbage: bool,
+    /// Whether the collector lists no unreachable objects.
+    pub hides_garbage: bool,
 }
 
 impl JvmFacts {
     pub fn of(env: &Env) -> Self {
-        Self { version: env.java_version(), hides_garbage: garbage::is_hidden(env) }
+        let hides_garbage = HotSpot::of(env).is_some_and(|hotspot| !hotspot.shows_garbage());
+        Self { version: env.java_version(), hides_garbage }
     }
 
     pub fn can_deoptimise(self) -> bool {

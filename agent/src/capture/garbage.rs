@@ -3,8 +3,8 @@
 use fixedbitset::FixedBitSet;
 use heapsets_bindings::{Env, Jni, Object};
 use heapsets_engine::needs;
-use heapsets_hotspot::HotSpot;
 
+use super::blind_spots::JvmFacts;
 use super::catalog::Catalog;
 use super::failure::Failure;
 use super::request::Request;
@@ -18,7 +18,9 @@ pub fn candidates(
     request: Request<'_>,
     mut pin: impl FnMut(&Jni<'_>, Object<'_>) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    if !request.sets.iter().any(|set| set.expression.mentions_unreachable()) || is_hidden(env) {
+    if !request.sets.iter().any(|set| set.expression.mentions_unreachable())
+        || JvmFacts::of(env).hides_garbage
+    {
         return Ok(());
     }
     jni.frame(|jni| {
@@ -32,9 +34,4 @@ pub fn candidates(
         // A frame of its own, as -Xcheck:jni counts the references in the current one.
         jni.frame(|jni| candidates.into_iter().try_for_each(|object| pin(jni, object)))
     })
-}
-
-/// Whether the collector lists no garbage at all.
-pub fn is_hidden(env: &Env) -> bool {
-    HotSpot::of(env).is_some_and(|hotspot| !hotspot.shows_garbage())
 }
