@@ -173,7 +173,8 @@ fn remedy(blind_spot: &BlindSpot) -> &'static str {
              JDK 8 to 25"
         }
         BlindSpot::CompiledFrames => {
-            "; for a set with a budget, JDK 16 and later deoptimise those methods if max-pause and max-memory allow it"
+            "; use walker=direct with G1, Parallel or Serial, raise max-pause and max-memory (JDK 16 and later), or \
+             run with -XX:-DoEscapeAnalysis"
         }
         BlindSpot::VirtualThreadFrames => ", which JDK 19 and 20 do not report; use JDK 21 or later",
         _ => "",

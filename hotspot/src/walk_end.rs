@@ -20,6 +20,7 @@ use crate::memory::Memory;
 pub struct WalkEnd {
     objects: ObjectLayout,
     classes: ClassLayout,
+    layout_helper: usize,
     bottom: Option<usize>,
     /// While the last bottom is being visited, the number of its references that are still to come.
     references_left: Option<usize>,
@@ -34,6 +35,7 @@ impl WalkEnd {
         Some(Self {
             objects: ObjectLayout::of(hotspot)?,
             classes: ClassLayout::of(hotspot)?,
+            layout_helper: hotspot.offset("Klass", "_layout_helper", &["jint"])?,
             bottom: None,
             references_left: None,
             first_from_frames: None,
@@ -82,7 +84,8 @@ impl WalkEnd {
             let fields = fields.filter(|field| !field.is_static && is_reference(field.letter));
             fields.map(|field| object + field.offset).filter(is_set).count()
         } else if is_reference(memory.u8(name + 1)) {
-            let first = object + (objects.array_length + 4).next_multiple_of(objects.width());
+            // The layout helper of an array class has the size of the header.
+            let first = object + (memory.u32(klass + self.layout_helper) >> 16 & 0xff);
             let slots =
                 (0..memory.u32(object + objects.array_length)).map(|index| first + index * objects.width());
             slots.filter(is_set).count()

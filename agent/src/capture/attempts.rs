@@ -13,8 +13,9 @@ use super::fork::{self, Occasion};
 use super::request::{Answer, Answered, Attempt, Capture, Request};
 use super::{deoptimisation, direct, jvmti};
 
-/// How many forked copies may crash or hang in one capture before it stops forking.
-const MOST_LOST_COPIES: usize = 2;
+/// A capture stops forking when so many of its copies have crashed or been killed, or so many have hung.
+const MOST_ENDED_COPIES: usize = 2;
+const MOST_HUNG_COPIES: usize = 3;
 
 /// What the user has asked for.
 #[derive(Clone, Copy)]
@@ -33,13 +34,14 @@ pub fn capture(
     origin: &mut Origin,
     analyse: &(dyn Fn(&Origin, Capture) -> Result<Answer, Failure> + Sync),
 ) -> Result<Answered, Failure> {
-    let mut attempts = Attempts { choices, origin, is_direct: true, lost_copies: 0 };
+    let mut attempts = Attempts { choices, origin, is_direct: true, ended_copies: 0, hung_copies: 0 };
     match (choices.walker, DirectWalker::of(env)) {
         (Walker::Jvmti, _) => attempts.use_jvmti(None),
         (_, Err(reason)) => attempts.recover(reason.into())?,
         (_, Ok(_)) => {}
     }
-    deoptimisation::check_if_unavoidable(env, jni, request.limits)?;
+    let must_be_short = choices.snapshot == SnapshotMode::On;
+    deoptimisation::check_if_unavoidable(env, jni, request.limits, must_be_short)?;
     let first = attempts.run(env, jni, request, Deoptimise::IfUnavoidable, analyse)?;
     let can_deoptimise = JvmFacts::of(env).can_deoptimise();
     let frames = match first.gap {
@@ -47,13 +49,15 @@ pub fn capture(
         Some(Gap::InFrames(frames)) => Some(frames),
         Some(Gap::Lasting) | None => return Ok(first),
     };
-    let may_settle =
-        |jni| !can_deoptimise || deoptimisation::check_cost(env, jni, frames, request.limits).is_ok();
+    let may_settle = |jni| {
+        !can_deoptimise || deoptimisation::check_cost(env, jni, frames, request.limits, must_be_short).is_ok()
+    };
     if !has_doubtful_pass(&first.answer.findings.report) || !may_settle(jni) {
         return Ok(first);
     }
-    drop(first);
-    attempts.run(env, jni, request, Deoptimise::Yes, analyse)
+    request.limits.renew_memory();
+    // The first answer may have sets that fail, which is worth more than no answer.
+    Ok(attempts.run(env, jni, request, Deoptimise::Yes, analyse).unwrap_or(first))
 }
 
 /// Whether a set would have passed but for references that were not seen.
@@ -66,7 +70,8 @@ struct Attempts<'a> {
     /// Once it has a reason for reading in place, no attempt forks.
     origin: &'a mut Origin,
     is_direct: bool,
-    lost_copies: usize,
+    ended_copies: usize,
+    hung_copies: usize,
 }
 
 impl Attempts<'_> {
@@ -97,6 +102,7 @@ impl Attempts<'_> {
                 Ok(answered) => return Ok(answered),
                 Err(failure) => self.recover(failure)?,
             }
+            request.limits.renew_memory();
         }
     }
 
@@ -107,10 +113,11 @@ impl Attempts<'_> {
             Failure::Unsupported(reason) if self.choices.walker == Walker::Auto => {
                 self.use_jvmti(Some(reason))
             }
-            Failure::Copy(CopyFault::Ended(_) | CopyFault::Hung)
-                if self.lost_copies + 1 < MOST_LOST_COPIES =>
-            {
-                self.lost_copies += 1;
+            Failure::Copy(CopyFault::Hung) if self.hung_copies + 1 < MOST_HUNG_COPIES => {
+                self.hung_copies += 1
+            }
+            Failure::Copy(CopyFault::Ended(_)) if self.ended_copies + 1 < MOST_ENDED_COPIES => {
+                self.ended_copies += 1
             }
             // What has crashed the copy twice could crash the JVM, and what has killed it could kill the JVM.
             Failure::Copy(CopyFault::Ended(_)) => return Err(failure),

@@ -16,8 +16,6 @@ pub struct Frames {
     pub has_optimised_away: bool,
     /// The same in the stack chunks of virtual threads.
     pub has_that_of_chunks: bool,
-    /// It has the operands and constants of all compiled frames.
-    pub has_operands: bool,
     /// It has the frames of all continuations.
     pub has_continuations: bool,
     pub gap: Option<Gap>,
@@ -59,7 +57,7 @@ impl JvmFacts {
         let references = [
             (true, BlindSpot::JvmHandles),
             (true, BlindSpot::UnusedLocks),
-            (!frames.has_operands && version <= 8, BlindSpot::CompiledOperands),
+            (version <= 8, BlindSpot::CompiledOperands),
             (!has_optimised_away, BlindSpot::OptimisedAwayObjects),
             (frames.gap.is_some(), BlindSpot::CompiledFrames),
             (!frames.has_continuations && version >= 19, BlindSpot::Continuations),

@@ -101,7 +101,6 @@ impl Completion<'_> {
         let frames = Frames {
             has_optimised_away: frames_read || (asked_jvm && self.facts.can_deoptimise()),
             has_that_of_chunks: continuations_read,
-            has_operands: frames_read,
             has_continuations: continuations_read,
             gap: (!frames_read && !asked_jvm).then_some(Gap::Unread),
         };

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use heapsets_analysis::memory::MemoryLimit;
 use heapsets_bindings::{Flow, time_paused};
 use heapsets_engine::heap::GraphFull;
+use parking_lot::Mutex;
 
 use super::cancellation::Cancellation;
 use super::failure::Failure;
@@ -18,15 +19,29 @@ const CANCELLATION_PERIOD: Duration = Duration::from_millis(20);
 /// What one capture, or the closing of one generation, may cost over all its pauses.
 pub struct Limits {
     max_pause: Option<Duration>,
-    pub memory: MemoryLimit,
+    max_memory: Option<u64>,
+    memory: Mutex<MemoryLimit>,
     cancellation: Cancellation,
     paused_before: Duration,
 }
 
 impl Limits {
     pub fn new(max_pause: Option<Duration>, max_memory: Option<u64>, cancellation: Cancellation) -> Self {
-        let memory = MemoryLimit::new(max_memory, heapsets_os::memory_left::bytes());
-        Self { max_pause, memory, cancellation, paused_before: time_paused() }
+        let memory = MemoryLimit::new(max_memory, heapsets_os::memory_left::bytes()).into();
+        Self { max_pause, max_memory, memory, cancellation, paused_before: time_paused() }
+    }
+
+    pub fn memory(&self) -> MemoryLimit {
+        *self.memory.lock()
+    }
+
+    /// Before another attempt: the program may have taken memory since the first.
+    pub fn renew_memory(&self) {
+        *self.memory.lock() = MemoryLimit::new(self.max_memory, heapsets_os::memory_left::bytes());
+    }
+
+    pub fn has_max_pause(&self) -> bool {
+        self.max_pause.is_some()
     }
 
     pub fn paused(&self) -> Duration {
@@ -34,7 +49,7 @@ impl Limits {
     }
 
     pub fn check_memory(&self, bytes: u64) -> Result<(), Failure> {
-        self.memory.check(bytes).map_err(|shortage| shortage.so_far().into())
+        self.memory().check(bytes).map_err(|shortage| shortage.so_far().into())
     }
 
     /// Fails if the pauses so far, with one `more`, are over the limit.

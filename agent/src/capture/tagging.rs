@@ -81,7 +81,7 @@ impl Tagger<'_> {
     /// A scan of the heap finds every object, however it is held. It cannot be used for the classes of
     /// fillers, so where real objects share those, a walk from the roots finds them.
     pub fn tag_all(&self, jni: &mut Jni<'_>, number: Tag, limits: &Limits) -> Result<(), Failure> {
-        deoptimisation::check_if_unavoidable(self.env, jni, limits)?;
+        deoptimisation::check_if_unavoidable(self.env, jni, limits, false)?;
         if *self.tracked == Tracked::All {
             self.refuse_large_heap(limits)?;
         }

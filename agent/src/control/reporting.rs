@@ -66,13 +66,14 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         sets: &settings.sets,
         paths: settings.paths,
         retainers: settings.retainers || settings.outputs.iter().any(|output| output.format == Format::Html),
-        memory_limit: limits.memory,
+        memory_limit: limits.memory(),
     };
     let analyse = |origin: &Origin, Capture { snapshot, known }| {
         let snapshot = SnapshotBuilder { caller: caller.describe(&known)?, ..snapshot }.build()?;
         capture::inject_panic("analysis");
         limits.check_cancellation()?;
-        let findings = analysis::report(origin, &snapshot, &query)?;
+        let findings =
+            analysis::report(origin, &snapshot, &Query { memory_limit: limits.memory(), ..query })?;
         let candidates = try_collect(caller.ids_with(Role::Candidate, &known))?;
         let first = query.sets.first().filter(|_| candidates.iter().any(Option::is_some));
         let members = first.map(|set| analysis::members_among(&snapshot, set, &candidates)).transpose()?;

@@ -140,7 +140,7 @@ pub enum Walker {
 /// Whether the heap is read in a forked copy of the JVM, or in place while the program is paused.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum SnapshotMode {
-    /// In a copy where that is safe and pays.
+    /// In a copy where that is safe and worth it.
     #[default]
     Auto,
     /// In a copy, or not at all.

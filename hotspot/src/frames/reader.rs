@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use heapsets_bindings::{Env, Safepoint};
 use rustc_hash::FxHashMap;
 
+use super::contents::Role;
 use super::offsets::FrameLayout;
 use super::reading::push;
 use super::sites::Sites;
@@ -28,6 +29,8 @@ pub struct OptimisedFrames {
     /// All that their oop maps list, whether the JVM reports it or not. Those of one thread are together, and its
     /// newest frame comes first.
     pub references: Vec<FrameReference>,
+    /// The methods of all frames, optimised or not, each with the class object of its class.
+    pub running: Vec<FrameReference>,
 }
 
 /// A reference from a frame. The addresses are like those of [`Addresses`](crate::heap_walk::Addresses).
@@ -66,14 +69,17 @@ impl FrameReader {
         let (mut found, mut names) = (OptimisedFrames::default(), FxHashMap::<_, Arc<str>>::default());
         for_each_stack(&memory, &mut sites, |sites, stack| {
             found.count += stack.contents.optimised_frames;
-            stack.items().filter(|(_, item)| item.is_in_optimised_frame).try_for_each(|(thread, item)| {
+            for (thread, item) in stack.items() {
+                let list = match item.role {
+                    Role::Class | Role::ClassOfOpenFrame => &mut found.running,
+                    _ if item.is_in_optimised_frame => &mut found.references,
+                    _ => continue,
+                };
                 let name =
                     names.entry(item.method).or_insert_with(|| sites.method(item.method).full_name().into());
-                push(
-                    &mut found.references,
-                    FrameReference { thread, object: item.object, method: name.clone() },
-                )
-            })
+                push(list, FrameReference { thread, object: item.object, method: name.clone() })?;
+            }
+            Some(())
         })?;
         Some(found)
     }

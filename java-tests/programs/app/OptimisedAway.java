@@ -54,10 +54,15 @@ public final class OptimisedAway {
             call();
             spin();
             forget();
+            opaqueDescend(1);
         }
         Turns.serve(order -> {
             if (order.equals("oracle")) {
                 return survivors();
+            }
+            if (order.equals("unwatch")) {
+                CONTENTS.forEach(WeakReference::clear);
+                return "done";
             }
             start(order);
             return "done";
@@ -90,6 +95,14 @@ public final class OptimisedAway {
         opaqueStop();
     }
 
+    static void opaqueDescend(int depth) {
+        if (depth > 0) {
+            opaqueDescend(depth - 1);
+        } else {
+            opaqueStop();
+        }
+    }
+
     static Object opaqueTake() {
         return next;
     }
@@ -105,6 +118,8 @@ public final class OptimisedAway {
         if (kind.equals("Blocked")) {
             offer(new OfBlocked());
             awaitParked(daemon(OptimisedAway::call));
+        } else if (kind.equals("Deep")) {
+            awaitParked(daemon(() -> opaqueDescend(1000)));
         } else if (kind.equals("DeadSlot")) {
             offer(new OfDeadSlot());
             awaitParked(daemon(OptimisedAway::forget));

@@ -5,6 +5,7 @@ use std::process::Command;
 use heapsets_formats::report::{Code, Report, Verdict};
 use heapsets_java_tests::*;
 use heapsets_os::libraries::file_name;
+use tempfile::TempDir;
 
 use crate::held_copy::newest_jdk;
 
@@ -51,15 +52,36 @@ fn a_heap_in_shared_memory_is_never_forked() {
     }
 }
 
+/// A shop with one of the libraries of programs/preloaded, which is compiled into `folder`.
+fn shop_with(library: &str, folder: &TempDir) -> Launch {
+    let file = folder.path().join(file_name(library));
+    let mut compiler = Command::new("cc");
+    compiler.args(["-Wall", "-Werror", "-shared", "-fPIC", "-pthread", "-o"]).arg(&file);
+    compiler.arg(repository().join(format!("java-tests/programs/preloaded/{library}.c")));
+    assert!(compiler.status().unwrap().success());
+    newest_jdk().launch("Shop").env("LD_PRELOAD", &file.to_string_lossy())
+}
+
 #[test]
 fn the_system_may_refuse_to_fork() {
-    let folder = tempfile::tempdir().unwrap();
-    let library = folder.path().join(file_name("no_fork"));
-    let mut compiler = Command::new("cc");
-    compiler.args(["-Wall", "-Werror", "-shared", "-fPIC", "-o"]).arg(&library);
-    assert!(
-        compiler.arg(repository().join("java-tests/programs/launcher/no_fork.c")).status().unwrap().success()
-    );
-    let launch = newest_jdk().launch("Shop").env("LD_PRELOAD", &library.to_string_lossy());
-    check_no_fork(launch, "the system refused to fork");
+    let folder = TempDir::new().unwrap();
+    check_no_fork(shop_with("no_fork", &folder), "the system refused to fork");
+}
+
+#[test]
+fn native_libraries_hear_nothing_of_the_fork() {
+    let folder = TempDir::new().unwrap();
+    let mut jvm = shop_with("fork_handlers", &folder).start();
+    assert!(jvm.dump_with(SESSIONS, "").snapshot);
+    jvm.finish();
+}
+
+/// The analysis of a large heap starts a thread. That must not free the stack of the thread that has asked.
+#[test]
+fn the_copy_can_start_threads_in_a_jvm_that_has_many() {
+    let mut jvm = newest_jdk().launch("Shop").start();
+    ["chain 600000", "add 100"].iter().chain(&["thread"; 100]).for_each(|order| jvm.order(order));
+    let report = jvm.dump_with(&objects("Shop$Link"), "retainers");
+    assert_eq!((report.snapshot, report.counts(), report.retainers.is_some()), (true, vec![600_000], true));
+    jvm.finish();
 }

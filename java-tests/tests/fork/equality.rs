@@ -4,7 +4,7 @@ use heapsets_formats::options::Format;
 use heapsets_formats::report::Report;
 use heapsets_java_tests::*;
 
-fn check(jdk: &'static Jdk, collector: &str) {
+fn check(jdk: &'static Jdk, flags: &str) {
     let xml = sets([
         objects("*"),
         objects("RandomHeap$Node"),
@@ -13,7 +13,7 @@ fn check(jdk: &'static Jdk, collector: &str) {
         "<retained-objects><objects class='java.util.Map'/></retained-objects>".to_owned(),
     ]);
     // Without the JIT, nothing changes between the captures.
-    let mut jvm = jdk.launch("RandomHeap").flags(collector).flags("-Xint").start();
+    let mut jvm = jdk.launch("RandomHeap").flags(flags).flags("-Xint").start();
     jvm.order("1");
     jvm.ask("oracle");
     for walker in ["auto", "jvmti"].into_iter().skip(usize::from(jvm.moves_concurrently)) {
@@ -36,7 +36,7 @@ fn check(jdk: &'static Jdk, collector: &str) {
         assert!(in_place.counts()[1] > 20 && !in_place.sets[2].paths[0].loaders.is_empty());
         assert!(
             content(&in_place) == content(&forked),
-            "JDK {} {collector}:\n{}\n{}",
+            "JDK {} {flags}:\n{}\n{}",
             jdk.version,
             in_place.render(Format::Text),
             forked.render(Format::Text)
@@ -50,6 +50,21 @@ fn on_each_jdk_and_collector_that_forks() {
     for jdk in jdks() {
         for collector in jdk.collectors().into_iter().filter(|&collector| collector != "-XX:+UseZGC") {
             check(jdk, collector);
+        }
+    }
+}
+
+/// The first thread's objects are the last that the JVM visits, and the copy has to know when that is over.
+#[test]
+fn the_last_element_of_the_last_array_is_seen() {
+    for jdk in jdks() {
+        for flags in ["", "-XX:-UseCompressedOops", "-XX:-UseCompressedClassPointers"] {
+            // JDK 25 says that the last flag is deprecated.
+            let mut jvm =
+                jdk.launch("LastVisited").flags("-XX:-PrintWarnings -Xshare:off").flags(flags).start();
+            let report = jvm.dump_with(&objects("LastVisited$Leak"), "walker=jvmti,snapshot=on");
+            assert_eq!((report.snapshot, report.scopes()), (true, vec![1, 0, 0, 0]), "{flags}");
+            jvm.finish();
         }
     }
 }

@@ -169,6 +169,15 @@ fn the_copy_is_ended_before_the_container_is_full_and_not_made_in_a_full_one() {
     assert_inconclusive(&dump.report(), "little memory was left");
     assert!(is_gone(copy));
 
+    // The walk in place gets half of what is left by then, which is too little for this heap.
+    pretend_memory_in_use(jvm.pid(), 4000 * MB).unwrap();
+    jvm.order("chain 1000000");
+    let dump = HeldDump::start(&jvm, "walk", "");
+    dump.next_copy();
+    pretend_memory_in_use(jvm.pid(), limit - 40 * MB).unwrap();
+    assert_inconclusive(&dump.report(), "it needs more than 20.0 MB");
+    jvm.order("release");
+
     assert_eq!(jvm.load("dump,out=r.json"), 0);
     let report = jvm.report("r.json");
     assert!(!report.snapshot && report.notes[0].contains("and there is 40.0 MB"), "{:?}", report.notes);

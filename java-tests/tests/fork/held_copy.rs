@@ -2,7 +2,7 @@
 
 use std::fs::{read_to_string, remove_file};
 use std::path::PathBuf;
-use std::sync::mpsc::channel;
+use std::sync::mpsc::{Receiver, channel};
 use std::thread::JoinHandle;
 
 use heapsets_formats::report::Report;
@@ -26,6 +26,7 @@ pub fn shop() -> Launch {
 /// A dump that is under way, each of whose copies stops at one stage.
 pub struct HeldDump {
     pipe: PathBuf,
+    copies: Receiver<String>,
     dump: JoinHandle<i32>,
 }
 
@@ -37,14 +38,17 @@ impl HeldDump {
     pub fn of_options(jvm: &Jvm, stage: &str, options: String) -> Self {
         let (pid, pipe) = (jvm.pid(), jvm.path(stage));
         mkfifoat(CWD, &pipe, Mode::RWXU).unwrap();
-        Self { pipe, dump: std::thread::spawn(move || load_into(pid, &options)) }
+        let (listened, (sender, copies)) = (pipe.clone(), channel());
+        // A copy waits until the pipe is open, so someone must always be listening.
+        std::thread::spawn(
+            move || while read_to_string(&listened).is_ok_and(|id| sender.send(id).is_ok()) {},
+        );
+        Self { pipe, copies, dump: std::thread::spawn(move || load_into(pid, &options)) }
     }
 
     /// Waits until the next copy has come to the stage, and gives its process id.
     pub fn next_copy(&self) -> u32 {
-        let (pipe, (sender, receiver)) = (self.pipe.clone(), channel());
-        std::thread::spawn(move || sender.send(read_to_string(pipe).unwrap()));
-        receiver.recv_timeout(PATIENCE).expect("there is another copy").parse().unwrap()
+        self.copies.recv_timeout(PATIENCE).expect("there is another copy").parse().unwrap()
     }
 
     /// Lets the copy go on, and waits for the report.

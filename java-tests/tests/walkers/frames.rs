@@ -1,5 +1,6 @@
 //! What only the collector's view of a frame shows: the fields of objects that the JIT has optimised away.
 
+use heapsets_formats::report::{Code, Verdict};
 use heapsets_java_tests::*;
 
 /// The JIT compiles the program's methods while it warms them up, and with its optimising compiler only.
@@ -40,6 +41,81 @@ fn what_an_optimised_away_object_holds_is_strong_and_a_dead_slot_holds_nothing()
     for jdk in jdks() {
         check(jdk, "-XX:+UseG1GC");
         check(jdk, "-XX:+UseSerialGC -XX:-UseCompressedOops");
+    }
+}
+
+const NO_CONTENTS: &str = "<set name='contents' max-objects='0'><objects class='OptimisedAway$Of*'/></set>";
+
+/// A JVM in which nothing but an optimised-away object leads to one content, not even a weak reference.
+fn with_unwatched_content(launch: Launch) -> Jvm {
+    let mut jvm = launch.flags(COMPILED).flags("-Xlog:safepoint:file=safepoints").start();
+    ["Blocked", "unwatch"].iter().for_each(|order| jvm.order(order));
+    let histogram = jvm.attach("inspectheap", ["-live", "", ""]);
+    assert!(histogram.contains("$OfBlocked") && !histogram.contains("$Box"), "{histogram}");
+    jvm
+}
+
+fn has_deoptimised(jvm: &Jvm) -> bool {
+    jvm.read("safepoints").contains("DeoptimizeFrame")
+}
+
+#[test]
+fn each_walker_gives_the_same_in_a_copy_and_in_place_and_deoptimises_nothing() {
+    for jdk in jdks_since(11) {
+        let mut jvm =
+            jdk.launch("OptimisedAway").flags(COMPILED).flags("-Xlog:safepoint:file=safepoints").start();
+        let kinds = &["Blocked", "Virtual"][..if jdk.version >= 21 { 2 } else { 1 }];
+        kinds.iter().for_each(|kind| jvm.order(kind));
+        for walker in ["direct", "jvmti"] {
+            let [forked, in_place] = ["on", "off"]
+                .map(|mode| jvm.dump_with(NO_CONTENTS, &format!("walker={walker},snapshot={mode}")));
+            assert_eq!((forked.scopes(), &forked.sets), (vec![kinds.len() as u64, 0, 0, 0], &in_place.sets));
+        }
+        assert_eq!(jvm.load("generation=next,generations=*"), 0);
+        assert!(!has_deoptimised(&jvm));
+        assert_eq!(jvm.ask("oracle").split(' ').count(), kinds.len());
+        jvm.finish();
+    }
+}
+
+#[test]
+fn what_the_jvmti_walker_cannot_reach_is_settled_by_deoptimising_if_the_limits_allow() {
+    for jdk in jdks_since(17) {
+        let mut jvm = with_unwatched_content(jdk.launch("OptimisedAway"));
+        assert_eq!(jvm.dump_with(NO_CONTENTS, "walker=direct").only().verdict, Verdict::Fail);
+        // With no budget there is no verdict to settle.
+        let report = jvm.dump_with(&objects("OptimisedAway$Of*"), "walker=jvmti");
+        assert!(
+            report.diagnostics.iter().any(|it| it.code == Code::ReferencesUnseen) && !has_deoptimised(&jvm)
+        );
+
+        // The estimate for these frames is over the limit.
+        jvm.order("Deep");
+        let report = jvm.dump_with(NO_CONTENTS, "walker=jvmti,max-memory=20M");
+        assert_eq!((report.only().verdict, has_deoptimised(&jvm)), (Verdict::Inconclusive, false));
+
+        let report = jvm.dump_with(NO_CONTENTS, "walker=jvmti");
+        assert_eq!(
+            (report.only().verdict, report.counts(), has_deoptimised(&jvm)),
+            (Verdict::Fail, vec![1], true)
+        );
+        jvm.finish();
+    }
+}
+
+#[test]
+fn where_deoptimising_cannot_be_skipped_it_is_held_against_the_limits_first() {
+    for jdk in jdks_since(17) {
+        let agent = format!("-agentpath:{}=", debug_library().display());
+        let launch = jdk.launch("OptimisedAway").flag(&agent).env("HEAPSETS_PRETEND", "hides-filter");
+        let mut jvm = with_unwatched_content(launch.file("s.xml", NO_CONTENTS));
+        assert_eq!(jvm.load("dump,sets=s.xml,out=r.json,max-pause=1ms"), 2);
+        assert!(!has_deoptimised(&jvm) && !jvm.read("safepoints").contains("HeapWalk"));
+        assert_eq!(
+            (jvm.dump_with(NO_CONTENTS, "").only().verdict, has_deoptimised(&jvm)),
+            (Verdict::Fail, true)
+        );
+        jvm.finish();
     }
 }
 

@@ -19,7 +19,7 @@ fn check(collector: &str, captures: usize, modes: &[&str]) {
         let launch =
             jdk.launch("Bustle").flags(collector).flags(flags).file("s.xml", objects("Bustle$Steady"));
         let mut jvm = launch.agent("sets=s.xml,out=r.json,on=signal").start();
-        let (mut warm, mut direct) = ((0, 0), 0);
+        let (mut warm, mut direct, mut retries) = ((0, 0), 0, 0);
         let state =
             |jvm: &mut Jvm| (jvm.ask("unloaded").parse::<u64>().unwrap(), jvm.memory(Memory::Resident));
         for capture in 0..captures {
@@ -29,12 +29,14 @@ fn check(collector: &str, captures: usize, modes: &[&str]) {
             let report = jvm.report("r.json");
             assert_eq!((report.scopes(), &report.warnings), (vec![100, 0, 0, 0], &vec![]));
             assert_eq!(report.snapshot, mode == "on");
+            retries += usize::from(mode == "on" && report.total_ms > 1000.0);
             direct += usize::from(report.walker == "direct");
             if capture == WARM_UP {
                 warm = state(&mut jvm);
             }
         }
         let (unloaded, resident) = state(&mut jvm);
+        eprintln!("JDK {}: {retries} forked captures took over a second, as after a hang", jdk.version);
         assert_eq!(direct, captures);
         assert!(
             unloaded > warm.0 + 100,

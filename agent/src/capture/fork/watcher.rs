@@ -16,6 +16,8 @@ const PERIOD: Duration = Duration::from_millis(10);
 /// A copy hangs if it makes no progress for so many looks, which is five seconds. They are counted and not timed,
 /// so that it does no harm if the whole container is frozen for a while.
 const PATIENCE: u32 = 500;
+/// The same for a walk that is found asleep.
+const PATIENCE_WITH_SLEEP: u32 = 100;
 /// The copy is ended when only this share is left of the memory that was free at the fork.
 const RESERVE_SHARE: u64 = 4;
 
@@ -83,7 +85,7 @@ impl<'a> Watcher<'a> {
         result.map_err(|error| match error {
             CopyError::Unsupported(reason) => Failure::Unsupported(reason),
             CopyError::Memory(bytes) => {
-                MemoryShortage { limit: self.limits.memory, need: Need::AtLeast(bytes) }.into()
+                MemoryShortage { limit: self.limits.memory(), need: Need::AtLeast(bytes) }.into()
             }
             CopyError::Failed(text) => Failure::InCopy(text),
             // It is reported like a panic that has happened here.
@@ -116,6 +118,10 @@ impl<'a> Watcher<'a> {
         match self.touched_at_fork {
             // During the walk only messages show progress, because HotSpot may spin on a lock.
             Some(before) => {
+                // A walk has nothing to wait for, but a lock that will never be released.
+                if self.idle_looks > PATIENCE_WITH_SLEEP && self.child.is_asleep() {
+                    return Err(CopyFault::Hung.into());
+                }
                 let copied = touched_bytes() - before;
                 self.limits.check_memory(self.copy_bytes + copied).map_err(|_| CopyFault::TooMuchCopied)?;
             }

@@ -23,6 +23,8 @@ pub struct OptimisedAway {
     are_restored: bool,
     /// Whether it could be asked to.
     can_be_restored: bool,
+    /// Whether the running methods are to come from the frames too, because the JVM is not asked for them.
+    pub finds_running_methods: bool,
     has_read_stacks: bool,
     stacks: Option<OptimisedFrames>,
     chunks: Option<ChunkReader>,
@@ -32,12 +34,13 @@ pub struct OptimisedAway {
 }
 
 impl OptimisedAway {
-    pub fn new(env: &Env, deoptimise: Deoptimise) -> Self {
+    pub fn new(env: &Env, deoptimise: Deoptimise, is_forked: bool) -> Self {
         let (reader, can_be_restored) = (FrameReader::of(env), JvmFacts::of(env).can_deoptimise());
         Self {
             reader,
             are_restored: can_be_restored && deoptimise == Deoptimise::Yes,
             can_be_restored,
+            finds_running_methods: is_forked && reader.is_some() && deoptimise != Deoptimise::Yes,
             has_read_stacks: false,
             stacks: None,
             chunks: None,
@@ -74,14 +77,14 @@ impl OptimisedAway {
         links: &mut Links,
     ) -> Result<Frames, GraphFull> {
         let mut by_method = FxHashMap::default();
-        let mut link_of = |method: Arc<str>| {
-            let link =
-                |method: &Arc<str>| Link { name: Some(method.to_string()), ..Link::of_kind(LinkKind::Local) };
-            *by_method.entry(method).or_insert_with_key(|method| links.add(link(method)))
+        let mut link_of = |kind: LinkKind, method: Arc<str>| {
+            let link = |method: &Arc<str>| Link { name: Some(method.to_string()), ..Link::of_kind(kind) };
+            *by_method.entry((kind, method)).or_insert_with_key(|(_, method)| links.add(link(method)))
         };
-        let mut gap = (self.stacks.is_none() && self.can_be_restored).then_some(Gap::Unread);
+        let mut gap = (self.stacks.is_none() && (self.can_be_restored || self.finds_running_methods))
+            .then_some(Gap::Unread);
         let has_read_stacks = self.stacks.is_some();
-        let OptimisedFrames { count, references } = self.stacks.take().unwrap_or_default();
+        let OptimisedFrames { count, references, running } = self.stacks.take().unwrap_or_default();
         let mut known = FxHashSet::default();
         known.try_reserve(roots.len() + references.len())?;
         known.extend(roots.iter().filter_map(|root| match root.kind {
@@ -92,18 +95,34 @@ impl OptimisedAway {
         for FrameReference { thread, object, method } in references {
             match (ids.get(thread), ids.get(object)) {
                 (Some(thread), Some(object)) if known.insert((thread, object)) => {
-                    roots.push(Root { object, kind: RootKind::Frame { thread, link: link_of(method) } });
+                    roots.push(Root {
+                        object,
+                        kind: RootKind::Frame { thread, link: link_of(LinkKind::Local, method) },
+                    });
                 }
                 (Some(_), None) if self.can_be_restored => gap = Some(Gap::InFrames(count)),
                 (Some(_), None) => gap = Some(Gap::Lasting),
                 _ => {}
             }
         }
+        for FrameReference { thread, object, method } in
+            running.into_iter().filter(|_| self.finds_running_methods)
+        {
+            match (ids.get(thread), ids.get(object)) {
+                (Some(thread), Some(to)) => {
+                    graph.add_edge(thread, Edge { to, link: link_of(LinkKind::RunningMethod, method) })?
+                }
+                (Some(_), None) => gap = gap.or(Some(Gap::Unread)),
+                (None, _) => {}
+            }
+        }
         gap = gap.filter(|_| !self.are_restored);
         self.chunks = None;
         for FrameReference { thread: chunk, object, method } in std::mem::take(&mut self.in_chunks) {
             match ids.get(chunk).zip(ids.get(object)) {
-                Some((chunk, to)) => graph.add_edge(chunk, Edge { to, link: link_of(method) })?,
+                Some((chunk, to)) => {
+                    graph.add_edge(chunk, Edge { to, link: link_of(LinkKind::Local, method) })?
+                }
                 None => gap = Some(Gap::Lasting),
             }
         }

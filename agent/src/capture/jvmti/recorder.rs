@@ -34,6 +34,8 @@ pub struct Recorder {
     has_roots: bool,
     /// The latest root that may be a thread, whose frames follow it.
     thread: Option<ObjectId>,
+    /// The thread whose frames are being reported, and what they have held so far.
+    current_stack: (Option<ObjectId>, FxHashSet<(ObjectId, LinkId)>),
     /// The number of objects that have a tag.
     pub tagged: u64,
     /// Whether objects that nobody looks up after the walk go without a tag.
@@ -57,6 +59,7 @@ impl Recorder {
             frames: Frames::default(),
             has_roots: false,
             thread: None,
+            current_stack: Default::default(),
             tagged: 0,
             addresses: AddressTable::default(),
             lacked_addresses: false,
@@ -185,8 +188,8 @@ impl Recorder {
 
     fn edge(&mut self, holder: ObjectId, source: Source, to: ObjectId) -> Result<(), GraphFull> {
         if let Some((method, kind)) = source.frame() {
-            let link = self.frame(holder, method, kind)?;
-            return self.graph.add_edge(holder, Edge { to, link });
+            let link = self.frame(holder, method, kind, to)?;
+            return link.map_or(Ok(()), |link| self.graph.add_edge(holder, Edge { to, link }));
         }
         let link = match source {
             Source::Class => {
@@ -207,7 +210,8 @@ impl Recorder {
     fn root(&mut self, source: Source, object: ObjectId) -> Result<(), GraphFull> {
         let kind = match (source.frame(), self.thread) {
             (Some((method, kind)), Some(thread)) => {
-                RootKind::Frame { thread, link: self.frame(thread, method, kind)? }
+                let Some(link) = self.frame(thread, method, kind, object)? else { return Ok(()) };
+                RootKind::Frame { thread, link }
             }
             _ => source.root_kind(),
         };
@@ -219,14 +223,25 @@ impl Recorder {
         Ok(())
     }
 
+    /// The link for a reference from a frame. Gives `None` for a repeat: the JVM reports the constants of compiled
+    /// code once for each of its frames.
     fn frame(
         &mut self,
         thread: ObjectId,
         method: Option<Method>,
         kind: LinkKind,
-    ) -> Result<LinkId, GraphFull> {
+        to: ObjectId,
+    ) -> Result<Option<LinkId>, GraphFull> {
+        let (link, (current, held)) = (self.links.frame(kind, method), &mut self.current_stack);
+        if current.replace(thread) != Some(thread) {
+            *held = FxHashSet::default();
+        }
+        held.try_reserve(1)?;
+        if !held.insert((to, link)) {
+            return Ok(None);
+        }
         self.running.try_reserve(1)?;
         self.running.extend(method.map(|method| (thread, method)));
-        Ok(self.links.frame(kind, method))
+        Ok(Some(link))
     }
 }

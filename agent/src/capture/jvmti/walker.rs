@@ -40,11 +40,13 @@ pub fn capture(
         let env = Env::new(vm, &[Capability::TagObjects])?;
         // On JDK 8 every new exception is a new unreported reference.
         let by_address = attempt.fork.is_some() || (number < TRIES_BY_ADDRESS && env.java_version() > 8);
+        let optimised_away = OptimisedAway::new(&env, attempt.deoptimise, attempt.fork.is_some());
+        let asks_for_stacks = !optimised_away.finds_running_methods;
         let mut walker = Walker {
             env: &env,
             request,
             attempt,
-            recorder: Recorder::new(by_address, OptimisedAway::new(&env, attempt.deoptimise)),
+            recorder: Recorder::new(by_address, optimised_away),
             pins: Vec::new(),
             walked_pins: Vec::new(),
             kept_by_loaders: None,
@@ -54,7 +56,9 @@ pub fn capture(
         let known = request.pin_known(jni, |jni, object| walker.pin(jni, object))?;
         let readings = readings::before_walk(&env, jni, request, |jni, object| walker.pin(jni, object))?;
         jni.frame(|jni| walker.prepare(jni))?;
-        let mut threads = jni.frame(|jni| walker.read_stacks(jni))?;
+        // That is a pause of its own, which grows with the number of frames.
+        let mut threads =
+            if asks_for_stacks { jni.frame(|jni| walker.read_stacks(jni))? } else { HashMap::new() };
         match attempt.fork {
             Some(jvm) => threads.extend(walker.walk_in_copy(jvm)?),
             None => walker.walk()?,

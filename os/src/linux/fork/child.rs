@@ -18,6 +18,8 @@ use super::isolation::isolate;
 /// The exit status of a copy that could not be cut off from the original.
 const NOT_ISOLATED: i32 = 3;
 
+const NONE: usize = 0;
+
 /// What [`fork`] returns, once in each process.
 #[derive(Debug)]
 pub enum Forked {
@@ -46,23 +48,35 @@ pub enum Ending {
     Exited(i32),
     /// By the signal with this number.
     Signalled(i32),
-    /// The program collects the statuses of all children itself, or has told the system to discard them.
+    /// Something else in the process has collected its status.
     Unknown,
 }
 
 /// Makes a copy of this process.
 ///
+/// It asks the kernel itself, because the C library's `fork` can harm the original. That function waits for locks
+/// that the program's threads may hold, and runs other libraries' fork handlers, some of which stop their own threads.
+/// In the copy it also frees the stacks of all other threads, where the caller's data lies.
+///
+/// The price is that the copy hangs if it needs a lock that another thread had, such as one of `malloc`.
+///
+/// The copy's end sends no signal, and a program that waits for any of its children does not get this one.
+///
 /// # Safety
-/// The copy ends by [`Parent::exit`]. Until then it uses no descriptor and no shared mapping from before the fork.
+/// There is no [`obstacle`](super::obstacle). The copy ends by [`Parent::exit`]. Until then it uses no descriptor
+/// and no shared mapping from before the fork.
 pub unsafe fn fork() -> io::Result<Forked> {
     let ((reader, writer), parent) = (io::pipe()?, getpid());
     let (mut all, mut before) = (MaybeUninit::zeroed(), MaybeUninit::zeroed());
     // SAFETY: the calls fill and read those two sets. Signals are blocked so that the copy runs none of the
-    // original's handlers. The C library's `fork` leaves `malloc` usable in the copy.
+    // original's handlers. With no flags and no new stack, `clone` is a fork.
     let pid = unsafe {
         libc::sigfillset(all.as_mut_ptr());
         libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
-        let (pid, error) = (libc::fork(), io::Error::last_os_error());
+        let (pid, error) = (
+            libc::syscall(libc::SYS_clone, NONE, NONE, NONE, NONE, NONE) as libc::pid_t,
+            io::Error::last_os_error(),
+        );
         if pid == 0 {
             std::mem::forget(reader);
             return match catch_unwind(|| isolate(parent, writer.into())) {
@@ -99,9 +113,16 @@ impl Child {
         Some(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
     }
 
+    /// Whether its first thread waits for something, and not only for its turn on a processor.
+    pub fn is_asleep(&self) -> bool {
+        let status = std::fs::read(format!("/proc/{}/stat", self.pid.as_raw_pid())).unwrap_or_default();
+        // The state follows the name, which is in parentheses.
+        status.rsplit(|&byte| byte == b')').next().is_some_and(|rest| rest.starts_with(b" S"))
+    }
+
     /// Kills the copy unless it has ended, and waits until it is gone.
     pub fn end(&mut self) -> Ending {
-        // If the program has collected the status, the id may be another process's by now. So look before killing.
+        // If something else has collected the status, the id may be another process's by now. So look before killing.
         let ending = self.ending.or_else(|| self.wait(WaitOptions::NOHANG)).unwrap_or_else(|| {
             let _ = kill_process(self.pid, Signal::KILL);
             self.wait(WaitOptions::empty()).unwrap_or(Ending::Unknown)
@@ -110,6 +131,7 @@ impl Child {
     }
 
     fn wait(&self, options: WaitOptions) -> Option<Ending> {
+        let options = options | WaitOptions::from_bits_retain(libc::__WALL as u32);
         let Ok(changed) = rustix::io::retry_on_intr(|| waitpid(Some(self.pid), options)) else {
             return Some(Ending::Unknown);
         };

@@ -19,7 +19,9 @@ pub enum Obstacle {
     HugePagePool,
     /// The system would count the memory twice, and could then refuse the original more.
     StrictOvercommit,
-    /// None of the above can be ruled out.
+    /// The C library remembers the ids of the process or its threads, so the copy could signal the original.
+    CachedIds,
+    /// The first three cannot be ruled out.
     UnknownMappings,
 }
 
@@ -31,6 +33,7 @@ impl fmt::Display for Obstacle {
             Self::StrictOvercommit => {
                 "vm.overcommit_memory is 2, and the system has no room to count the JVM twice"
             }
+            Self::CachedIds => "it needs glibc 2.25 or later",
             Self::UnknownMappings => "the system does not show the JVM's memory mappings",
         })
     }
@@ -38,7 +41,23 @@ impl fmt::Display for Obstacle {
 
 /// What stands against a fork whose copy is to read `heap`.
 pub fn obstacle(heap: &Range<usize>) -> Option<Obstacle> {
+    if caches_ids() {
+        return Some(Obstacle::CachedIds);
+    }
     mappings::all().map_or(Some(Obstacle::UnknownMappings), |all| among(&all, heap, left_to_commit()))
+}
+
+#[cfg(target_env = "gnu")]
+fn caches_ids() -> bool {
+    // SAFETY: the function gives a constant string that ends in a zero.
+    let version = unsafe { std::ffi::CStr::from_ptr(libc::gnu_get_libc_version()) }.to_string_lossy();
+    let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+    numbers[..] < [2, 25][..]
+}
+
+#[cfg(not(target_env = "gnu"))]
+fn caches_ids() -> bool {
+    true
 }
 
 fn among(mappings: &[Mapping], heap: &Range<usize>, left_to_commit: Option<u64>) -> Option<Obstacle> {
