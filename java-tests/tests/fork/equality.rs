@@ -49,7 +49,8 @@ fn check(jdk: &'static Jdk, flags: &str) {
 fn on_each_jdk_and_collector_that_forks() {
     for jdk in jdks() {
         for collector in jdk.collectors().into_iter().filter(|&collector| collector != "-XX:+UseZGC") {
-            check(jdk, collector);
+            // On JDK 17, Parallel would otherwise damage this heap (JDK-8297499).
+            check(jdk, &format!("{collector} -XX:-ClassUnloading"));
         }
     }
 }
