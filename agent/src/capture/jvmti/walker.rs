@@ -56,9 +56,7 @@ pub fn capture(
         let known = request.pin_known(jni, |jni, object| walker.pin(jni, object))?;
         let readings = readings::before_walk(&env, jni, request, |jni, object| walker.pin(jni, object))?;
         jni.frame(|jni| walker.prepare(jni))?;
-        // That is a pause of its own, which grows with the number of frames.
-        let mut threads =
-            if asks_for_stacks { jni.frame(|jni| walker.read_stacks(jni))? } else { HashMap::new() };
+        let mut threads = jni.frame(|jni| walker.read_threads(jni, asks_for_stacks))?;
         match attempt.fork {
             Some(jvm) => threads.extend(walker.walk_in_copy(jvm)?),
             None => walker.walk()?,
@@ -128,10 +126,19 @@ impl Walker<'_> {
         .map(drop)
     }
 
-    /// A running method keeps its class, whatever its frame refers to. Returns the threads' names.
-    fn read_stacks(&mut self, jni: &Jni<'_>) -> Result<HashMap<ObjectId, String>, Failure> {
+    /// Pins the platform threads, and returns their names.
+    ///
+    /// A running method keeps its class, whatever its frame refers to. Asking for the stacks is a pause of its own,
+    /// which grows with the number of frames.
+    fn read_threads(
+        &mut self,
+        jni: &Jni<'_>,
+        with_stacks: bool,
+    ) -> Result<HashMap<ObjectId, String>, Failure> {
         let mut names = HashMap::new();
-        for (thread, methods) in self.env.stacks(jni)? {
+        let without_stacks =
+            || Ok(self.env.threads(jni)?.into_iter().map(|thread| (thread, Vec::new())).collect());
+        for (thread, methods) in if with_stacks { self.env.stacks(jni) } else { without_stacks() }? {
             let id = self.pin(jni, thread)?;
             self.recorder.running.extend(methods.into_iter().map(|method| (id, method)));
             names.extend(self.env.thread_name(jni, thread).ok().map(|name| (id, name)));
