@@ -27,11 +27,11 @@ fn check(jdk: &'static Jdk, flags: &str) {
                 report.unseen.clone(),
             )
         };
-        // The JDK's own threads tidy up after a collection. The heap is quiet once two reports in place agree.
-        let quiet = (0..10)
-            .map(|_| ["off", "on", "off"].map(capture))
-            .find(|[before, _, after]| content(before) == content(after));
-        let [in_place, forked, _] = quiet.expect("the heap becomes quiet");
+        // The JDK's own threads tidy up after a collection. The heap is quiet once two reports in place agree. Only
+        // every second capture is compared: JDK 11 gives out its handles, and so the roots, in two orders by turns.
+        let rounds = (0..10).map(|_| ["off", "off", "on", "off"].map(capture));
+        let mut quiet = rounds.filter(|[_, before, _, after]| content(before) == content(after));
+        let [in_place, _, forked, _] = quiet.next().expect("the heap becomes quiet");
         assert_eq!([in_place.snapshot, forked.snapshot], [false, true]);
         assert!(in_place.counts()[1] > 20 && !in_place.sets[2].paths[0].loaders.is_empty());
         assert!(
