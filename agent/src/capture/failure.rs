@@ -77,7 +77,7 @@ pub enum CopyFault {
     #[error("the forked copy was ended, because little memory was left")]
     LittleMemoryLeft,
     #[error(
-        "the forked copy was ended, because the program wrote to more memory than the limit leaves room to copy"
+        "the forked copy was ended, because it passed the memory limit together with the pages that had to be copied"
     )]
     TooMuchCopied,
     #[error("the answer of the forked copy cannot be read: {0}")]

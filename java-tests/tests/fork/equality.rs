@@ -1,8 +1,18 @@
 //! A report from a forked copy equals one that was made in place.
 
-use heapsets_formats::options::Format;
-use heapsets_formats::report::Report;
+use heapsets_formats::report::{Report, SetReport};
 use heapsets_java_tests::*;
+
+/// All of a report but how and when it was made.
+fn content(report: Report) -> Report {
+    let Report { walker, live, sets, retainers, unseen, warnings, .. } = report;
+    Report { walker, live, sets, retainers, unseen, warnings, ..Report::default() }
+}
+
+fn figures(report: &Report) -> impl PartialEq {
+    let of_set = |set: &SetReport| (set.scopes.clone(), set.classes.clone(), set.retained_bytes);
+    (report.live, report.sets.iter().map(of_set).collect::<Vec<_>>())
+}
 
 fn check(jdk: &'static Jdk, flags: &str) {
     let xml = sets([
@@ -18,29 +28,24 @@ fn check(jdk: &'static Jdk, flags: &str) {
     jvm.ask("oracle");
     for walker in ["auto", "jvmti"].into_iter().skip(usize::from(jvm.moves_concurrently)) {
         let capture = |mode| jvm.dump_with(&xml, &format!("retainers,walker={walker},snapshot={mode}"));
-        let content = |report: &Report| {
-            (
-                report.walker.clone(),
-                report.live,
-                report.sets.clone(),
-                report.retainers.clone(),
-                report.unseen.clone(),
-            )
-        };
-        // The JDK's own threads tidy up after a collection. The heap is quiet once two reports in place agree. Only
-        // every second capture is compared: JDK 11 gives out its handles, and so the roots, in two orders by turns.
-        let rounds = (0..10).map(|_| ["off", "off", "on", "off"].map(capture));
-        let mut quiet = rounds.filter(|[_, before, _, after]| content(before) == content(after));
-        let [in_place, _, forked, _] = quiet.next().expect("the heap becomes quiet");
-        assert_eq!([in_place.snapshot, forked.snapshot], [false, true]);
-        assert!(in_place.counts()[1] > 20 && !in_place.sets[2].paths[0].loaders.is_empty());
-        assert!(
-            content(&in_place) == content(&forked),
-            "JDK {} {flags}:\n{}\n{}",
-            jdk.version,
-            in_place.render(Format::Text),
-            forked.render(Format::Text)
-        );
+        // Of several equally short paths, the order of the roots picks one, and the JVM changes that order between
+        // captures. So the figures must always agree, and the whole report must equal one of those made in place.
+        let mut in_place = Vec::new();
+        let has_equal = (0..10).any(|_| {
+            let [before, forked, after] = ["off", "on", "off"].map(capture);
+            assert_eq!([before.snapshot, forked.snapshot], [false, true]);
+            assert!(forked.counts()[1] > 20 && !forked.sets[2].paths[0].loaders.is_empty());
+            // The JDK's own threads tidy up for a while after a collection.
+            let is_quiet = figures(&before) == figures(&after);
+            assert!(
+                !is_quiet || figures(&forked) == figures(&before),
+                "JDK {} {flags} {walker}",
+                jdk.version
+            );
+            in_place.extend([before, after].map(content));
+            in_place.contains(&content(forked))
+        });
+        assert!(has_equal, "JDK {} {flags} {walker}", jdk.version);
     }
     jvm.finish();
 }

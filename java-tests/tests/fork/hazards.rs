@@ -146,9 +146,9 @@ fn the_copy_is_ended_when_the_program_writes_more_than_the_limit() {
         let report = dump.report();
         if mode == "auto" {
             assert_eq!((report.snapshot, report.only().verdict), (false, Verdict::Pass));
-            assert!(report.notes[0].contains("wrote to more memory"), "{:?}", report.notes);
+            assert!(report.notes[0].contains("pages that had to be copied"), "{:?}", report.notes);
         } else {
-            assert_inconclusive(&report, "wrote to more memory");
+            assert_inconclusive(&report, "pages that had to be copied");
         }
         assert!(is_gone(copy));
     }

@@ -34,13 +34,15 @@ impl<'a> Sender<'a> {
     /// Call it every few thousand objects, with the memory that the capture will need by then.
     pub fn report_progress(&mut self, bytes: u64) -> Result<(), Failure> {
         inject_panic("pause");
+        // This comes first, so that the JVM does not take a heap that is too large for a fault of the fork.
+        self.limits.check_memory(bytes)?;
         let now = Instant::now();
         if now >= self.next_progress {
             self.next_progress = now + PROGRESS_PERIOD;
             // The second figure has the pages that the JVM's own walk has written to.
             send(self.parent, [messages::PROGRESS, bytes.max(touched_bytes())], &[]);
         }
-        self.limits.check_memory(bytes)
+        Ok(())
     }
 
     pub fn heap_released(&self) {
