@@ -142,7 +142,7 @@ fn the_copy_is_ended_when_the_program_writes_more_than_the_limit() {
     for mode in ["auto", "on"] {
         let dump = HeldDump::start(&jvm, "walk", &format!("snapshot={mode},max-memory=30M"));
         let copy = dump.next_copy();
-        jvm.order("drop 100000");
+        jvm.order("litter 6000000");
         let report = dump.report();
         if mode == "auto" {
             assert_eq!((report.snapshot, report.only().verdict), (false, Verdict::Pass));
