@@ -12,7 +12,7 @@ use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use super::mappings;
 
 /// The name under which tools such as `top` show a copy.
-pub const COPY_NAME: &CStr = c"heapsets-copy";
+const COPY_NAME: &CStr = c"heapsets-copy";
 /// Its threads get about a tenth of a core that the program's threads want too.
 const NICENESS: i32 = 10;
 /// The only descriptor that the copy keeps.

@@ -9,5 +9,5 @@ mod mappings;
 mod obstacles;
 
 pub use child::{Child, Ending, Forked, Parent, fork};
-pub use isolation::{COPY_NAME, release};
+pub use isolation::release;
 pub use obstacles::{Obstacle, obstacle, resident_bytes, touched_bytes};
