@@ -6,6 +6,7 @@ use heapsets_formats::options::{SnapshotMode, Walker};
 use heapsets_formats::report::{Code, Report, Severity};
 use heapsets_hotspot::Deoptimise;
 use heapsets_hotspot::direct::DirectWalker;
+use heapsets_hotspot::frames::FrameReader;
 
 use super::blind_spots::{Gap, JvmFacts};
 use super::failure::{CopyFault, Failure};
@@ -42,7 +43,12 @@ pub fn capture(
     }
     let must_be_short = choices.snapshot == SnapshotMode::On;
     deoptimisation::check_if_unavoidable(env, jni, request.limits, must_be_short)?;
-    let first = attempts.run(env, jni, request, Deoptimise::IfUnavoidable, analyse)?;
+    let mut first = attempts.run(env, jni, request, Deoptimise::IfUnavoidable, analyse)?;
+    // On a JVM whose frames can be read, this is nearly always a rare state of one thread that has passed by now.
+    if matches!(first.gap, Some(Gap::Unread)) && FrameReader::of(env).is_some() && !request.sets.is_empty() {
+        request.limits.renew_memory();
+        first = attempts.run(env, jni, request, Deoptimise::IfUnavoidable, analyse).unwrap_or(first);
+    }
     let can_deoptimise = JvmFacts::of(env).can_deoptimise();
     let frames = match first.gap {
         Some(Gap::Unread) => None,
