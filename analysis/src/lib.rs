@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod changes;
+pub mod growth;
 pub mod memory;
 pub mod strict;
 

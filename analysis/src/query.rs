@@ -16,7 +16,11 @@ pub struct Query<'a> {
     pub paths: usize,
     /// Whether to work out what retains the most memory.
     pub retainers: bool,
-    /// The paths and the retainers are left out if they would need more than this.
+    /// Whether to add the tree of holders.
+    pub holders: bool,
+    /// Whether to show a few keys and elements. The snapshot must have been taken with values.
+    pub values: bool,
+    /// The paths, the retainers and the holders are left out if they would need more than this.
     pub memory_limit: MemoryLimit,
 }
 
@@ -30,6 +34,8 @@ impl<'a> Query<'a> {
             sets,
             paths: Self::DEFAULT_PATHS,
             retainers: false,
+            holders: false,
+            values: false,
             memory_limit: MemoryLimit::new(None, None),
         }
     }

@@ -24,6 +24,12 @@ pub struct Request<'a> {
     pub known: &'a [Weak],
     /// Only paths and retainers show them, and the `jvmti` walker needs extra work to find them all.
     pub wants_thread_names: bool,
+    /// The tree of holders needs the lengths of arrays, and the native resources of objects.
+    #[expect(dead_code)]
+    pub wants_holders: bool,
+    /// Whether to read the contents of strings and boxed numbers.
+    #[expect(dead_code)]
+    pub wants_values: bool,
 }
 
 /// How one attempt at a capture is made.

@@ -66,6 +66,8 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         sets: &settings.sets,
         paths: settings.paths,
         retainers: settings.retainers || settings.outputs.iter().any(|output| output.format == Format::Html),
+        holders: settings.wants_holders(),
+        values: settings.values,
         memory_limit: limits.memory(),
     };
     let analyse = |origin: &Origin, Capture { snapshot, known }| {
@@ -85,7 +87,9 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
             generations,
             limits: &limits,
             known: &caller.objects,
-            wants_thread_names: query.paths > 0 || query.retainers,
+            wants_thread_names: query.paths > 0 || query.retainers || query.holders,
+            wants_holders: query.holders,
+            wants_values: query.values,
         };
         let choices =
             Choices { walker: settings.walker, snapshot: settings.snapshot, occasion: task.occasion() };

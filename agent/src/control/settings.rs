@@ -12,7 +12,9 @@ use std::time::Duration;
 use heapsets_analysis::Query;
 use heapsets_engine::Pattern;
 use heapsets_engine::language::SetDefinition;
-use heapsets_formats::options::{Command, Keep, Options, Output, Period, SnapshotMode, Triggers, Walker};
+use heapsets_formats::options::{
+    Command, Format, Keep, Options, Output, Period, SnapshotMode, Triggers, Walker,
+};
 use heapsets_formats::text::printable;
 use heapsets_formats::{report_file, set_files};
 
@@ -30,6 +32,8 @@ pub struct Settings {
     pub strict: bool,
     pub paths: usize,
     pub retainers: bool,
+    pub holders: bool,
+    pub values: bool,
     pub walker: Walker,
     pub snapshot: SnapshotMode,
     pub generations: Vec<Pattern>,
@@ -50,6 +54,8 @@ impl Default for Settings {
             strict: false,
             paths: Query::DEFAULT_PATHS,
             retainers: false,
+            holders: false,
+            values: false,
             walker: Walker::Auto,
             snapshot: SnapshotMode::Auto,
             generations: Vec::new(),
@@ -128,7 +134,12 @@ impl Settings {
 
     /// Whether a report would have anything to say. If not, nothing walks the heap.
     pub fn has_questions(&self) -> bool {
-        !self.sets.is_empty() || self.retainers
+        !self.sets.is_empty() || self.retainers || self.holders
+    }
+
+    /// Whether a report has the tree of holders. An overview in JSON always has, so that it can be compared later.
+    pub fn wants_holders(&self) -> bool {
+        self.holders || (self.retainers && self.outputs.iter().any(|output| output.format == Format::Json))
     }
 
     /// The limits for work that starts now.
@@ -140,8 +151,14 @@ impl Settings {
         let Purpose::JavaCall { sets, has_own_generations, log } = purpose else { return self.clone() };
         let mut inherited = Self { log: log.clone(), ..self.clone() };
         if !sets.is_empty() || !options.sets.is_empty() || *has_own_generations {
-            inherited =
-                Self { sets: Vec::new(), outputs: Vec::new(), retainers: false, strict: false, ..inherited };
+            inherited = Self {
+                sets: Vec::new(),
+                outputs: Vec::new(),
+                retainers: false,
+                holders: false,
+                strict: false,
+                ..inherited
+            };
         }
         if *has_own_generations {
             inherited.generations.clear();
@@ -180,9 +197,12 @@ impl Settings {
         self.keep = options.keep.unwrap_or(self.keep);
         self.fail |= options.fail;
         self.strict |= options.strict;
+        self.holders |= options.holders;
+        self.values |= options.values;
         // In version 1 of the request file, a `dump` that has no sets means the overview.
         let is_requested_dump = options.request.is_some() && options.commands.contains(&Command::Dump);
-        self.retainers |= options.retainers || (is_requested_dump && self.sets.is_empty());
+        self.retainers |=
+            options.retainers || (is_requested_dump && self.sets.is_empty() && !options.holders);
         self.paths = options.paths.unwrap_or(self.paths);
         self.max_pause = options.max_pause.or(self.max_pause);
         self.max_memory = options.max_memory.or(self.max_memory);

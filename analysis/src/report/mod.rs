@@ -24,6 +24,7 @@ pub use findings::{Findings, LoaderDetails};
 /// is an error only if there is too little memory even for the verdicts.
 pub fn report(origin: &Origin, snapshot: &Snapshot, query: &Query<'_>) -> Result<Findings, OutOfMemory> {
     let mut report = header(origin, &snapshot.heap().generations.names);
+    report.has_values = query.values;
     report.unseen = snapshot.blind_spots().iter().filter_map(wording::unseen).map(str::to_owned).collect();
     let mut warn = |diagnostic| wording::add(&mut report, wording::of_capture(diagnostic));
     if snapshot.blind_spots().contains(&BlindSpot::CallSites) {

@@ -3,3 +3,5 @@
 pub mod dominators;
 pub mod paths;
 pub mod retainers;
+pub mod threads;
+pub mod values;

@@ -10,6 +10,7 @@ use super::graph::Graph;
 use super::ids::ObjectId;
 use super::links::Link;
 use super::model::Heap;
+use super::native::NativeResource;
 use super::readings::Readings;
 use super::roots::Root;
 use super::validation::{self, InvalidSnapshot};
@@ -21,9 +22,21 @@ pub struct Snapshot {
     heap: Heap,
     thread_names: HashMap<ObjectId, String>,
     blind_spots: Vec<BlindSpot>,
+    native_resources: Vec<NativeResource>,
+    repeated_elements: HashMap<ObjectId, u32>,
 }
 
 impl Snapshot {
+    /// The objects that own native memory or handles, if the source was asked for them.
+    pub fn native_resources(&self) -> &[NativeResource] {
+        &self.native_resources
+    }
+
+    /// For an array, how many of its elements have no edge because they repeat another element.
+    pub fn repeated_elements(&self) -> &HashMap<ObjectId, u32> {
+        &self.repeated_elements
+    }
+
     /// The objects, their classes and their references.
     pub fn heap(&self) -> &Heap {
         &self.heap
@@ -59,6 +72,10 @@ pub struct SnapshotBuilder {
     pub thread_names: HashMap<ObjectId, String>,
     /// What the source could not see.
     pub blind_spots: Vec<BlindSpot>,
+    /// The objects that own native memory or handles.
+    pub native_resources: Vec<NativeResource>,
+    /// For an array, how many of its elements have no edge because they repeat another element.
+    pub repeated_elements: HashMap<ObjectId, u32>,
     /// The Java code that asked for the snapshot, if any did.
     pub caller: Option<Caller>,
 }
@@ -86,14 +103,27 @@ impl SnapshotBuilder {
             readings: Readings::default(),
             thread_names: HashMap::new(),
             blind_spots: Vec::new(),
+            native_resources: Vec::new(),
+            repeated_elements: HashMap::new(),
             caller: None,
         }
     }
 
     /// Checks that the parts fit together, and then takes the caller's own references out of the heap.
     pub fn build(self) -> Result<Snapshot, BuildError> {
-        let Self { graph, classes, links, roots, generations, readings, thread_names, blind_spots, caller } =
-            self;
+        let Self {
+            graph,
+            classes,
+            links,
+            roots,
+            generations,
+            readings,
+            thread_names,
+            blind_spots,
+            native_resources,
+            repeated_elements,
+            caller,
+        } = self;
         let readings = readings.into_vec();
         let mut heap = Heap { graph, classes, links, roots, generations, readings, subjects: Vec::new() };
         validation::check_heap(&heap)?;
@@ -107,6 +137,6 @@ impl SnapshotBuilder {
             validation::check_objects(&heap, "the caller", caller.objects())?;
             catch_out_of_memory(|| caller.apply(&mut heap))?;
         }
-        Ok(Snapshot { heap, thread_names, blind_spots })
+        Ok(Snapshot { heap, thread_names, blind_spots, native_resources, repeated_elements })
     }
 }

@@ -21,6 +21,8 @@ pub const OPTIONS: &[(&str, Option<&str>)] = &[
     ("strict", None),
     ("paths", Some("5")),
     ("retainers", None),
+    ("holders", None),
+    ("values", None),
     ("walker", Some("auto")),
     ("snapshot", Some("auto")),
     ("generations", Some("com.example.*")),
@@ -94,6 +96,8 @@ impl Options {
             "fail" => self.fail = true,
             "strict" => self.strict = true,
             "retainers" => self.retainers = true,
+            "holders" => self.holders = true,
+            "values" => self.values = true,
             "request" => set_once(&mut self.request, value.to_owned())?,
             "paths" => {
                 set_once(&mut self.paths, value.parse().map_err(|_| "write a whole number, 0 or more")?)?

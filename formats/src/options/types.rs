@@ -28,6 +28,10 @@ pub struct Options {
     pub paths: Option<usize>,
     /// Whether reports say what retains the most memory.
     pub retainers: bool,
+    /// Whether reports have the tree of holders.
+    pub holders: bool,
+    /// Whether reports show a few keys and elements.
+    pub values: bool,
     /// How to read the heap.
     pub walker: Option<Walker>,
     /// Whether to read the heap in a forked copy of the JVM.

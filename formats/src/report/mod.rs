@@ -8,6 +8,6 @@ mod text;
 mod wording;
 
 pub use schema::{
-    Code, Diagnostic, FORMAT, Ignored, Limit, Loader, Part, Path, Report, Retainer, Retainers, Root,
-    SetReport, Severity, Step, Tally, Trigger, Verdict,
+    CaptureInfo, Code, Diagnostic, FORMAT, Growth, Held, Holders, Ignored, Limit, Loader, Part, Path, Report,
+    Retainer, Retainers, Root, SetReport, Severity, Step, Tally, ThreadGrowth, Trend, Trigger, Verdict,
 };

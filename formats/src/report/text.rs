@@ -110,7 +110,7 @@ fn path_group(set: &SetReport, path: &Path) -> Vec<String> {
     if path.holders_cut {
         lines.push(format!("    … {}", wording::SEARCH_CUT_SHORT));
     }
-    lines.extend(wording::loaders(path).iter().map(|loader| format!("    · {loader}")));
+    lines.extend(wording::remarks(path).iter().map(|remark| format!("    · {remark}")));
     lines
 }
 

@@ -22,6 +22,7 @@ pub fn trigger(report: &Report) -> &'static str {
         Trigger::Dump => "on request",
         Trigger::Periodic => "on schedule",
         Trigger::Oom => "on OutOfMemoryError",
+        Trigger::Heap => "on a filling heap",
     }
 }
 
@@ -159,8 +160,13 @@ pub fn path_on_one_line(path: &Path) -> String {
     [root(&path.root)].into_iter().chain(path.steps.iter().map(reference)).collect::<Vec<_>>().join(" → ")
 }
 
+/// The lines below a path, which say more about its group.
+pub fn remarks(path: &Path) -> Vec<String> {
+    loaders(path)
+}
+
 /// One line for each loader of a path's group. Loaders with the same details share a line.
-pub fn loaders(path: &Path) -> Vec<String> {
+fn loaders(path: &Path) -> Vec<String> {
     let mut lines: Vec<_> =
         path.loaders.chunk_by(Loader::eq).map(|same| loader(&same[0], same.len())).collect();
     let more = path.tally.objects.saturating_sub(path.loaders.len() as u64);

@@ -41,7 +41,7 @@ pub fn holders(set: &SetReport) -> Vec<Row> {
             tree.add(group, format!("{}, {}", count(group.tally.objects, "object"), size(group.tally.bytes)));
         let rule = group.ignored_by.and_then(|index| set.ignored.get(index));
         row.notes.extend(rule.map(|rule| format!("ignored by {}", wording::ignored(rule))));
-        row.notes.extend(wording::loaders(group));
+        row.notes.extend(wording::remarks(group));
         row.notes.extend(group.holders_cut.then(|| wording::SEARCH_CUT_SHORT.to_owned()));
         for other in &group.other_holders {
             tree.add(other, format!("another holder of {}", group.signature));

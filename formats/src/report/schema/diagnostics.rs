@@ -43,6 +43,7 @@ pub enum Code {
     CallSitesUnseen,
     PathsLeftOut,
     RetainersLeftOut,
+    HoldersLeftOut,
     WalkerFallback,
     ReadInPlace,
     AfterShutdown,

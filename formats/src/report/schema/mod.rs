@@ -1,6 +1,8 @@
 //! The types of a report. Their fields are the keys of its JSON form.
 
 mod diagnostics;
+mod growth;
+mod holders;
 mod paths;
 mod report;
 mod retainers;
@@ -8,6 +10,8 @@ mod sets;
 mod tally;
 
 pub use diagnostics::{Code, Diagnostic, Severity};
+pub use growth::{CaptureInfo, Growth, Held, ThreadGrowth, Trend};
+pub use holders::Holders;
 pub use paths::{Loader, Path, Root, Step};
 pub use report::{FORMAT, Report, Trigger};
 pub use retainers::{Retainer, Retainers};

@@ -41,6 +41,9 @@ pub struct Path {
     /// The first few members, if they are class loaders.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub loaders: Vec<Loader>,
+    /// A few of the members or their keys, as text, if values were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<String>,
 }
 
 /// The GC root at the start of a path.

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::diagnostics::Diagnostic;
+use super::growth::{CaptureInfo, Growth};
+use super::holders::Holders;
 use super::retainers::Retainers;
 use super::sets::{SetReport, Verdict};
 use super::tally::Tally;
@@ -35,6 +37,12 @@ pub struct Report {
     /// The JVM's name and version.
     #[serde(default)]
     pub jvm: String,
+    /// The JVM's main class or jar.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
+    /// Whether the report may have data of the program in it, because values were asked for.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_values: bool,
     /// The live objects of the whole heap, unless the capture was abandoned.
     pub live: Option<Tally>,
     /// The names of all generations, the oldest first.
@@ -55,6 +63,15 @@ pub struct Report {
     /// What retains the most memory, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retainers: Option<Retainers>,
+    /// The captures that `growth` compares, the oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub captures: Vec<CaptureInfo>,
+    /// What has grown, the likeliest leak first, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub growth: Option<Vec<Growth>>,
+    /// The tree of holders, from which a later comparison finds what grows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holders: Option<Holders>,
 }
 
 impl Report {
@@ -63,9 +80,9 @@ impl Report {
         self.live.is_none()
     }
 
-    /// Whether it has a set or the overview. If not, the overview was all that was asked for, and it was left out.
+    /// Whether it has a set, the overview or the holders. If not, all that was asked for was left out.
     pub fn has_findings(&self) -> bool {
-        !self.sets.is_empty() || self.retainers.is_some()
+        !self.sets.is_empty() || self.retainers.is_some() || self.holders.is_some() || self.growth.is_some()
     }
 
     /// The sets that would fail a build.
@@ -89,4 +106,6 @@ pub enum Trigger {
     Periodic,
     /// The first `OutOfMemoryError`.
     Oom,
+    /// The heap is as full as `on=heap:N%` says.
+    Heap,
 }
