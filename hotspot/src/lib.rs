@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+pub mod contents;
 pub mod direct;
 pub mod exports;
 pub mod forked_walk;

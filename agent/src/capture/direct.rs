@@ -40,6 +40,7 @@ pub fn capture(
     let Pins { mut held, ages, .. } = pins;
     let wanted = direct::Request {
         paths: &readings::paths(request.sets),
+        wanted: request.wanted(),
         pins: held.len(),
         running: running.as_deref(),
         deoptimise: attempt.deoptimise,

@@ -5,6 +5,7 @@ use heapsets_bindings::{Jni, Object, Weak};
 use heapsets_engine::heap::{ObjectId, SnapshotBuilder};
 use heapsets_engine::language::SetDefinition;
 use heapsets_hotspot::Deoptimise;
+use heapsets_hotspot::contents::Wanted;
 use heapsets_hotspot::forked_walk::Forkable;
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +26,6 @@ pub struct Request<'a> {
     /// Only paths and retainers show them, and the `jvmti` walker needs extra work to find them all.
     pub wants_thread_names: bool,
     /// The tree of holders needs the lengths of arrays, and the native resources of objects.
-    #[expect(dead_code)]
     pub wants_holders: bool,
     /// Whether to read the contents of strings and boxed numbers.
     #[expect(dead_code)]
@@ -66,6 +66,11 @@ pub struct Answered {
 }
 
 impl Request<'_> {
+    /// What the walk has to read in objects.
+    pub(super) fn wanted(&self) -> Wanted {
+        Wanted { holders: self.wants_holders }
+    }
+
     /// Gives `pin` each of the known objects that is still there.
     pub(super) fn pin_known<T>(
         &self,

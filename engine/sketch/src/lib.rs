@@ -22,7 +22,8 @@
 //! | A link | |
 //! |---|---|
 //! | `field`, `Base.field` | a field of the holder's class or of `Base`. From a class object it is static |
-//! | `[]` | an array element |
+//! | `[]` | an array element. One that repeats the previous element is counted, and has no edge |
+//! | `native-bytes =4096`, `native-handles =1` | the holder owns these native resources |
 //! | `~`, `~soft`, `~final` | a weak, soft or finalizer's referent |
 //! | `defines` | from a loader to a class object, and back |
 //!
@@ -55,6 +56,8 @@ pub struct Sketch {
     thread_names: HashMap<ObjectId, String>,
     objects: HashMap<String, ObjectId>,
     primitives: Vec<Primitive>,
+    repeated_elements: HashMap<ObjectId, u32>,
+    native_resources: Vec<NativeResource>,
 }
 
 struct Primitive {
@@ -109,7 +112,15 @@ impl Sketch {
         let permanent = classes.iter().filter(|class| class.permanent).filter_map(|class| class.mirror);
         roots.extend(permanent.map(|object| Root { object, kind: RootKind::Class }));
         let builder = SnapshotBuilder::new(graph, Classes::new(classes), links, roots);
-        SnapshotBuilder { generations, readings, thread_names, ..builder }
+        let Self { repeated_elements, native_resources, .. } = self;
+        SnapshotBuilder {
+            generations,
+            readings,
+            thread_names,
+            repeated_elements,
+            native_resources,
+            ..builder
+        }
     }
 
     fn start_generation(&mut self, description: &str) {
@@ -139,6 +150,10 @@ impl Sketch {
         }
         while let Some(link) = words.next() {
             let target = words.next().expect("a link needs a target");
+            if let Some(unit) = link.strip_prefix("native-") {
+                self.add_native_resource(holder, unit, target[1..].parse().unwrap());
+                continue;
+            }
             let link = self.link(holder, link);
             if let Some(number) = target.strip_prefix('=') {
                 self.add_primitive(holder, link, number);
@@ -169,6 +184,14 @@ impl Sketch {
         self.primitives.push(Primitive { object, owner, field, value });
     }
 
+    fn add_native_resource(&mut self, owner: ObjectId, unit: &str, amount: u64) {
+        self.native_resources.push(match unit {
+            "bytes" => NativeResource { owner, bytes: amount, handles: 0 },
+            "handles" => NativeResource { owner, bytes: 0, handles: amount as u32 },
+            _ => panic!("there is no native-{unit}"),
+        });
+    }
+
     fn set_loader(&mut self, class_object: ObjectId, loader: ObjectId) {
         let class = self.mirrored(class_object).expect("only a class can be defined");
         let class = &mut self.classes[class as usize];
@@ -179,8 +202,12 @@ impl Sketch {
     }
 
     fn add_edge(&mut self, holder: ObjectId, link: Link, to: ObjectId) {
-        let link = self.link_id(link);
-        self.graph.add_edge(holder, Edge { to, link }).unwrap();
+        let is_element = link.kind == LinkKind::Element;
+        let edge = Edge { to, link: self.link_id(link) };
+        if is_element && self.graph.is_repeat(holder, edge) {
+            *self.repeated_elements.entry(holder).or_default() += 1;
+        }
+        self.graph.add_edge(holder, edge).unwrap();
     }
 
     fn class(&mut self, text: &str) -> ClassId {

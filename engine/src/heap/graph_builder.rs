@@ -55,6 +55,13 @@ impl GraphBuilder {
         push(&mut self.edges, edge)
     }
 
+    /// Whether [`Self::add_edge`] would drop this edge.
+    #[inline]
+    pub fn is_repeat(&self, from: ObjectId, edge: Edge) -> bool {
+        let range = &self.ranges[from as usize];
+        !range.is_empty() && range.end as usize == self.edges.len() && self.edges.last() == Some(&edge)
+    }
+
     /// Each object's class so far.
     pub fn classes(&self) -> &[ClassId] {
         &self.classes

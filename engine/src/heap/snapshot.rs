@@ -32,7 +32,8 @@ impl Snapshot {
         &self.native_resources
     }
 
-    /// For an array, how many of its elements have no edge because they repeat another element.
+    /// For an array, how many of its elements have no edge because they repeat another element. With its edges,
+    /// these are all its elements that are not null. An array without repeats has no entry.
     pub fn repeated_elements(&self) -> &HashMap<ObjectId, u32> {
         &self.repeated_elements
     }
@@ -128,6 +129,8 @@ impl SnapshotBuilder {
         let mut heap = Heap { graph, classes, links, roots, generations, readings, subjects: Vec::new() };
         validation::check_heap(&heap)?;
         validation::check_objects(&heap, "a thread name", thread_names.keys().copied())?;
+        validation::check_objects(&heap, "a repeated element", repeated_elements.keys().copied())?;
+        validation::check_objects(&heap, "a native resource", native_resources.iter().map(|it| it.owner))?;
         for blind_spot in &blind_spots {
             if let BlindSpot::GarbageOf(classes) = blind_spot {
                 validation::check_classes(&heap, "a blind spot", classes.iter().copied())?;

@@ -3,6 +3,7 @@
 mod builder;
 mod caller;
 mod conditions;
+mod contents;
 mod dominators;
 mod examples;
 mod explanations;

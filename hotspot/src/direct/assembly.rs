@@ -53,7 +53,15 @@ pub fn assemble(
 ) -> Result<Recording, Stop> {
     let Started { traversal, roots, frame_roots, .. } = walk;
     let Traversal {
-        mut record, classes, described, field_values, thread_names, methods, continuations, ..
+        mut record,
+        classes,
+        described,
+        field_values,
+        thread_names,
+        repeated_elements,
+        methods,
+        continuations,
+        ..
     } = traversal;
     let (frames_read, frame_roots) = (frame_roots.is_some(), frame_roots.unwrap_or_default());
     let targets = (roots.iter().flat_map(|root| [Some(root.object), root.thread]))
@@ -79,6 +87,7 @@ pub fn assemble(
     let graph = record.into_graph(sorted.thread_edges)?;
     let mut snapshot = SnapshotBuilder::new(graph, Classes::new(table), sorted.links, sorted.roots);
     snapshot.thread_names = thread_names;
+    snapshot.repeated_elements = repeated_elements;
     for FieldValue { object, path, owner, value } in field_values {
         snapshot.readings.add(&paths[path as usize], &snapshot.classes[owner].name, object, value)?;
     }

@@ -33,6 +33,7 @@ use super::record::Target;
 use super::self_check::{self, Sample, SelfCheck};
 use super::stop::{Stop, Unsupported, try_collect, try_push};
 use super::traversal::{MayGoOn, Traversal};
+use crate::contents::Wanted;
 use crate::frames::{FrameLayout, Sites};
 use crate::heap_walk::Visit;
 use crate::layout::Layout;
@@ -87,6 +88,7 @@ pub struct Setup<'a> {
     pub self_check: &'a SelfCheck,
     /// The paths of fields whose primitives are wanted.
     pub paths: &'a [Vec<String>],
+    pub wanted: Wanted,
     pub open_guarded: &'a (dyn Fn() -> Option<Guarded> + Sync),
 }
 
@@ -215,7 +217,7 @@ impl<'a> Started<'a> {
         roots: Vec<Callback>,
         may_go_on: &mut MayGoOn<'_>,
     ) -> Result<Self, Stop> {
-        let mut traversal = Traversal::new(memory, setup.classes(setup.paths))?;
+        let mut traversal = Traversal::new(memory, setup.classes(setup.paths), setup.wanted)?;
         traversal.sites =
             setup.frames.and_then(|frames| Sites::new(setup.layout, frames, (setup.open_guarded)()?));
         let mut started = Self {

@@ -14,6 +14,7 @@ use super::loaders::{self, Loaders};
 use super::methods::FrameMethods;
 use super::record::{Record, Target};
 use super::stop::{Stop, Unsupported, try_push};
+use crate::contents::Wanted;
 use crate::frames::Sites;
 use crate::layout::Layout;
 use crate::memory::Memory;
@@ -36,12 +37,14 @@ pub struct DescribedClass {
 pub struct Traversal<'a> {
     layout: &'a Layout,
     loaders: Loaders,
+    wanted: Wanted,
     pub classes: Classes<'a>,
     pub record: Record,
     /// In the order of `classes`.
     pub described: Vec<DescribedClass>,
     pub field_values: Vec<FieldValue>,
     pub thread_names: HashMap<ObjectId, String>,
+    pub repeated_elements: HashMap<ObjectId, u32>,
     pub methods: FrameMethods,
     /// Without it, no frame is read.
     pub sites: Option<Sites<'a>>,
@@ -51,16 +54,18 @@ pub struct Traversal<'a> {
 }
 
 impl<'a> Traversal<'a> {
-    pub fn new(memory: &impl Memory, classes: Classes<'a>) -> Result<Self, Stop> {
+    pub fn new(memory: &impl Memory, classes: Classes<'a>, wanted: Wanted) -> Result<Self, Stop> {
         let layout = classes.layout;
         Ok(Self {
             layout,
             loaders: Loaders::read(memory, layout),
+            wanted,
             classes,
             record: Record::new(layout.objects.heap.clone())?,
             described: Vec::new(),
             field_values: Vec::new(),
             thread_names: HashMap::new(),
+            repeated_elements: HashMap::new(),
             methods: FrameMethods::default(),
             sites: None,
             continuations: Continuations::default(),
@@ -99,6 +104,7 @@ impl<'a> Traversal<'a> {
         let bytes = self.record.bytes()
             + 2 * size_of_val(&self.field_values[..])
             + 2 * size_of_val(&self.continuations.late_edges[..])
+            + self.repeated_elements.capacity() * size_of::<(ObjectId, u32)>()
             + other_bytes;
         if may_go_on(bytes, self.record.count()) { Ok(()) } else { Err(Stop::Limit) }
     }
@@ -153,7 +159,7 @@ impl<'a> Traversal<'a> {
     ) -> Result<(), Stop> {
         let objects = &self.layout.objects;
         let length = memory.u32(array + objects.array_length);
-        let (mut done, mut previous) = (0, 0);
+        let (mut done, mut previous, mut repeats) = (0, 0, 0);
         while done < length {
             let end = length.min(done + BATCH);
             self.record.reserve(end - done)?;
@@ -162,6 +168,8 @@ impl<'a> Traversal<'a> {
                 if held != previous {
                     self.record.add(held, links::ELEMENT)?;
                     previous = held;
+                } else {
+                    repeats += u32::from(held != 0);
                 }
             }
             done = end;
@@ -169,6 +177,14 @@ impl<'a> Traversal<'a> {
                 self.check_limits(0, may_go_on)?;
             }
         }
+        if repeats != 0 && self.wanted.holders { self.note_repeats(repeats) } else { Ok(()) }
+    }
+
+    /// For the array that has just been expanded.
+    #[inline(never)]
+    fn note_repeats(&mut self, repeats: u32) -> Result<(), Stop> {
+        self.repeated_elements.try_reserve(1)?;
+        self.repeated_elements.insert(self.record.expanded() as ObjectId - 1, repeats);
         Ok(())
     }
 

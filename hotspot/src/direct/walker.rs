@@ -10,6 +10,7 @@ use super::callbacks::{Callback, Setup, Walk};
 use super::self_check::SelfCheck;
 use super::stop::{Stop, Unsupported};
 use super::traversal::MayGoOn;
+use crate::contents::Wanted;
 use crate::deoptimisation::Deoptimise;
 use crate::forked_walk::{CopiedHeap, Forkable, NoFork, WorkInCopy};
 use crate::frames::FrameLayout;
@@ -31,6 +32,8 @@ pub struct DirectWalker {
 pub struct Request<'a> {
     /// The paths of fields whose primitives are wanted.
     pub paths: &'a [Vec<String>],
+    /// What else to read in objects.
+    pub wanted: Wanted,
     /// The number of *pins*: objects to which the caller holds one global reference each, to learn their ids.
     /// Their tags count from one, no other object has a tag, and those references are not taken for roots.
     pub pins: usize,
@@ -132,6 +135,7 @@ impl<'a> Reading<'a> {
             frames: frames.as_ref(),
             self_check,
             paths: request.paths,
+            wanted: request.wanted,
             open_guarded: &Guarded::open,
         };
         Self { request, walk: Walk::new(setup), stop: None }

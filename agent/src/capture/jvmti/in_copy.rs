@@ -1,4 +1,4 @@
-//! The walk of the `jvmti` walker in a forked copy, and the way of its recording back to the JVM.
+//! The walk of the `jvmti` walker in a forked copy. Its recording goes back to the JVM; see `transfer`.
 //!
 //! The tags and method ids that the walk makes exist only in the copy. So the copy reads from memory what the
 //! walker would otherwise look up by them: the names of methods and threads, and what class loaders keep.
@@ -16,13 +16,11 @@ use serde::{Deserialize, Serialize};
 
 use super::marks::Mark;
 use super::recorder::Recorder;
+use super::transfer;
 use crate::capture::blind_spots::Frames;
 use crate::capture::failure::{CopyFault, Failure};
 use crate::capture::fork::{Sender, Watcher};
 use crate::capture::limits::{CALLBACKS_PER_CHECK, Limits};
-
-/// The graph goes through the pipe in parts of about this many 32-bit words.
-const PART_WORDS: usize = 1 << 14;
 
 /// What the copy has found besides the graph.
 #[derive(Serialize, Deserialize)]
@@ -55,9 +53,10 @@ pub fn walk(
         failure: None,
     };
     let child = jvm.follow_references(env, deoptimise, &mut work)?.map_err(CopyFault::from)?;
-    let mut graph = GraphBuilder::default();
-    let mut inspection: Inspection = Watcher::new(child, limits).result(|part| receive(&mut graph, part))?;
-    (recorder.graph, recorder.frames) = (graph, inspection.frames);
+    recorder.graph = GraphBuilder::default();
+    let mut inspection: Inspection =
+        Watcher::new(child, limits).result(|part| transfer::receive(recorder, part))?;
+    recorder.frames = inspection.frames;
     recorder.links.table = std::mem::take(&mut inspection.links);
     recorder.roots = std::mem::take(&mut inspection.roots);
     recorder.ages = std::mem::take(&mut inspection.ages);
@@ -96,9 +95,7 @@ impl WorkInCopy for InCopy<'_> {
         let inspection = walked.and_then(|()| self.inspect(&mut sender));
         heap.release();
         sender.heap_released();
-        sender.finish(
-            inspection.and_then(|it| send(std::mem::take(&mut self.recorder.graph), &sender).map(|()| it)),
-        );
+        sender.finish(inspection.and_then(|it| transfer::send(self.recorder, &sender).map(|()| it)));
     }
 }
 
@@ -155,42 +152,4 @@ impl InCopy<'_> {
 
 fn unreadable(stop: Stop) -> Failure {
     Failure::InCopy(format!("the forked copy cannot read the JVM's threads and class loaders: {stop:?}"))
-}
-
-/// A part is a list of records. An object is `OBJECT`, its class, and its size in two words. Each of its edges
-/// follows it, as the id of the object held and the link.
-const OBJECT: u32 = u32::MAX;
-
-fn send(graph: GraphBuilder, sender: &Sender<'_>) -> Result<(), Failure> {
-    let (graph, mut part) = (graph.finish()?, Vec::with_capacity(PART_WORDS + 4));
-    let mut add = |record: &[u32]| {
-        part.extend_from_slice(record);
-        if part.len() >= PART_WORDS {
-            sender.send_part(&part);
-            part.clear();
-        }
-    };
-    for object in 0..graph.object_count() as ObjectId {
-        let size = graph.size(object);
-        add(&[OBJECT, graph.class(object), size as u32, (size >> 32) as u32]);
-        graph.edges(object).iter().for_each(|edge| add(&[edge.to, edge.link]));
-    }
-    sender.send_part(&part);
-    Ok(())
-}
-
-fn receive(graph: &mut GraphBuilder, mut part: &[u32]) -> Result<(), Failure> {
-    loop {
-        part = match *part {
-            [OBJECT, class, low, high, ref rest @ ..] => {
-                graph.add_object(class, u64::from(high) << 32 | u64::from(low))?;
-                rest
-            }
-            [to, link, ref rest @ ..] => {
-                graph.add_edge(graph.classes().len() as ObjectId - 1, Edge { to, link })?;
-                rest
-            }
-            _ => return Ok(()),
-        }
-    }
 }

@@ -21,6 +21,7 @@ mod marks;
 mod optimised_away;
 mod recorder;
 mod threads;
+mod transfer;
 mod walker;
 
 pub use walker::capture;

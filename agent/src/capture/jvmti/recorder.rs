@@ -1,8 +1,11 @@
 //! What runs inside the pause: it writes down each reference, and nothing more.
 
+use std::collections::HashMap;
+
 use heapsets_analysis::memory::{EVALUATION_BYTES, JVM_WALK_BYTES, TAG_BYTES};
 use heapsets_bindings::{Flow, Method, Reference, Source};
 use heapsets_engine::heap::{Edge, GraphBuilder, GraphFull, LinkId, LinkKind, ObjectId, Root, RootKind};
+use heapsets_hotspot::contents::Wanted;
 use heapsets_hotspot::heap_walk::Visit;
 use rustc_hash::FxHashSet;
 
@@ -25,6 +28,9 @@ pub struct Recorder {
     pub roots: Vec<Root>,
     /// By object, as far as the last one that has an age.
     pub ages: Vec<u32>,
+    /// By array, the elements that have no edge.
+    pub repeated_elements: HashMap<ObjectId, u32>,
+    wanted: Wanted,
     /// Threads with the methods that they are running.
     pub running: FxHashSet<(ObjectId, Method)>,
     /// It is known once the first walk has ended.
@@ -47,7 +53,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(by_address: bool, optimised_away: OptimisedAway) -> Self {
+    pub fn new(by_address: bool, optimised_away: OptimisedAway, wanted: Wanted) -> Self {
         Self {
             optimised_away,
             by_address,
@@ -55,6 +61,8 @@ impl Recorder {
             links: Links::new(),
             roots: Vec::new(),
             ages: Vec::new(),
+            repeated_elements: HashMap::new(),
+            wanted,
             running: FxHashSet::default(),
             frames: Frames::default(),
             has_roots: false,
@@ -71,6 +79,7 @@ impl Recorder {
         let own = self.graph.bytes()
             + self.addresses.bytes()
             + size_of_val(&self.ages[..])
+            + self.repeated_elements.capacity() * size_of::<(ObjectId, u32)>()
             + size_of_val(&self.roots[..]);
         own as u64
             + self.graph.classes().len() as u64 * (JVM_WALK_BYTES + EVALUATION_BYTES)
@@ -198,13 +207,22 @@ impl Recorder {
             }
             Source::Field(index) => links::FIELD | index,
             Source::StaticField(index) => links::STATIC_FIELD | index,
-            Source::ArrayElement => links::nameless(LinkKind::Element),
+            Source::ArrayElement => return self.element(holder, to),
             Source::ClassLoader => links::nameless(LinkKind::Loader),
             Source::Supertype => links::nameless(LinkKind::Supertype),
             Source::ConstantPool => links::nameless(LinkKind::ConstantPool),
             _ => links::nameless(LinkKind::ClassData),
         };
         self.graph.add_edge(holder, Edge { to, link })
+    }
+
+    fn element(&mut self, array: ObjectId, to: ObjectId) -> Result<(), GraphFull> {
+        let edge = Edge { to, link: links::nameless(LinkKind::Element) };
+        if self.wanted.holders && self.graph.is_repeat(array, edge) {
+            self.repeated_elements.try_reserve(1)?;
+            *self.repeated_elements.entry(array).or_default() += 1;
+        }
+        self.graph.add_edge(array, edge)
     }
 
     fn root(&mut self, source: Source, object: ObjectId) -> Result<(), GraphFull> {

@@ -46,7 +46,7 @@ pub fn capture(
             env: &env,
             request,
             attempt,
-            recorder: Recorder::new(by_address, optimised_away),
+            recorder: Recorder::new(by_address, optimised_away, request.wanted()),
             pins: Vec::new(),
             walked_pins: Vec::new(),
             kept_by_loaders: None,

@@ -83,7 +83,13 @@ fn call(jvm: &JavaVM, method: &jni::strings::JNIStr) {
 }
 
 fn reads_frames(env: &Env, walker: &DirectWalker) -> bool {
-    let request = Request { paths: &[], pins: 0, running: None, deoptimise: Deoptimise::IfUnavoidable };
+    let request = Request {
+        paths: &[],
+        wanted: Default::default(),
+        pins: 0,
+        running: None,
+        deoptimise: Deoptimise::IfUnavoidable,
+    };
     let found = walker.walk(env, request, &mut |_, _| true, &mut || {});
     let found = found.unwrap().unwrap();
     found.frames_read && found.continuations_read

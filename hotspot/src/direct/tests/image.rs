@@ -68,6 +68,7 @@ impl Image {
             frames: None,
             self_check: &self_check,
             paths: &[],
+            wanted: Default::default(),
             open_guarded: &open_guarded,
         });
         let (mut callbacks, mut memory) = (Vec::new(), open_guarded());
@@ -110,6 +111,7 @@ impl Image {
             frames: None,
             self_check,
             paths: &[],
+            wanted: Default::default(),
             open_guarded: &open_guarded,
         });
         let memory = self.memory();
