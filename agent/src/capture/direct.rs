@@ -206,7 +206,9 @@ impl Pins<'_> {
     fn add_running_methods(&mut self, jni: &mut Jni<'_>) -> Result<Vec<RunningMethod>, Failure> {
         let mut running = FxHashMap::default();
         for (thread, methods) in self.env.stacks(jni)? {
-            for method in methods.into_iter().collect::<FxHashSet<_>>() {
+            let mut seen = FxHashSet::default();
+            for (depth, method) in methods.into_iter().enumerate().filter(|&(_, method)| seen.insert(method))
+            {
                 let described = match running.entry(method) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(unknown) => unknown.insert(jni.frame(|jni| {
@@ -221,7 +223,7 @@ impl Pins<'_> {
                     })?),
                 };
                 if let Some(described) = described {
-                    described.threads.push(self.add(jni, thread)?);
+                    described.threads.push((self.add(jni, thread)?, depth));
                 }
             }
         }

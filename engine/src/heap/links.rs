@@ -58,7 +58,7 @@ pub enum LinkKind {
     Local,
     /// A local reference of native code.
     JniLocal,
-    /// From a frame to the class of its method.
+    /// From a thread to the class of a method that it runs. The edge of the innermost method comes first.
     RunningMethod,
 }
 

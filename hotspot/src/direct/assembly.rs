@@ -41,8 +41,8 @@ pub struct RunningMethod {
     pub class: usize,
     /// Its name, without the class.
     pub name: String,
-    /// The pins of the threads that run it.
-    pub threads: Vec<usize>,
+    /// The pins of the threads that run it, each with the number of frames above its innermost one.
+    pub threads: Vec<(usize, usize)>,
 }
 
 pub fn assemble(
@@ -76,9 +76,16 @@ pub fn assemble(
         sorted.name_links(&methods, ids)?;
         roots.iter().try_for_each(|root| sorted.add(root, &methods.list, ids))?;
         frame_roots.iter().try_for_each(|root| sorted.add_unreported(root, &methods.list, ids))?;
-        running.iter().try_for_each(|method| sorted.add_running(method))?;
+        // A thread's methods are to be in the order of its frames. So the lists that have every frame come first.
+        sorted.add_running(running)?;
         for &(owner, object, link) in &continuations.late_edges {
-            try_push(&mut sorted.thread_edges, (owner, Edge { to: ids.of(object), link }))?;
+            sorted.add_thread_edge(owner, Edge { to: ids.of(object), link })?;
+        }
+        for root in &roots {
+            if let (Some(thread), Some(method)) = (root.thread, root.method) {
+                let FrameMethod { mirror, name } = &methods.list[method as usize];
+                sorted.keep_class(ids.of(thread), (ids.of(*mirror), name))?;
+            }
         }
         Ok((table, sorted))
     })?;
@@ -153,7 +160,6 @@ impl<'a> SortedRoots<'a> {
         let method = root.method.map(|index| &methods[index as usize]);
         let method = method.map(|method| (ids.of(method.mirror), method.name.as_str()));
         let link = self.frame_link(kind, method)?;
-        method.map_or(Ok(()), |method| self.keep_class(thread, method))?;
         if root.is_root {
             try_push(&mut self.roots, Root { object, kind: RootKind::Frame { thread, link } })
         } else {
@@ -190,8 +196,13 @@ impl<'a> SortedRoots<'a> {
         Some(format!("{}.{name}", self.class_names.get(&mirror)?))
     }
 
-    fn add_running(&mut self, method: &'a RunningMethod) -> Result<(), Stop> {
-        for &thread in &method.threads {
+    fn add_running(&mut self, methods: &'a [RunningMethod]) -> Result<(), Stop> {
+        let mut frames = Vec::new();
+        for method in methods {
+            method.threads.iter().try_for_each(|&frame| try_push(&mut frames, (frame, method)))?;
+        }
+        frames.sort_unstable_by_key(|&(frame, _)| frame);
+        for ((thread, _), method) in frames {
             if let (Some(thread), Some(mirror)) = (self.pinned[thread], self.pinned[method.class]) {
                 self.keep_class(thread, (mirror, &method.name))?;
             }
@@ -199,12 +210,18 @@ impl<'a> SortedRoots<'a> {
         Ok(())
     }
 
-    /// Adds the edge from a thread to the class of a method that it runs, once.
+    /// Adds the edge from a thread to the class of a method that it runs.
     fn keep_class(&mut self, thread: ObjectId, method: Method<'a>) -> Result<(), Stop> {
         let link = self.frame_link(LinkKind::RunningMethod, Some(method))?;
+        self.add_thread_edge(thread, Edge { to: method.0, link })
+    }
+
+    /// Each method of a thread gets only one edge.
+    fn add_thread_edge(&mut self, thread: ObjectId, edge: Edge) -> Result<(), Stop> {
         self.running.try_reserve(1)?;
-        if self.running.insert((thread, link)) {
-            try_push(&mut self.thread_edges, (thread, Edge { to: method.0, link }))?;
+        let is_method = self.links[edge.link as usize].kind == LinkKind::RunningMethod;
+        if !is_method || self.running.insert((thread, edge.link)) {
+            try_push(&mut self.thread_edges, (thread, edge))?;
         }
         Ok(())
     }

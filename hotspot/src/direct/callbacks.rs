@@ -251,6 +251,12 @@ impl<'a> Started<'a> {
             };
             started.frame_roots = frame_roots::read(memory, sites, (record, methods), roots.len(), reported)?;
         }
+        for pair in roots.windows(2) {
+            if pair[0].source.precedes_frames() && pair[1].source.frame().is_some() {
+                started.traversal.continuations.mounted.try_reserve(1)?;
+                started.traversal.continuations.mounted.insert(pair[0].object.address);
+            }
+        }
         drop(roots);
         started.traverse(memory, 0, may_go_on)?;
         Ok(started)

@@ -25,6 +25,8 @@ pub struct Continuations {
     pub has_gaps: bool,
     /// Edges that go after those that the JVM reports for their thread, so that a path prefers a variable.
     pub late_edges: Vec<(ObjectId, Target, LinkId)>,
+    /// The addresses of the threads that have frames among the roots. Those are newer than any in their chunks.
+    pub mounted: FxHashSet<usize>,
     /// The most frames that one stack has had.
     greatest_depth: usize,
     /// It is read when the first chunk is met.
@@ -47,14 +49,14 @@ impl Continuations {
         self.greatest_depth * JVM_BYTES_PER_FRAME
     }
 
-    /// Adds a continuation's frames to the object that is being expanded, which has the id `owner`. Returns whether
-    /// they could be read whole.
+    /// Adds a continuation's frames to the object that is being expanded, which has the id `owner` and is at
+    /// `address`. Returns whether they could be read whole.
     pub fn expand(
         &mut self,
         memory: &impl Memory,
         sites: Option<&mut Sites<'_>>,
         mut graph: Graph<'_, '_>,
-        (owner, continuation): (ObjectId, usize),
+        (owner, address, continuation): (ObjectId, usize, usize),
     ) -> Result<bool, Stop> {
         // This also finds the offset of the field.
         graph.classes.of_unchecked_address(memory, continuation)?;
@@ -71,7 +73,7 @@ impl Continuations {
             return Ok(false);
         };
         let is_whole = coverage == Coverage::Whole;
-        self.add_edges(sites, graph, owner, is_whole)?;
+        self.add_edges(sites, graph, owner, is_whole, self.mounted.contains(&address))?;
         Ok(is_whole)
     }
 
@@ -109,6 +111,7 @@ impl Continuations {
         Graph { classes, record, methods }: Graph<'_, '_>,
         owner: ObjectId,
         is_whole: bool,
+        is_mounted: bool,
     ) -> Result<(), Stop> {
         let items = &self.contents.items;
         self.held.clear();
@@ -126,10 +129,11 @@ impl Continuations {
             };
             let method = methods.decoded(record, item.method, sites.method(item.method))?;
             let link = methods.link(classes, kind, method)?;
-            match (is_whole, item.role) {
-                (true, Role::Variable) => record.add(item.object, link)?,
-                (true, _) => record.add_unreported(item.object, link)?,
-                (false, _) => try_push(&mut self.late_edges, (owner, record.find_later(item.object)?, link))?,
+            let is_late = !is_whole || (is_mounted && kind == LinkKind::RunningMethod);
+            match (is_late, item.role) {
+                (false, Role::Variable) => record.add(item.object, link)?,
+                (false, _) => record.add_unreported(item.object, link)?,
+                (true, _) => try_push(&mut self.late_edges, (owner, record.find_later(item.object)?, link))?,
             }
         }
         Ok(())

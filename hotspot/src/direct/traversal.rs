@@ -229,7 +229,7 @@ impl<'a> Traversal<'a> {
             memory,
             self.sites.as_mut(),
             graph,
-            (number as ObjectId, continuation),
+            (number as ObjectId, object, continuation),
         )? {
             true => {}
             false if kind == InstanceKind::VirtualThread => try_push(&mut self.needs_jvm_visit, number)?,

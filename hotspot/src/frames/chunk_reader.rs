@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use heapsets_engine::heap::jdk::FrameKind;
 use rustc_hash::FxHashMap;
 
 use super::chunks::ChunkLayout;
-use super::contents::{Contents, Role};
+use super::contents::{Contents, Item, Role};
 use super::methods::MethodId;
 use super::reader::{FrameReader, FrameReference};
 use super::reading::push;
@@ -18,7 +19,7 @@ pub struct ChunkReader {
     sites: Sites<'static>,
     layout: Option<ChunkLayout>,
     contents: Contents,
-    names: FxHashMap<MethodId, Arc<str>>,
+    names: FxHashMap<MethodId, (Arc<str>, FrameKind)>,
 }
 
 impl ChunkReader {
@@ -28,9 +29,15 @@ impl ChunkReader {
         Some(Self { sites, layout: None, contents: Contents::default(), names: FxHashMap::default() })
     }
 
-    /// Adds to `found` what the reported chunk holds in ways that the JVM does not report. The chunk takes the place
-    /// of the thread there. Gives `None` if the object is no chunk, or cannot be read.
-    pub fn add_hidden(&mut self, visit: &Visit<'_>, found: &mut Vec<FrameReference>) -> Option<()> {
+    /// Adds to `hidden` what the reported chunk holds in ways that the JVM does not report. Adds to `running` the
+    /// method that tells most, since the JVM reports no frame that has no reference. The chunk takes the place of
+    /// the thread in both. Gives `None` if the object is no chunk, or cannot be read.
+    pub fn read(
+        &mut self,
+        visit: &Visit<'_>,
+        hidden: &mut Vec<FrameReference>,
+        running: &mut Vec<FrameReference>,
+    ) -> Option<()> {
         let Self { sites, layout, contents, names } = self;
         // SAFETY: the header is that of a reported object, and the other reads stay within it if it is a chunk.
         let (memory, chunk) = (unsafe { Raw::new(visit.reference.safepoint) }, visit.addresses?.object);
@@ -41,14 +48,20 @@ impl ChunkReader {
         *layout = layout.or_else(|| ChunkLayout::of(sites, klass));
         contents.clear();
         layout.as_ref()?.read(&memory, sites, chunk, contents)?;
-        contents
-            .items
-            .iter()
+        let mut describe = |item: &Item| {
+            let (name, kind) = names.entry(item.method).or_insert_with(|| {
+                let name = sites.method(item.method).full_name();
+                (name.as_str().into(), FrameKind::of(&name))
+            });
+            (*kind, FrameReference { thread: chunk, object: item.object, method: name.clone() })
+        };
+        let items = || contents.items.iter();
+        let methods = items().filter(|item| matches!(item.role, Role::Class | Role::ClassOfOpenFrame));
+        if let Some((_, method)) = methods.map(&mut describe).min_by_key(|&(kind, _)| kind) {
+            push(running, method)?;
+        }
+        items()
             .filter(|item| item.role == Role::Hidden && item.is_in_optimised_frame)
-            .try_for_each(|item| {
-                let name =
-                    names.entry(item.method).or_insert_with(|| sites.method(item.method).full_name().into());
-                push(found, FrameReference { thread: chunk, object: item.object, method: name.clone() })
-            })
+            .try_for_each(|item| push(hidden, describe(item).1))
     }
 }

@@ -60,7 +60,7 @@ pub fn walk(
     recorder.links.table = std::mem::take(&mut inspection.links);
     recorder.roots = std::mem::take(&mut inspection.roots);
     recorder.ages = std::mem::take(&mut inspection.ages);
-    recorder.running.clear();
+    recorder.running.take();
     Ok(inspection)
 }
 
@@ -132,7 +132,7 @@ impl InCopy<'_> {
             kept_by_loaders.extend(found.kept_by_loaders.into_iter().filter_map(ids));
         }
         let mut methods = inspector.methods().map_err(unreadable)?;
-        for (thread, method) in std::mem::take(&mut recorder.running) {
+        for (thread, method) in recorder.running.take() {
             if let Some(to) = methods(method).and_then(|(mirror, _)| recorder.object_at(mirror)) {
                 let link = recorder.links.frame(LinkKind::RunningMethod, Some(method));
                 recorder.graph.add_edge(thread, Edge { to, link })?;

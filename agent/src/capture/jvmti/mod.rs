@@ -20,6 +20,7 @@ mod links;
 mod marks;
 mod optimised_away;
 mod recorder;
+mod running;
 mod threads;
 mod transfer;
 mod walker;

@@ -29,6 +29,7 @@ pub struct OptimisedAway {
     stacks: Option<OptimisedFrames>,
     chunks: Option<ChunkReader>,
     in_chunks: Vec<FrameReference>,
+    running_in_chunks: Vec<FrameReference>,
     /// Whether every chunk so far could be read.
     has_read_chunks: bool,
 }
@@ -45,6 +46,7 @@ impl OptimisedAway {
             stacks: None,
             chunks: None,
             in_chunks: Vec::new(),
+            running_in_chunks: Vec::new(),
             has_read_chunks: reader.is_some() && HotSpot::of(env).is_some_and(HotSpot::has_plain_references),
         }
     }
@@ -63,7 +65,10 @@ impl OptimisedAway {
     pub fn read_chunk(&mut self, visit: &Visit<'_>) {
         if self.has_read_chunks {
             self.chunks = self.chunks.take().or_else(|| ChunkReader::new(self.reader?));
-            let read = self.chunks.as_mut().and_then(|chunks| chunks.add_hidden(visit, &mut self.in_chunks));
+            let read = self
+                .chunks
+                .as_mut()
+                .and_then(|chunks| chunks.read(visit, &mut self.in_chunks, &mut self.running_in_chunks));
             self.has_read_chunks = read.is_some();
         }
     }
@@ -124,6 +129,11 @@ impl OptimisedAway {
                     graph.add_edge(chunk, Edge { to, link: link_of(LinkKind::Local, method) })?
                 }
                 None => gap = Some(Gap::Lasting),
+            }
+        }
+        for FrameReference { thread: chunk, object, method } in std::mem::take(&mut self.running_in_chunks) {
+            if let Some((chunk, to)) = ids.get(chunk).zip(ids.get(object)) {
+                graph.add_edge(chunk, Edge { to, link: link_of(LinkKind::RunningMethod, method) })?;
             }
         }
         let stacks = has_read_stacks || self.are_restored;

@@ -13,6 +13,7 @@ use super::addresses::AddressTable;
 use super::links::{self, Links};
 use super::marks::Mark;
 use super::optimised_away::OptimisedAway;
+use super::running::RunningMethods;
 use crate::capture::blind_spots::Frames;
 
 /// This many objects get a tag even when their address would do. The JVM looks every object up in its hash table of
@@ -32,7 +33,7 @@ pub struct Recorder {
     pub repeated_elements: HashMap<ObjectId, u32>,
     wanted: Wanted,
     /// Threads with the methods that they are running.
-    pub running: FxHashSet<(ObjectId, Method)>,
+    pub running: RunningMethods,
     /// It is known once the first walk has ended.
     pub frames: Frames,
     optimised_away: OptimisedAway,
@@ -63,7 +64,7 @@ impl Recorder {
             ages: Vec::new(),
             repeated_elements: HashMap::new(),
             wanted,
-            running: FxHashSet::default(),
+            running: RunningMethods::default(),
             frames: Frames::default(),
             has_roots: false,
             thread: None,
@@ -258,8 +259,7 @@ impl Recorder {
         if !held.insert((to, link)) {
             return Ok(None);
         }
-        self.running.try_reserve(1)?;
-        self.running.extend(method.map(|method| (thread, method)));
+        method.map_or(Ok(()), |method| self.running.add(thread, method))?;
         Ok(Some(link))
     }
 }

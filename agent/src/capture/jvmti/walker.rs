@@ -140,7 +140,7 @@ impl Walker<'_> {
             || Ok(self.env.threads(jni)?.into_iter().map(|thread| (thread, Vec::new())).collect());
         for (thread, methods) in if with_stacks { self.env.stacks(jni) } else { without_stacks() }? {
             let id = self.pin(jni, thread)?;
-            self.recorder.running.extend(methods.into_iter().map(|method| (id, method)));
+            methods.into_iter().try_for_each(|method| self.recorder.running.add(id, method))?;
             names.extend(self.env.thread_name(jni, thread).ok().map(|name| (id, name)));
         }
         Ok(names)
@@ -212,7 +212,7 @@ impl Walker<'_> {
         };
         let sees_call_sites = unreported::references(env, jni, &catalog, limits, &mut add_edge)?;
         unreported::borrowed_classes(env, jni, &loaders, &mut add_edge)?;
-        for (thread, method) in std::mem::take(&mut self.recorder.running) {
+        for (thread, method) in self.recorder.running.take() {
             jni.frame(|jni| {
                 let Some((class, _)) = env.describe_method(jni, method) else { return Ok(()) };
                 let Some(to) = self.id(jni, *class)? else {

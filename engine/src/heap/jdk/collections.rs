@@ -19,6 +19,9 @@ const OTHER_COLLECTIONS: [&str; 5] = [
 ];
 /// How the names of the nested classes for nodes end.
 const NODE_ENDINGS: [&str; 4] = ["Node", "Entry", "TreeBin", "Index"];
+/// What the names of views contain that show a part of a collection, and keep all of it. Such a view can be the
+/// cause of a leak, so its fields are not hidden.
+const PARTIAL_VIEWS: [&str; 2] = ["SubList", "SubMap"];
 /// Entries that keep their value after their key has died, until the map is next used.
 const WEAK_ENTRIES: [&str; 2] = ["java.util.WeakHashMap$Entry", "java.lang.ThreadLocal$ThreadLocalMap$Entry"];
 
@@ -100,6 +103,7 @@ impl Collections {
                     (heap.classes[owner].name.as_str(), classes[owner as usize] == ClassRole::Node);
                 match link.name.as_deref().unwrap_or_default() {
                     _ if !is_node && !jdk_collections.contains(name) => LinkRole::Other,
+                    _ if PARTIAL_VIEWS.iter().any(|view| name.contains(view)) => LinkRole::Other,
                     "value" if WEAK_ENTRIES.contains(&name) => LinkRole::WeakEntryValue,
                     "value" | "val" | "v" | "v0" => LinkRole::Contents(CollectionPart::Value),
                     "key" | "k" | "k0" => LinkRole::Contents(CollectionPart::Key),

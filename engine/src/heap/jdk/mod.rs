@@ -5,6 +5,8 @@
 mod collections;
 mod enums;
 mod fillers;
+mod frames;
+mod generated;
 mod loaders;
 mod names;
 mod references;
@@ -14,11 +16,15 @@ pub use collections::CollectionPart;
 pub(crate) use collections::{Collections, is_iteration_order_field};
 pub use enums::{EnumConstant, enum_constants, enum_of, is_wrapper};
 pub use fillers::Fillers;
+pub use frames::FrameKind;
+pub(crate) use generated::uuid_length;
+pub use generated::{class_pattern, stable_name};
 pub use loaders::{
     Metadata, implied_references, is_built_in_loader, is_loader_field, is_permanent, loader_classes,
 };
-pub use names::{binary_name, is_hidden, stable_name};
+pub use names::{binary_name, is_hidden};
 pub use references::{
     DISCOVERED, REFERENCE, REFERENT, discovered_holds, is_reference_queue_field, referent_strength,
 };
 pub use virtual_threads::has_running_virtual_thread;
+pub(crate) use virtual_threads::{has_stack, parked_chunk, virtual_thread_classes};
