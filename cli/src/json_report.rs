@@ -27,6 +27,10 @@ impl JsonReport {
         &self.report
     }
 
+    pub fn into_report(self) -> Report {
+        self.report
+    }
+
     /// Changes the report. If anything differs afterwards, the original JSON is no longer used.
     pub fn edit(&mut self, change: impl FnOnce(&mut Report)) {
         let before = self.report.clone();

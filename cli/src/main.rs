@@ -6,6 +6,7 @@ mod agent_log;
 mod attach;
 mod class_trace;
 mod commands;
+mod growth_check;
 mod json_report;
 mod library;
 mod option_list;
@@ -18,17 +19,19 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{check, classes, completions, diff, dump, generation, periodic, ps, report, run, sets};
+use commands::{check, classes, completions, diff, dump, generation, periodic, ps, report, run, sets, watch};
 use outcome::Problem;
 
 const EXAMPLES: &str = "\
 Examples:
   heapsets ps
+  heapsets watch 4242                 what grows, and who holds it
   heapsets dump 4242                  what retains the most memory
   heapsets dump 4242 --sets leaks     common leaks, and what holds them
   heapsets run --sets budgets.xml --out report.html -- java -jar app.jar
 
-Exit status: 0 done, 1 error, 2 wrong usage, 4 a budget is broken or a verdict is inconclusive.";
+Exit status: 0 done, 1 error, 2 wrong usage, 4 a budget is broken, a verdict is inconclusive,
+or --fail has found steady growth.";
 
 /// Finds out what a JVM holds and what it loads.
 #[derive(Parser)]
@@ -40,6 +43,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Verb {
+    Watch(watch::Arguments),
     Run(run::Arguments),
     Dump(dump::Arguments),
     Ps(ps::Arguments),
@@ -55,6 +59,7 @@ enum Verb {
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().verb {
+        Verb::Watch(arguments) => watch::run(&arguments),
         Verb::Run(arguments) => run::run(&arguments),
         Verb::Dump(arguments) => dump::run(&arguments),
         Verb::Ps(arguments) => ps::run(&arguments),

@@ -13,6 +13,10 @@ impl OptionList {
         self.0.push(name.to_owned());
     }
 
+    pub fn flag_if(&mut self, is_set: bool, name: &str) {
+        self.0.extend(is_set.then(|| name.to_owned()));
+    }
+
     pub fn add(&mut self, key: &str, value: impl Display) {
         self.0.push(format!("{key}={}", value.to_string().replace('\\', r"\\").replace(',', r"\,")));
     }

@@ -7,6 +7,7 @@ use crate::output;
 
 pub const DONE: u8 = 0;
 pub const ERROR: u8 = 1;
+pub const WRONG_USAGE: u8 = 2;
 
 /// The exit status, or what went wrong.
 pub type Outcome = Result<u8, Problem>;
@@ -20,8 +21,23 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// An error whose cause has been printed.
+    pub fn already_said() -> Self {
+        Vec::new().into()
+    }
+
     pub fn with_status(self, status: u8) -> Self {
         Self { status, ..self }
+    }
+
+    /// Whether a signal has stopped the command.
+    pub fn is_interruption(&self) -> bool {
+        self.status > status_for_signal(0)
+    }
+
+    /// All messages in a row.
+    pub fn text(&self) -> String {
+        self.messages.join("; ")
     }
 
     /// Prints the messages, and returns the exit status.

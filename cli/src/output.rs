@@ -20,8 +20,12 @@ pub fn print(text: &str) -> Result<(), String> {
     }
 }
 
-/// Prints a JSON object that has the key `format`, and then the keys of `result`.
 pub fn print_json(result: &impl Serialize) -> Result<(), String> {
+    print(&json(result))
+}
+
+/// A JSON object that has the key `format`, and then the keys of `result`.
+pub fn json(result: &impl Serialize) -> String {
     #[derive(Serialize)]
     struct Versioned<R> {
         format: u32,
@@ -29,7 +33,7 @@ pub fn print_json(result: &impl Serialize) -> Result<(), String> {
         result: R,
     }
     let json = serde_json::to_string_pretty(&Versioned { format: FORMAT, result });
-    print(&(json.expect("all keys are strings") + "\n"))
+    json.expect("all keys are strings") + "\n"
 }
 
 /// Prints a message of one line on standard error.

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use heapsets_formats::file_pattern::FilePattern;
 use heapsets_formats::options::{Format, Output};
 use heapsets_formats::{report_file, series};
-
-use crate::json_report::JsonReport;
 
 pub struct ReportFiles(Vec<Output>);
 
@@ -19,24 +18,45 @@ impl ReportFiles {
         Ok(Self(outputs))
     }
 
+    /// Checks that no file would replace one of the `inputs`.
+    pub fn check_spares(&self, inputs: &[PathBuf]) -> Result<(), String> {
+        let outputs = self.0.iter().filter(|output| !output.file.is_series());
+        let outputs: Vec<_> = outputs.filter_map(|output| path(output, 0, 1).canonicalize().ok()).collect();
+        match inputs.iter().find(|input| input.canonicalize().is_ok_and(|input| outputs.contains(&input))) {
+            Some(input) => {
+                Err(format!("--out would replace the report {}; name another file", input.display()))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn has_html(&self) -> bool {
-        self.0.iter().any(|output| output.format == Format::Html)
+    pub fn has(&self, format: Format) -> bool {
+        self.0.iter().any(|output| output.format == format)
+    }
+
+    /// Fills in the placeholders now, so that each later write replaces the same files.
+    pub fn with_fixed_names(self, pid: u32) -> Self {
+        let number = self.next_number(pid);
+        let fixed = |Output { file, format }| Output {
+            file: FilePattern::literal(&file.expand(pid, SystemTime::now(), number)),
+            format,
+        };
+        Self(self.0.into_iter().map(fixed).collect())
     }
 
     /// Writes every file, and returns for each its path or the error. With `always_name_pid`, a name without
     /// `%p` gets the pid before its extension, so that the reports of several JVMs do not overwrite each other.
     pub fn write_each(
         &self,
-        report: &JsonReport,
+        render: impl Fn(Format) -> String,
         pid: u32,
         always_name_pid: bool,
     ) -> Vec<Result<PathBuf, String>> {
-        let patterns = self.0.iter().map(|output| &output.file);
-        let number = series::highest_number(patterns, pid) + 1;
+        let number = self.next_number(pid);
         let write = |output: &Output| {
             let mut path = path(output, pid, number);
             if always_name_pid && !has_pid_placeholder(output) {
@@ -44,7 +64,7 @@ impl ReportFiles {
                 let extension = path.extension().unwrap_or_default().display();
                 path.set_file_name(format!("{stem}-{pid}.{extension}"));
             }
-            let written = report_file::write(&path, &report.render(output.format));
+            let written = report_file::write(&path, &render(output.format));
             written.map_err(|error| error.with_path(&path).to_string())?;
             Ok(path)
         };
@@ -52,8 +72,12 @@ impl ReportFiles {
     }
 
     /// Writes every file that can be written, and returns the first error.
-    pub fn write_all(&self, report: &JsonReport, pid: u32) -> Result<(), String> {
-        self.write_each(report, pid, false).into_iter().try_for_each(|written| written.map(drop))
+    pub fn write_all(&self, render: impl Fn(Format) -> String, pid: u32) -> Result<(), String> {
+        self.write_each(render, pid, false).into_iter().try_for_each(|written| written.map(drop))
+    }
+
+    fn next_number(&self, pid: u32) -> u64 {
+        series::highest_number(self.0.iter().map(|output| &output.file), pid) + 1
     }
 }
 

@@ -44,6 +44,11 @@ fn report(live: u64, sets: &[Value]) -> String {
     .to_string()
 }
 
+/// The part of a diff between its table of captures and its notes.
+fn changes(diff: &str) -> &str {
+    &diff[diff.find("live heap").unwrap()..diff.find("\nNote: ").unwrap()]
+}
+
 #[test]
 fn very_long_names_are_shortened_except_in_json() {
     let long = format!("shop.{}End", "Generated".repeat(500));
@@ -92,7 +97,7 @@ cut: objects 1, size 10 B, retaining 100 B
 
 old: objects 0 → ?, size 0 B → ?, retaining 0 B → ?; only in the earlier report
 ";
-    assert_eq!(folder.run("diff a.json b.json", 0), expected);
+    assert_eq!(changes(&folder.run("diff a.json b.json", 0)), expected);
 
     let difference: Value = serde_json::from_str(&folder.run("diff a.json b.json --json", 0)).unwrap();
     let carts = &difference["sets"][0];
@@ -117,7 +122,7 @@ fn diff_shows_no_figures_for_an_abandoned_capture() {
 
 carts: objects 1 → ?, size 10 B → ?, retaining 100 B → ?; fail → inconclusive
 ";
-    assert_eq!(folder.run("diff a.json b.json", 0), expected);
+    assert_eq!(changes(&folder.run("diff a.json b.json", 0)), expected);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::protocol::JSON_LOG_ENDING;
+use crate::protocol::{BRIEF_REPORT_ENDING, JSON_LOG_ENDING};
 
 /// A file name whose placeholders are all known.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,6 +21,11 @@ impl FilePattern {
             }
         }
         Ok(Self(text.to_owned()))
+    }
+
+    /// The pattern that gives this name and no other.
+    pub fn literal(name: &str) -> Self {
+        Self(name.replace('%', "%%"))
     }
 
     /// Fills in the placeholders with the id of this process and the current time.
@@ -43,6 +48,11 @@ impl FilePattern {
     /// Whether it names a log for the `heapsets` command.
     pub fn is_json_log(&self) -> bool {
         self.0.ends_with(JSON_LOG_ENDING)
+    }
+
+    /// Whether it names a report that the `heapsets` command only shows.
+    pub fn is_brief_report(&self) -> bool {
+        self.0.ends_with(BRIEF_REPORT_ENDING)
     }
 
     /// Whether it gives each report a name of its own.

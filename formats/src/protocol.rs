@@ -9,7 +9,7 @@ pub const REQUEST_HEADER: &str = "heapsets-request 1";
 /// nothing if a file of this name is missing.
 pub const REQUEST_FILE_NAME: &str = "heapsets.request";
 
-/// The exit status of a JVM or command when a set is over its budget or inconclusive.
+/// The exit status of a JVM or command when a set is over its budget or inconclusive, or growth is steady.
 pub const BUDGET_BROKEN: u8 = 4;
 
 /// A log file whose name ends like this gets one [`LogEntry`] in JSON on each line.
@@ -17,6 +17,10 @@ pub const BUDGET_BROKEN: u8 = 4;
 /// It is a file name and not an option, because an older agent refuses options that it does not know. Such an
 /// agent writes plain text to the file.
 pub const JSON_LOG_ENDING: &str = ".heapsets.jsonl";
+
+/// A report file whose name ends like this is only shown, and never compared. So its overview comes without the tree
+/// of holders. It is a file name for the same reason as [`JSON_LOG_ENDING`].
+pub const BRIEF_REPORT_ENDING: &str = ".heapsets-brief.json";
 
 /// What starts each message in a plain log, and on standard error.
 pub const LOG_PREFIX: &str = "heapsets: ";

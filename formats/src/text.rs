@@ -53,6 +53,20 @@ pub fn size(bytes: u64) -> String {
     unit.map_or(format!("{bytes} B"), |(name, unit)| format!("{:.1} {name}", bytes as f64 / unit as f64))
 }
 
+/// `45 s`, `4 min` or `2 h 30 min`. Seconds are shown only below ten minutes.
+pub fn duration(duration: Duration) -> String {
+    let seconds = duration.as_secs_f64().round() as u64;
+    let minutes = seconds.saturating_add(30) / 60;
+    let (large, small) = match seconds {
+        0 => return format!("{} ms", duration.as_millis()),
+        1..600 => ((seconds / 60, "min"), (seconds % 60, "s")),
+        _ if minutes < 48 * 60 => ((minutes / 60, "h"), (minutes % 60, "min")),
+        _ => ((minutes / (24 * 60), "days"), (minutes / 60 % 24, "h")),
+    };
+    let parts = [large, small].into_iter().filter(|&(value, _)| value > 0);
+    parts.map(|(value, unit)| format!("{value} {unit}")).collect::<Vec<_>>().join(" ")
+}
+
 /// A duration in milliseconds, with three decimal places.
 pub fn milliseconds(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
@@ -66,6 +80,9 @@ mod tests {
     fn figures_read_well() {
         assert_eq!([count(1, "object"), count(1_234_567, "class")], ["1 object", "1,234,567 classes"]);
         assert_eq!([size(1023), size(4168), size(3 << 30)], ["1023 B", "4.1 KB", "3.0 GB"]);
+        let durations =
+            [45, 240, 250, 3599, 9000, 200_000].map(|seconds| duration(Duration::from_secs(seconds)));
+        assert_eq!(durations, ["45 s", "4 min", "4 min 10 s", "1 h", "2 h 30 min", "2 days 7 h"]);
     }
 
     #[test]

@@ -146,7 +146,10 @@ impl State {
             return (reported, false);
         }
         if !job.is_quiet {
-            self.reports = outputs::next_number(self.reports, &settings.outputs);
+            // Any other report, such as one for the `heapsets` command, leaves no gap in the numbers of a series.
+            if settings.outputs.iter().any(|output| output.file.is_series()) {
+                self.reports = outputs::next_number(self.reports, &settings.outputs);
+            }
             is_whole &= outputs::deliver(&reported.report, self.reports, settings);
         }
         (reported, is_whole)

@@ -11,6 +11,7 @@ mod commands;
 mod loader_details;
 mod outputs;
 mod periodic;
+mod program;
 mod reporting;
 mod requests;
 mod settings;

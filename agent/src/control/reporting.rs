@@ -13,8 +13,8 @@ use heapsets_formats::text::milliseconds;
 
 use super::caller::{Caller, Role};
 use super::class_path::ClassPath;
-use super::loader_details;
 use super::settings::Settings;
+use super::{loader_details, program};
 use crate::capture::{
     self, Answer, Answered, Cancellation, Capture, Choices, Failure, Generations, Occasion, Request,
 };
@@ -108,6 +108,7 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         (analysis::abandoned(&origin, generations.names(), query.sets, &cause), Vec::new())
     });
     heapsets_os::allocator::release_free_memory();
+    report.program = program::name(env);
     report.pause_ms = milliseconds(limits.paused());
     report.total_ms = milliseconds(start.elapsed());
     Reported { report, members }

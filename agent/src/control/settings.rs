@@ -4,14 +4,15 @@
 //! check or a file, or gets a check by surprise:
 //!
 //! - Sets, outputs and triggers that a run depends on are kept, and the new ones are added to them.
-//! - A call from Java that asks its own question inherits only how the heap is read.
-//! - Outputs for one command or call do not inherit `keep`.
+//! - A call from Java that asks its own question inherits only how the heap is read. So does `heapsets watch`.
+//! - Outputs for one command or call do not inherit `keep`. Those of a command do not inherit `values` either.
 
 use std::time::Duration;
 
 use heapsets_analysis::Query;
 use heapsets_engine::Pattern;
 use heapsets_engine::language::SetDefinition;
+use heapsets_formats::file_pattern::FilePattern;
 use heapsets_formats::options::{
     Command, Format, Keep, Options, Output, Period, SnapshotMode, Triggers, Walker,
 };
@@ -139,7 +140,8 @@ impl Settings {
 
     /// Whether a report has the tree of holders. An overview in JSON always has, so that it can be compared later.
     pub fn wants_holders(&self) -> bool {
-        self.holders || (self.retainers && self.outputs.iter().any(|output| output.format == Format::Json))
+        let is_stored = |output: &Output| output.format == Format::Json && !output.file.is_brief_report();
+        self.holders || (self.retainers && self.outputs.iter().any(is_stored))
     }
 
     /// The limits for work that starts now.
@@ -148,22 +150,33 @@ impl Settings {
     }
 
     fn inherited(&self, options: &Options, purpose: &Purpose) -> Self {
-        let Purpose::JavaCall { sets, has_own_generations, log } = purpose else { return self.clone() };
-        let mut inherited = Self { log: log.clone(), ..self.clone() };
-        if !sets.is_empty() || !options.sets.is_empty() || *has_own_generations {
-            inherited = Self {
-                sets: Vec::new(),
-                outputs: Vec::new(),
-                retainers: false,
-                holders: false,
-                strict: false,
-                ..inherited
-            };
+        let is_from_command = options.log.as_ref().is_some_and(FilePattern::is_json_log);
+        match purpose {
+            Purpose::StartUp | Purpose::Standing => self.clone(),
+            Purpose::OneCommand if is_from_command && options.holders => self.without_questions(),
+            Purpose::OneCommand => Self { values: self.values && options.outputs.is_empty(), ..self.clone() },
+            Purpose::JavaCall { sets, has_own_generations, log } => {
+                let has_own_question = !sets.is_empty() || !options.sets.is_empty() || *has_own_generations;
+                let mut inherited = if has_own_question { self.without_questions() } else { self.clone() };
+                if *has_own_generations {
+                    inherited.generations.clear();
+                }
+                Self { log: log.clone(), ..inherited }
+            }
         }
-        if *has_own_generations {
-            inherited.generations.clear();
+    }
+
+    /// Keeps only how the heap is read.
+    fn without_questions(&self) -> Self {
+        Self {
+            sets: Vec::new(),
+            outputs: Vec::new(),
+            retainers: false,
+            holders: false,
+            values: false,
+            strict: false,
+            ..self.clone()
         }
-        inherited
     }
 
     /// Returns all that is wrong with the options.

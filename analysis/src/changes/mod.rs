@@ -1,4 +1,4 @@
-//! Compares two reports.
+//! Compares reports. [`Series`] and [`StoredReports`] find what grows over several, and [`Difference`] pairs two.
 //!
 //! Sets, classes and retainers are paired by name, and paths by signature, so the reports may come from
 //! different runs. A figure that a report does not give is unknown, never zero. For example, a report that
@@ -14,10 +14,14 @@
 
 mod difference;
 mod pair;
+mod series;
+mod stored;
 mod tallies;
 #[cfg(test)]
 mod tests;
 
 pub use difference::{Difference, PathChange, SetChange};
 pub use pair::Pair;
+pub use series::Series;
+pub use stored::{Comparison, StoredReports};
 pub use tallies::Change;

@@ -20,10 +20,11 @@ pub use exchange::Exchange;
 pub use jvm_flags::{JvmFlags, split_flags};
 pub use listing::ListedJvm;
 pub use naming::JvmName;
-pub use request::{Request, Target};
+pub use progress::{CLEAR_LINE, POLL_INTERVAL};
+pub use request::{Request, Target, Wanted};
 
 #[cfg(target_os = "linux")]
 pub use linux::{
-    Attachment, Connection, DEFAULT_TMPDIR, LibraryPlace, PrivateFolder, Supervisor, has_agent, list_jvms,
-    watch_for_interruption,
+    Attachment, Connection, DEFAULT_TMPDIR, Interruption, LibraryPlace, PinnedProcess, PrivateFolder,
+    Supervisor, has_agent, list_jvms,
 };

@@ -1,12 +1,11 @@
 //! Shows progress while the command waits for a JVM, and stops the wait when the user interrupts it.
 
 use std::io::{IsTerminal, Write};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use heapsets_formats::protocol::LOG_PREFIX;
 
+use super::Interruption;
 use crate::outcome::{Problem, status_for_signal};
 use crate::output;
 
@@ -16,19 +15,18 @@ pub const POLL_INTERVAL: Duration = Duration::from_millis(20);
 const TERMINAL_PERIOD: Duration = Duration::from_secs(1);
 /// If standard error is not a terminal, it gets a new progress line this often.
 const LOG_PERIOD: Duration = Duration::from_secs(10);
-const CLEAR_LINE: &str = "\r\x1b[K";
+pub const CLEAR_LINE: &str = "\r\x1b[K";
 
 pub struct Progress {
     start: Instant,
     /// When to print the next message, as a time since `start`.
     next_message: Duration,
     on_terminal: bool,
-    /// The number of the signal that has interrupted the command, or zero.
-    interruption: Arc<AtomicUsize>,
+    interruption: Interruption,
 }
 
 impl Progress {
-    pub fn start(interruption: Arc<AtomicUsize>) -> Self {
+    pub fn start(interruption: Interruption) -> Self {
         Self {
             start: Instant::now(),
             next_message: TERMINAL_PERIOD,
@@ -50,7 +48,7 @@ impl Progress {
 
     /// The signal that has interrupted the command since the last call.
     pub fn take_interruption(&self) -> Option<i32> {
-        Some(self.interruption.swap(0, Ordering::Relaxed) as i32).filter(|&signal| signal != 0)
+        self.interruption.take()
     }
 
     /// Prints the activity if that is due.

@@ -4,19 +4,18 @@ use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use heapsets_formats::protocol::REQUEST_FILE_NAME;
+use heapsets_formats::protocol::{BRIEF_REPORT_ENDING, REQUEST_FILE_NAME};
 
 use super::exchange::Exchange;
 use super::progress::Progress;
 use super::protocol::{self, Answer};
-use super::{Attachment, Connection, LibraryPlace, watch_for_interruption};
+use super::{Attachment, Connection, Interruption, LibraryPlace, PinnedProcess};
 use crate::agent_log::{self, AgentLog};
 use crate::library;
 use crate::option_list::OptionList;
 use crate::outcome::{Problem, status_for_signal};
 use crate::set_files::SetFile;
 
-const REPORT: &str = "report.json";
 /// How long an interrupted command waits for the agent to give up.
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -31,10 +30,31 @@ pub struct Request<'a> {
     /// The agent's options, without those that name files.
     pub options: OptionList,
     pub sets: &'a [SetFile],
-    pub wants_report: bool,
+    pub wanted: Wanted,
+}
+
+/// What the agent is to write.
+#[derive(Clone, Copy)]
+pub enum Wanted {
+    NoReport,
+    /// A report for people to read. The agent spares itself the tree of holders.
+    BriefReport,
+    FullReport,
+}
+
+impl Wanted {
+    /// The ending of the report file's name.
+    pub fn ending(self) -> Option<&'static str> {
+        match self {
+            Self::NoReport => None,
+            Self::BriefReport => Some(BRIEF_REPORT_ENDING),
+            Self::FullReport => Some(".json"),
+        }
+    }
 }
 
 pub struct Response {
+    pid: u32,
     /// Whether the request was carried out in full.
     pub is_done: bool,
     pub log: AgentLog,
@@ -44,10 +64,18 @@ pub struct Response {
 
 impl Target<'_> {
     pub fn send(&self, request: Request<'_>) -> Result<Response, Problem> {
-        let mut progress = Progress::start(watch_for_interruption()?);
+        self.send_to_same(&PinnedProcess::open(self.pid)?, request)
+    }
+
+    /// Fails if `process` has ended, so that no other process that has got its pid is touched.
+    pub fn send_to_same(&self, process: &PinnedProcess, request: Request<'_>) -> Result<Response, Problem> {
+        let mut progress = Progress::start(Interruption::watch()?);
         let library = library::bytes()?;
         // The attachment must outlive the folders, which are removed with the rights of the JVM's user.
         let attachment = Attachment::open(self.pid, &mut progress)?;
+        if process.has_ended() {
+            return Err(format!("process {} has ended", self.pid).into());
+        }
         let no_folder = |error| self.no_folder(&error);
         let exchange = Exchange::new(attachment.create_folder(self.tmpdir).map_err(no_folder)?);
         let (library_path, library_folder) = match attachment.library_place(self.tmpdir).map_err(no_folder)? {
@@ -62,16 +90,18 @@ impl Target<'_> {
         let mut options = request.options;
         options.add("log", exchange.file_pattern(&log_name));
         options.add_each("sets", exchange.write_sets(request.sets)?);
-        options.add_each("out", request.wants_report.then(|| exchange.file_pattern(REPORT)));
+        let report_name = request.wanted.ending().map(|ending| format!("report{ending}"));
+        options.add_each("out", report_name.as_ref().map(|name| exchange.file_pattern(name)));
         let operation = protocol::load_operation(&library_path, &exchange.write_request(&options)?)?;
 
         let mut connection = attachment.connect(&mut progress)?;
         connection.send(&operation);
         match self.await_code(&mut connection, &exchange, &mut progress) {
             Ok(code) => Ok(Response {
+                pid: self.pid,
                 is_done: code == 0,
                 log: exchange.read_log(&log_name),
-                report: exchange.read(REPORT).ok(),
+                report: report_name.and_then(|name| exchange.read(&name).ok()),
             }),
             Err(Unfinished::Over(problem)) => Err(problem),
             Err(Unfinished::StillAtWork(problem)) => {
@@ -153,6 +183,19 @@ enum Unfinished {
 }
 
 impl Response {
+    /// Why a request was not carried out that needs a `feature` which release 9b24b03 lacks.
+    pub fn problem_with_new(&self, feature: &str) -> Problem {
+        if !self.log.is_from_older_agent() {
+            return self.problem();
+        }
+        let pid = self.pid;
+        format!(
+            "JVM {pid} already has the agent of an older heapsets release, which does not know {feature}; a JVM keeps \
+             its first agent, so restart it without that one"
+        )
+        .into()
+    }
+
     /// Why the request was not carried out.
     pub fn problem(&self) -> Problem {
         let messages = self.log.messages(&[]);

@@ -5,7 +5,7 @@ use heapsets_formats::options::Format;
 use heapsets_formats::protocol::BUDGET_BROKEN;
 
 use super::flags::{CaptureFlags, OutFlag, TargetFlags};
-use crate::attach::Request;
+use crate::attach::{Request, Wanted};
 use crate::json_report::JsonReport;
 use crate::outcome::{DONE, ERROR, Outcome};
 use crate::{output, set_files};
@@ -46,31 +46,26 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let sets = set_files::read(&arguments.sets)?.files;
     let files = arguments.out.files()?;
-    let mut options = arguments.capture.options(sets.is_empty() || files.has_html())?;
-    if arguments.strict {
-        options.flag("strict");
-    }
+    let mut options = arguments.capture.options(sets.is_empty() || files.has(Format::Html))?;
+    options.flag_if(arguments.strict, "strict");
     options.flag("dump");
     let target = arguments.target.target()?;
     let pid = target.pid;
-    let response = target.send(Request { options, sets: &sets, wants_report: true })?;
+    let is_stored = arguments.json || files.has(Format::Json);
+    let wanted = if is_stored { Wanted::FullReport } else { Wanted::BriefReport };
+    let response = target.send(Request { options, sets: &sets, wanted })?;
     let Some(json) = response.report else {
-        // No agent that writes a plain log knows the option, so it has refused the request.
-        if arguments.strict && response.log.is_from_older_agent() {
-            return Err(format!(
-                "JVM {pid} already has the agent of an older heapsets release, which does not know --strict; leave \
-                 out --strict, or restart the JVM without that agent"
-            )
-            .into());
-        }
-        return Err(response.problem());
+        // An older agent refuses the options that it does not know.
+        let new_flags = [(arguments.strict, "--strict"), (arguments.capture.has_values(), "--values")];
+        let new_flag = new_flags.into_iter().find(|&(is_given, _)| is_given);
+        return Err(new_flag.map_or_else(|| response.problem(), |(_, flag)| response.problem_with_new(flag)));
     };
     let report =
         JsonReport::parse(json).map_err(|reason| format!("cannot read the agent's report: {reason}"))?;
 
     response.log.print(&[report.report()]);
     // The report is printed even if a file cannot be written.
-    let written = files.write_all(&report, pid);
+    let written = files.write_all(|format| report.render(format), pid);
     output::print(&report.render(if arguments.json { Format::Json } else { Format::Text }))?;
     written?;
     Ok(match report.report().failures().next() {

@@ -52,6 +52,30 @@ pub struct CaptureFlags {
     /// Also show what retains the most memory
     #[arg(long)]
     retainers: bool,
+    /// Show a few keys or elements of the members. The report then has data of the program in it
+    #[arg(long)]
+    values: bool,
+    #[command(flatten)]
+    walk: WalkFlags,
+}
+
+impl CaptureFlags {
+    pub fn options(&self, needs_retainers: bool) -> Result<OptionList, Vec<String>> {
+        let mut options = self.walk.options()?;
+        options.add_each("paths", self.paths);
+        options.flag_if(self.retainers || needs_retainers, "retainers");
+        options.flag_if(self.values, "values");
+        Ok(options)
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.values
+    }
+}
+
+/// How the heap is read.
+#[derive(clap::Args)]
+pub struct WalkFlags {
     /// How to read the heap [default: auto]
     #[arg(long, value_parser = ["auto", "direct", "jvmti"])]
     walker: Option<String>,
@@ -62,15 +86,11 @@ pub struct CaptureFlags {
     limits: LimitFlags,
 }
 
-impl CaptureFlags {
-    pub fn options(&self, needs_retainers: bool) -> Result<OptionList, Vec<String>> {
+impl WalkFlags {
+    pub fn options(&self) -> Result<OptionList, Vec<String>> {
         let mut options = self.limits.options();
-        options.add_each("paths", self.paths);
         options.add_each("walker", &self.walker);
         options.add_each("snapshot", &self.snapshot);
-        if self.retainers || needs_retainers {
-            options.flag("retainers");
-        }
         options.check()?;
         Ok(options)
     }

@@ -1,7 +1,7 @@
 //! `heapsets generation`: starts a new generation in a running JVM.
 
 use super::flags::{LimitFlags, TargetFlags};
-use crate::attach::Request;
+use crate::attach::{Request, Wanted};
 use crate::outcome::{DONE, Outcome};
 
 const EXAMPLES: &str = "\
@@ -41,7 +41,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     options.add_each("generation", &arguments.description);
     options.check()?;
-    let response = arguments.target.target()?.send(Request { options, sets: &[], wants_report: false })?;
+    let response =
+        arguments.target.target()?.send(Request { options, sets: &[], wanted: Wanted::NoReport })?;
     if !response.is_done {
         return Err(response.problem());
     }

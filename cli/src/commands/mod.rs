@@ -11,5 +11,6 @@ pub mod ps;
 pub mod report;
 pub mod run;
 pub mod sets;
+pub mod watch;
 
 mod flags;

@@ -3,7 +3,7 @@
 use heapsets_formats::options::Period;
 
 use super::flags::TargetFlags;
-use crate::attach::{Request, Target};
+use crate::attach::{Request, Target, Wanted};
 use crate::option_list::OptionList;
 use crate::outcome::{DONE, Outcome, Problem};
 
@@ -42,7 +42,7 @@ fn every(value: &str) -> OptionList {
 }
 
 fn send(target: &Target<'_>, options: OptionList) -> Result<(), Problem> {
-    let response = target.send(Request { options, sets: &[], wants_report: false })?;
+    let response = target.send(Request { options, sets: &[], wanted: Wanted::NoReport })?;
     match response.is_done {
         true => Ok(()),
         false if response.log.is_from_older_agent() => Err(format!(

@@ -27,6 +27,6 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if files.is_empty() {
         output::print(&report.render(Format::Text))?;
     }
-    files.write_all(&report, report.report().pid)?;
+    files.write_all(|format| report.render(format), report.report().pid)?;
     Ok(DONE)
 }

@@ -9,3 +9,4 @@ mod values;
 
 pub use trace::{Decorators, Level, TraceOptions};
 pub use types::{Command, Format, Keep, Options, Output, Period, SnapshotMode, Triggers, Walker};
+pub use values::duration;

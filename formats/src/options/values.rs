@@ -54,6 +54,7 @@ pub fn keep(value: &str) -> Result<Keep, String> {
     files.map(Keep::Newest).ok_or_else(|| "write a number of files, 1 or more, or `all`".to_owned())
 }
 
+/// Parses a time above zero, such as `30s`.
 pub fn duration(value: &str) -> Result<Duration, String> {
     // In upper case, the parser would read `5M` as five months.
     let duration =

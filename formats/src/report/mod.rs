@@ -1,13 +1,17 @@
 //! A report: its types, its three output formats, and the reader of its JSON. docs/reports.md describes the keys.
 
+mod growth;
 mod html;
 mod parsing;
+mod path_text;
 mod rendering;
 mod schema;
 mod text;
 mod wording;
 
+pub use rendering::capture_table;
 pub use schema::{
     CaptureInfo, Code, Diagnostic, FORMAT, Growth, Held, Holders, Ignored, Limit, Loader, Part, Path, Report,
     Retainer, Retainers, Root, SetReport, Severity, Step, Tally, ThreadGrowth, Trend, Trigger, Verdict,
 };
+pub use text::VALUES_NOTICE;

@@ -1,19 +1,33 @@
 //! Reads a JSON report back, even after an editor or a shell has saved it in another encoding.
 
 use encoding_rs::UTF_8;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::schema::{FORMAT, Report};
 use crate::encoding;
 use crate::text::printable;
 
+/// The keys that tell what a JSON file is.
+#[derive(Default, Deserialize)]
+struct Head {
+    format: Option<Value>,
+    /// Only the result of `heapsets diff` has it at the top.
+    classes: Option<IgnoredAny>,
+}
+
 impl Report {
     /// Takes UTF-8 and UTF-16, with or without a byte order mark, and skips keys that it does not know.
     /// The error is a clause such as "it is empty", which the caller puts after the file's name.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let text = decode(bytes)?;
-        let json: Value = serde_json::from_str(&text).map_err(|error| not_json(&text, &error))?;
-        let Some(format) = json.get("format").and_then(Value::as_u64).filter(|&format| format > 0) else {
+        let head = match text.trim_start().starts_with('{') {
+            true => serde_json::from_str(&text),
+            false => serde_json::from_str(&text).map(|IgnoredAny| Head::default()),
+        };
+        let head = head.map_err(|error| not_json(&text, &error))?;
+        let Some(format) = head.format.as_ref().and_then(Value::as_u64).filter(|&format| format > 0) else {
             return Err("it is JSON, but no heapsets report: it has no \"format\" number".to_owned());
         };
         if format > FORMAT.into() {
@@ -22,8 +36,10 @@ impl Report {
             ));
         }
         // The text is parsed a second time, so that an error has a line number.
-        serde_json::from_str(&text)
-            .map_err(|error| printable(&format!("it is no whole heapsets report: {error}")))
+        serde_json::from_str(&text).map_err(|error| match head.classes {
+            Some(_) => "it is the result of `heapsets diff` or `classes`, and no report".to_owned(),
+            None => printable(&format!("it is no whole heapsets report: {error}")),
+        })
     }
 }
 
@@ -43,7 +59,7 @@ fn not_json(text: &str, error: &serde_json::Error) -> String {
         None => "it is empty".to_owned(),
         Some('{') if error.is_eof() => format!("it is cut short: the JSON ends at line {}", error.line()),
         Some('{') => format!("it is not valid JSON: {error}"),
-        _ if text.starts_with("heapsets report") => other("a text"),
+        _ if text.lines().any(|line| line.starts_with("heapsets report")) => other("a text"),
         _ if text.starts_with("<!doctype html>") && text.contains("<title>heapsets") => other("an HTML"),
         _ => "it is no JSON report".to_owned(),
     }
@@ -84,6 +100,7 @@ mod tests {
             ("[1]", "no heapsets report"),
             (r#"{"format": 2}"#, "use a newer heapsets"),
             (r#"{"format": 1}"#, "missing field `trigger`"),
+            (r#"{"format": 1, "classes": []}"#, "the result of `heapsets diff`"),
             (&report.render(Format::Text), "a text report"),
             (&report.render(Format::Html), "an HTML report"),
         ] {

@@ -1,8 +1,13 @@
 //! The methods that turn a report, or a part of one, into text.
 
-use super::schema::{Report, SetReport};
+use super::growth::{self, Figures, Outline};
+use super::schema::{CaptureInfo, Report, SetReport};
 use super::{html, text, wording};
 use crate::options::Format;
+use crate::text::shortened;
+
+/// The most entries of steady growth that a summary names.
+const MAX_SUMMARY_ENTRIES: usize = 3;
 
 impl Report {
     /// The whole content of a report file.
@@ -14,11 +19,34 @@ impl Report {
         }
     }
 
-    /// The lines to log when the report itself goes to a file: its warnings, and the sets that fail.
+    /// The lines to log when the report itself goes to a file: its warnings, the sets that fail, and steady growth.
     pub fn summary(&self) -> Vec<String> {
         let warnings = self.warnings.iter().map(|warning| format!("warning: {warning}"));
-        warnings.chain(self.failures().map(SetReport::headline)).collect()
+        warnings.chain(self.failures().map(SetReport::headline)).chain(self.growth_summary()).collect()
     }
+
+    /// The part of a text report that says what has grown. It is `None` if that was not asked for.
+    pub fn growth_text(&self) -> Option<String> {
+        Outline::of(self).map(|outline| text::join_lines(&growth::lines(&outline)))
+    }
+
+    fn growth_summary(&self) -> Vec<String> {
+        let period = growth::period(&self.captures);
+        let entries = self.steady_growth().take(MAX_SUMMARY_ENTRIES).map(|entry| {
+            format!(
+                "steady growth in {}: {}",
+                shortened(&entry.holder),
+                Figures::new(entry).gain_and_rate(period)
+            )
+        });
+        let outline = self.steady_growth().next().and_then(|_| Outline::of(self));
+        outline.map(|outline| outline.headline).into_iter().chain(entries).collect()
+    }
+}
+
+/// The part of a text report that names the file, the process and the time of each capture.
+pub fn capture_table(captures: &[CaptureInfo]) -> String {
+    text::join_lines(&growth::capture_lines(captures))
 }
 
 impl SetReport {

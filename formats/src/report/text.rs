@@ -1,23 +1,42 @@
-//! The text form of a report. A path reads downward from its root.
+//! The text form of a report.
 
-use super::schema::{Part, Path, Report, Retainers, SetReport};
+use super::growth::{self, Outline};
+use super::path_text::{self, branch};
+use super::schema::{Part, Path, Report, Retainers, SetReport, Trigger};
 use super::wording;
 use crate::text::{count, number, printable, shortened, size};
 
 /// The most rows in a table of classes or generations. The JSON form has all rows.
 const MAX_CLASSES: usize = 10;
 const MAX_GENERATIONS: usize = 30;
-/// Deeper steps are not indented further.
-const MAX_INDENT: usize = 12;
-/// The widest that the column of references gets. A longer reference moves only its own target to the right.
-const MAX_WIDTH: usize = 54;
+
+/// What a report with values says at its top.
+pub const VALUES_NOTICE: &str = "This report has data of the program in it, because values were asked for.";
 
 pub fn render(report: &Report) -> String {
     let Report { time, pid, jvm, .. } = report;
-    let mut lines = vec![
+    let origin = [
         format!("heapsets report {}, {time}, pid {pid}, {jvm}", wording::trigger(report)),
         wording::heap_and_pause(report),
     ];
+    let outline = Outline::of(report);
+    // The result of `watch` starts with its answer. A report that the agent prints first says what it is.
+    let is_of_watch = outline.is_some()
+        && report.trigger == Trigger::Dump
+        && report.sets.is_empty()
+        && report.retainers.is_none();
+    let mut lines = if is_of_watch { Vec::new() } else { origin.to_vec() };
+    lines.extend(report.has_values.then(|| VALUES_NOTICE.to_owned()));
+    if let Some(outline) = outline {
+        lines.extend((!lines.is_empty()).then(String::new));
+        lines.extend(growth::lines(&outline));
+        let captures = growth::capture_lines(&report.captures);
+        lines.extend((is_of_watch || !captures.is_empty()).then(String::new));
+        lines.extend(captures);
+    }
+    if is_of_watch {
+        lines.extend(origin);
+    }
     for set in &report.sets {
         // The reason why a capture was abandoned is printed only once, among the warnings.
         if report.is_abandoned() && wording::is_uncounted(set) {
@@ -41,7 +60,7 @@ pub fn render_set(set: &SetReport) -> String {
     join_lines(&[vec![wording::headline(set)], details(set, set.generations.len() > 1)].concat())
 }
 
-fn join_lines(lines: &[String]) -> String {
+pub fn join_lines(lines: &[String]) -> String {
     lines.iter().map(|line| printable(line.trim_end_matches(' ')) + "\n").collect()
 }
 
@@ -117,30 +136,8 @@ fn path_group(set: &SetReport, path: &Path) -> Vec<String> {
 /// The lines of a path: a title, the root, and the first `shown` steps.
 fn path_lines(title: String, path: &Path, shown: usize) -> Vec<String> {
     let title = [vec![title.as_str()], wording::marks(path)].concat().join(", ");
-    let mut lines = vec![
-        format!("{title:<60} signature {}", path.signature),
-        format!("      {}", wording::root(&path.root)),
-    ];
-    let labels: Vec<_> =
-        (0..shown).map(|depth| branch(depth, &wording::reference(&path.steps[depth]))).collect();
-    let width = width(&labels);
-    for (index, (step, label)) in path.steps.iter().zip(labels).enumerate() {
-        if step.omitted_before > 0 {
-            lines.push(format!(
-                "      {}… {}",
-                "  ".repeat(MAX_INDENT),
-                count(step.omitted_before, "more step")
-            ));
-        }
-        lines.push(format!("      {label:<width$}  {}", wording::target(path, index)));
-        if step.stale {
-            lines.push(format!("      {}  stale: {}", "  ".repeat(index.min(MAX_INDENT)), wording::STALE));
-        }
-    }
-    if shown < path.steps.len() {
-        lines.push(format!("      {}", branch(shown, "… and on as above")));
-    }
-    lines
+    let lines = path_text::lines(path, shown, None).into_iter().map(|line| format!("      {line}"));
+    [format!("{title:<60} signature {}", path.signature)].into_iter().chain(lines).collect()
 }
 
 fn overview(retainers: &Retainers) -> Vec<String> {
@@ -166,12 +163,4 @@ fn overview(retainers: &Retainers) -> Vec<String> {
     lines.push(String::new());
     lines.extend(table("class", &retainers.classes[..retainers.classes.len().min(MAX_CLASSES)], MAX_CLASSES));
     lines
-}
-
-fn branch(depth: usize, label: &str) -> String {
-    format!("{}└ {label}", "  ".repeat(depth.min(MAX_INDENT)))
-}
-
-fn width(labels: &[String]) -> usize {
-    labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(MAX_WIDTH)
 }

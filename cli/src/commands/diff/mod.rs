@@ -1,43 +1,101 @@
-//! `heapsets diff`: what changed from one report to another.
+//! `heapsets diff`: what has grown over stored reports, and what changed from the first to the last.
 
 mod text;
 
 use std::path::PathBuf;
 
-use heapsets_analysis::changes::Difference;
+use clap::ValueHint;
+use heapsets_analysis::changes::{Comparison, Difference, StoredReports};
+use heapsets_formats::options::Format;
+use heapsets_formats::report::{CaptureInfo, Code, Diagnostic, Growth};
+use serde::Serialize;
 
+use super::flags::OutFlag;
 use crate::json_report::JsonReport;
 use crate::outcome::{DONE, Outcome};
-use crate::output;
+use crate::{growth_check, output};
 
 const EXAMPLES: &str = "\
-Example:
-  heapsets dump 4242 --sets sessions.xml --out before.json
-  heapsets dump 4242 --sets sessions.xml --out after.json
-  heapsets diff before.json after.json";
+Examples:
+  heapsets dump 4242 --out heap-%n.json      three times or more, some minutes apart
+  heapsets diff heap-1.json heap-2.json heap-3.json
+  heapsets diff heap-?.json --out growth.html --fail";
 
-/// Show what changed between two JSON reports
+/// Show what grows over stored JSON reports
 ///
-/// Sets and classes are paired by name and root paths by signature, so the reports may be of different runs.
+/// It finds the same growth as `watch` does, from reports of `dump --out FILE.json`. It also shows how each set changed
+/// from the first report to the last. Sets and classes are paired by name and root paths by signature, so those may be
+/// of different runs.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The earlier report
-    before: PathBuf,
-    /// The later report
-    after: PathBuf,
+    /// Two reports or more, the oldest first. It takes three to tell steady growth
+    #[arg(value_name = "REPORT", required = true, num_args = 2.., value_hint = ValueHint::FilePath)]
+    reports: Vec<PathBuf>,
+    #[command(flatten)]
+    out: OutFlag,
     /// Print JSON instead of text
     #[arg(long)]
     json: bool,
+    /// Exit with status 4 if anything grows steadily, and with 1 if the reports cannot tell
+    #[arg(long)]
+    fail: bool,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    captures: &'a [CaptureInfo],
+    growth: &'a [Growth],
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    has_values: bool,
+    diagnostics: &'a [Diagnostic],
+    #[serde(flatten)]
+    difference: &'a Difference<'a>,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (before, after) = (JsonReport::read(&arguments.before)?, JsonReport::read(&arguments.after)?);
-    let difference = Difference::new(before.report(), after.report());
-    if arguments.json {
-        output::print_json(&difference)?;
-    } else {
-        output::print(&text::render(&difference))?;
+    let files = arguments.out.files()?;
+    files.check_spares(&arguments.reports)?;
+    let mut reports = StoredReports::new(arguments.reports.len());
+    for path in &arguments.reports {
+        reports.add(JsonReport::read(path)?.into_report(), &path.to_string_lossy());
     }
-    Ok(DONE)
+    let comparison = reports.compare();
+    let difference = Difference::new(&comparison.first, &comparison.last);
+    let render = |format| match format {
+        Format::Text => text::render(&comparison, &difference),
+        Format::Json => json(&comparison, &difference),
+        Format::Html => comparison.last.render(format),
+    };
+    // The result is printed even if a file cannot be written.
+    let written = files.write_all(render, comparison.last.pid);
+    if arguments.json {
+        comparison.diagnostics.iter().for_each(|diagnostic| output::say(&text::diagnostic(diagnostic)));
+    }
+    output::print(&render(if arguments.json { Format::Json } else { Format::Text }))?;
+    written?;
+    if arguments.fail { verdict(&comparison) } else { Ok(DONE) }
+}
+
+fn json(comparison: &Comparison, difference: &Difference<'_>) -> String {
+    let Comparison { first, last, files, diagnostics } = comparison;
+    output::json(&Json {
+        captures: if last.growth.is_some() { &last.captures } else { files },
+        growth: last.growth.as_deref().unwrap_or_default(),
+        has_values: first.has_values || last.has_values,
+        diagnostics,
+        difference,
+    })
+}
+
+fn verdict(comparison: &Comparison) -> Outcome {
+    let has = |code| comparison.diagnostics.iter().any(|diagnostic| diagnostic.code == code);
+    let cannot_tell = |reason| Err(format!("--fail cannot tell steady growth, because {reason}").into());
+    if has(Code::WrongOrder) {
+        return cannot_tell("the files are in the wrong order");
+    }
+    match growth_check::status(&comparison.last)? {
+        DONE if has(Code::RepeatedCapture) => cannot_tell("a capture is given twice"),
+        status => Ok(status),
+    }
 }

@@ -1,7 +1,7 @@
 //! The text form of a difference.
 
-use heapsets_analysis::changes::{Change, Difference, Pair, PathChange, SetChange};
-use heapsets_formats::report::{Path, Tally, Verdict};
+use heapsets_analysis::changes::{Change, Comparison, Difference, Pair, PathChange, SetChange};
+use heapsets_formats::report::{Diagnostic, Path, Severity, Tally, VALUES_NOTICE, Verdict, capture_table};
 use heapsets_formats::text::{number, printable, shortened, size};
 
 /// The most rows in a table. The JSON form has all rows.
@@ -9,11 +9,38 @@ const MAX_ROWS: usize = 20;
 /// The number of steps that are shown from the end of a path.
 const MAX_STEPS: usize = 4;
 
-pub fn render(difference: &Difference<'_>) -> String {
+pub fn render(comparison: &Comparison, difference: &Difference<'_>) -> String {
+    let Comparison { last, files, diagnostics, .. } = comparison;
+    let with = |severity| {
+        let diagnostics = diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity);
+        diagnostics.map(|it| printable(&diagnostic(it)) + "\n").collect::<String>()
+    };
+    let growth = last.growth_text();
+    let has_growth = growth.is_some();
+    let parts = [
+        if last.has_values && has_growth { format!("{VALUES_NOTICE}\n") } else { String::new() },
+        with(Severity::Warning),
+        growth.unwrap_or_default(),
+        capture_table(files),
+        changes(difference, has_growth),
+        with(Severity::Note),
+    ];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+pub fn diagnostic(Diagnostic { severity, message, .. }: &Diagnostic) -> String {
+    format!("{}: {message}", if *severity == Severity::Note { "Note" } else { "Warning" })
+}
+
+/// The overviews give way to the growth. They list only the largest entries, and a retainer can move in the tree
+/// without growing.
+fn changes(difference: &Difference<'_>, has_growth: bool) -> String {
     let mut lines = vec![format!("live heap: {}", tally(difference.live))];
     let class = |class: &Change<'_>| row(class.tally, &shortened(class.name));
-    lines.extend(table("retainer", difference.retainers.iter().map(class).collect()));
-    lines.extend(table("class", difference.classes.iter().map(class).collect()));
+    if !has_growth {
+        lines.extend(table("retainer", difference.retainers.iter().map(class).collect()));
+        lines.extend(table("class", difference.classes.iter().map(class).collect()));
+    }
     for set in &difference.sets {
         lines.extend([String::new(), headline(set)]);
         let path =

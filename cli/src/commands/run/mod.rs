@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use clap::ValueHint;
+use heapsets_formats::options::Format;
 
 use super::flags::{CaptureFlags, OutFlag};
 use crate::attach::{Exchange, PrivateFolder, Supervisor};
@@ -59,7 +60,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Outcome {
     let sets = set_files::read(&arguments.sets)?;
     let files = arguments.out.files()?;
-    let mut options = arguments.capture.options(files.has_html())?;
+    let mut options = arguments.capture.options(files.has(Format::Html))?;
     options.add_each("generations", &arguments.generations);
     options.add("on", "exit");
     if arguments.strict {

@@ -83,7 +83,7 @@ impl RunResults {
         let jvms = self.reports.len();
         for report in &self.reports {
             let pid = report.report().pid;
-            let written = files.write_each(report, pid, jvms > 1);
+            let written = files.write_each(|format| report.render(format), pid, jvms > 1);
             if files.is_empty() || written.iter().any(Result::is_err) {
                 output::print_to_stderr(&report.render(Format::Text));
             } else {

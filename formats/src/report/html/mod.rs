@@ -4,6 +4,7 @@
 //! in the text form.
 
 mod chart;
+mod growth;
 mod name;
 mod page;
 mod trees;

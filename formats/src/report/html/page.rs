@@ -3,8 +3,10 @@
 use askama::Template;
 
 use super::chart::Chart;
+use super::growth::GrowthView;
 use super::name::Name;
 use super::trees::{self, Row};
+use crate::report::growth::Outline;
 use crate::report::schema::{Part, Report, Retainers, SetReport, Verdict};
 use crate::report::wording;
 use crate::text::{count, number, printable, shortened, size};
@@ -19,6 +21,8 @@ struct Page<'a> {
     /// The CSS class and the text of the page's heading.
     outcome: (&'static str, String),
     origin: String,
+    /// With its headline.
+    growth: Option<(String, GrowthView)>,
     sets: Vec<Set<'a>>,
     overview: Option<Overview>,
 }
@@ -59,14 +63,29 @@ struct Line {
 pub fn render(report: &Report) -> String {
     let origin =
         [wording::trigger(report), &report.time, &format!("pid {}", report.pid), &report.jvm].join(" · ");
+    let growth = Outline::of(report).map(|outline| (outline.headline.clone(), GrowthView::new(&outline)));
     let page = Page {
         report,
-        outcome: outcome(report),
+        outcome: match &growth {
+            Some((headline, _)) if report.failures().next().is_none() => {
+                (growth_class(report), headline.clone())
+            }
+            _ => outcome(report),
+        },
+        growth,
         origin: printable(&origin),
         sets: report.sets.iter().map(|set| Set::new(set, report)).collect(),
         overview: report.retainers.as_ref().map(Overview::new),
     };
     page.render().expect("writing to a string cannot fail") + "\n"
+}
+
+fn growth_class(report: &Report) -> &'static str {
+    match report.steady_growth().next() {
+        Some(_) => "fail",
+        None if report.can_tell_steady_growth() => "pass",
+        None => "none",
+    }
 }
 
 fn outcome(report: &Report) -> (&'static str, String) {

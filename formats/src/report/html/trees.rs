@@ -1,7 +1,8 @@
 //! Trees as lists of rows, which a template can write without recursion.
 
 use super::name::Name;
-use crate::report::schema::{Path, Retainer, Retainers, SetReport};
+use crate::report::growth::Figures;
+use crate::report::schema::{Growth, Path, Retainer, Retainers, SetReport};
 use crate::report::wording;
 use crate::text::{count, printable, size};
 
@@ -18,6 +19,8 @@ pub struct Row {
     /// The length of the node's bar.
     pub percent: Option<f64>,
     pub ends: Vec<End>,
+    /// How many things have accumulated here.
+    pub entries: Option<String>,
     pub notes: Vec<String>,
     pub is_folded: bool,
     pub has_children: bool,
@@ -47,14 +50,17 @@ pub fn holders(set: &SetReport) -> Vec<Row> {
             tree.add(other, format!("another holder of {}", group.signature));
         }
     }
-    let mut rows = Vec::new();
-    let mut stack: Vec<_> = tree.nodes[0].children.iter().rev().map(|&node| (0, node)).collect();
-    while let Some((depth, node)) = stack.pop() {
-        let Node { row, children, .. } = std::mem::take(&mut tree.nodes[node]);
-        rows.push((depth, row));
-        stack.extend(children.into_iter().rev().map(|child| (depth + 1, child)));
-    }
-    nested(rows)
+    tree.into_rows()
+}
+
+/// The path of an entry of growth, with its details at the end.
+pub fn growth(entry: &Growth) -> Vec<Row> {
+    let (mut tree, figures) = (Tree { nodes: vec![Node::default()] }, Figures::new(entry));
+    let nodes = tree.add_steps(&entry.path);
+    let counted = entry.entries_step.and_then(|index| nodes[1..].get(index)).unwrap_or(&nodes[0]);
+    tree.nodes[*counted].row.entries = figures.entries();
+    tree.nodes[nodes[nodes.len() - 1]].row.notes.extend(figures.remarks());
+    tree.into_rows()
 }
 
 pub fn retainers(retainers: &Retainers) -> Vec<Row> {
@@ -113,10 +119,22 @@ struct Node {
 }
 
 impl Tree {
-    /// Adds a path, and returns the row at which the path ends.
-    fn add(&mut self, path: &Path, label: String) -> &mut Row {
+    fn into_rows(mut self) -> Vec<Row> {
+        let mut rows = Vec::new();
+        let mut stack: Vec<_> = self.nodes[0].children.iter().rev().map(|&node| (0, node)).collect();
+        while let Some((depth, node)) = stack.pop() {
+            let Node { row, children, .. } = std::mem::take(&mut self.nodes[node]);
+            rows.push((depth, row));
+            stack.extend(children.into_iter().rev().map(|child| (depth + 1, child)));
+        }
+        nested(rows)
+    }
+
+    /// Adds a path, and returns the node of its root and that of each step.
+    fn add_steps(&mut self, path: &Path) -> Vec<usize> {
         let root = Key { target: wording::root(&path.root), ..Key::default() };
         let mut node = self.child(0, root, &path.root.class);
+        let mut nodes = vec![node];
         for (index, step) in path.steps.iter().enumerate() {
             if step.omitted_before > 0 {
                 let target = count(step.omitted_before, "more step");
@@ -128,8 +146,15 @@ impl Tree {
                 is_stale: step.stale,
             };
             node = self.child(node, key, &step.target);
+            nodes.push(node);
         }
-        let row = &mut self.nodes[node].row;
+        nodes
+    }
+
+    /// Adds a path, and returns the row at which the path ends.
+    fn add(&mut self, path: &Path, label: String) -> &mut Row {
+        let end = self.add_steps(path)[path.steps.len()];
+        let row = &mut self.nodes[end].row;
         row.ends.push(End {
             label,
             is_leak: wording::marks(path).iter().all(|&mark| mark == "stale"),

@@ -47,6 +47,12 @@ pub enum Code {
     WalkerFallback,
     ReadInPlace,
     AfterShutdown,
+    WrongOrder,
+    RepeatedCapture,
+    DifferentProcesses,
+    DifferentPrograms,
+    NoHolders,
+    CaptureLeftOut,
     /// A code of a later release.
     #[default]
     #[serde(other)]

@@ -75,6 +75,9 @@ pub struct Report {
 }
 
 impl Report {
+    /// The fewest captures that can show steady growth.
+    pub const MIN_CAPTURES: usize = 3;
+
     /// Whether the capture stopped early, so that no set has figures.
     pub fn is_abandoned(&self) -> bool {
         self.live.is_none()
@@ -83,6 +86,16 @@ impl Report {
     /// Whether it has a set, the overview or the holders. If not, all that was asked for was left out.
     pub fn has_findings(&self) -> bool {
         !self.sets.is_empty() || self.retainers.is_some() || self.holders.is_some() || self.growth.is_some()
+    }
+
+    /// The entries of `growth` that are likely to be leaks.
+    pub fn steady_growth(&self) -> impl Iterator<Item = &Growth> {
+        self.growth.iter().flatten().filter(|entry| entry.steady)
+    }
+
+    /// Whether it compares enough captures. If not, a lack of steady growth means nothing.
+    pub fn can_tell_steady_growth(&self) -> bool {
+        self.growth.is_some() && self.captures.len() >= Self::MIN_CAPTURES
     }
 
     /// The sets that would fail a build.

@@ -1,0 +1,57 @@
+//! Turns a sequence of reports into the growth of the last one.
+
+use heapsets_formats::report::{CaptureInfo, Code, Diagnostic, Report, Severity};
+use heapsets_formats::text::count;
+
+use crate::growth::History;
+use crate::wording;
+
+/// The captures so far, of `watch`, of `diff` or of the agent.
+#[derive(Debug)]
+pub struct Series {
+    history: History,
+    failures: u64,
+    last_failure: String,
+}
+
+impl Series {
+    /// Its memory does not grow beyond `max_captures`; see [`History::new`].
+    pub fn new(max_captures: usize) -> Self {
+        Self { history: History::new(max_captures), failures: 0, last_failure: String::new() }
+    }
+
+    /// Adds the capture of a report, and returns whether it could. That needs the tree of holders.
+    pub fn add(&mut self, report: &Report, file: Option<&str>) -> bool {
+        report.holders.as_ref().map(|holders| self.history.add(capture_of(report, file), holders)).is_some()
+    }
+
+    /// Counts a capture that has given no holders.
+    pub fn add_failure(&mut self, cause: &str) {
+        self.failures += 1;
+        cause.clone_into(&mut self.last_failure);
+    }
+
+    /// Gives a report the captures so far and what has grown over them, with a warning if any have failed.
+    pub fn fill_in(&self, report: &mut Report) {
+        report.captures = self.history.captures().to_vec();
+        report.growth = Some(self.history.growth());
+        if self.failures > 0 {
+            let captures = count(self.failures, "capture");
+            let message =
+                format!("the growth lacks {captures} that failed; the last cause: {}", self.last_failure);
+            let (code, severity) = (Code::CaptureLeftOut, Severity::Warning);
+            wording::add(report, Diagnostic { code, severity, message, ..Diagnostic::default() });
+        }
+    }
+}
+
+/// Describes the capture from which a report was made.
+pub fn capture_of(report: &Report, file: Option<&str>) -> CaptureInfo {
+    CaptureInfo {
+        pid: report.pid,
+        time: report.time.clone(),
+        program: report.program.clone(),
+        live: report.live,
+        file: file.map(str::to_owned),
+    }
+}
