@@ -10,8 +10,8 @@
 use std::fmt;
 
 use heapsets_engine::evaluate;
-use heapsets_engine::explain::{dominators, paths};
-use heapsets_engine::heap::{Edge, Graph};
+use heapsets_engine::explain::{dominators, holders, paths};
+use heapsets_engine::heap::{Edge, Graph, Heap};
 use heapsets_engine::language::SetDefinition;
 use heapsets_formats::text::size;
 
@@ -50,6 +50,18 @@ pub fn with_retainers(graph: &Graph) -> u64 {
     without_details(graph)
         + for_each_object(graph, dominators::BYTES_PER_OBJECT)
         + extra_edges as u64 * dominators::BYTES_PER_EXTRA_EDGE as u64
+}
+
+/// The peak of an analysis that gives the tree of holders.
+///
+/// The tree of paths takes the room of the evaluation's queue here too. The number of nodes goes with the number
+/// of classes, not with that of objects.
+pub fn with_holders(heap: &Heap) -> u64 {
+    const NODES_PER_CLASS: usize = 20;
+    let (graph, nodes) = (&heap.graph, NODES_PER_CLASS * heap.classes.count());
+    without_details(graph)
+        + for_each_object(graph, holders::BYTES_PER_OBJECT)
+        + (nodes.min(holders::MAX_NODES) * holders::BYTES_PER_NODE) as u64
 }
 
 /// A guess at the peak of a whole report, retainers included, from the bytes that the Java heap has in use.

@@ -19,6 +19,8 @@ pub enum CaptureDiagnostic<'a> {
     PathsLeftOut(Option<MemoryShortage>),
     /// The retainers need more than the limit. With `None`, the allocator has refused.
     RetainersLeftOut(Option<MemoryShortage>),
+    /// The tree of holders needs more than the limit. With `None`, the allocator has refused.
+    HoldersLeftOut(Option<MemoryShortage>),
     /// The direct walker could not be used, for this reason.
     WalkerFallback(&'a str),
     /// The heap was not read in a forked copy, for this reason.
@@ -59,6 +61,10 @@ pub fn of_capture(diagnostic: CaptureDiagnostic<'_>) -> Diagnostic {
             Warning,
             "the process has too little native memory left to find what retains the most".to_owned(),
         ),
+        HoldersLeftOut(shortage) => {
+            let cause = shortage.map_or(OutOfMemory.to_string(), |shortage| shortage.to_string());
+            (Code::HoldersLeftOut, Warning, format!("the holders, from which growth is found, are left out: {cause}"))
+        }
         WalkerFallback(reason) => (
             Code::WalkerFallback,
             Note,

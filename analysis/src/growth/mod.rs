@@ -1,35 +1,21 @@
-//! Finds what grows over a series of captures.
+//! Finds what grows over a series of captures. docs/growth.md explains the rules to users.
+//!
+//! 1. `history` keeps the series, and `matching` finds each node of the newest tree in the trees before it.
+//! 2. `places` picks the nodes where things accumulate, by the shapes that `trend` tells apart.
+//! 3. `merging` makes one entry of the places that are the same leak, and drops what has only moved.
+//! 4. `entry` gives each its figures, and `holder_path` its path and its name.
+//!
+//! All of it is pure: the same trees give the same answer in the agent and in the command.
 
-use heapsets_formats::report::{CaptureInfo, Growth, Holders};
+mod entry;
+mod history;
+mod holder_path;
+mod matching;
+mod merging;
+mod node;
+mod places;
+mod series;
+mod tree;
+mod trend;
 
-/// A series of captures.
-#[derive(Debug)]
-pub struct History {
-    captures: Vec<CaptureInfo>,
-    max_captures: usize,
-}
-
-impl History {
-    /// An empty series. Once it has more than `max_captures`, it thins out the older ones, and keeps the first.
-    pub fn new(max_captures: usize) -> Self {
-        Self { captures: Vec::new(), max_captures }
-    }
-
-    /// Adds a capture that is later than all the others.
-    pub fn add(&mut self, capture: CaptureInfo, _holders: &Holders) {
-        if self.captures.len() >= self.max_captures {
-            self.captures.remove(1);
-        }
-        self.captures.push(capture);
-    }
-
-    /// The captures that it keeps, the oldest first.
-    pub fn captures(&self) -> &[CaptureInfo] {
-        &self.captures
-    }
-
-    /// What has grown, the likeliest leak first. Each series has one figure for each of [`Self::captures`].
-    pub fn growth(&self) -> Vec<Growth> {
-        Vec::new()
-    }
-}
+pub use history::History;

@@ -1,6 +1,7 @@
 //! One report, from its header to its paths.
 
 mod findings;
+mod holders;
 mod naming;
 mod overview;
 mod sets;
@@ -20,7 +21,7 @@ pub use findings::{Findings, LoaderDetails};
 
 /// Answers a query. The report's two durations are left at zero, for the caller to fill in.
 ///
-/// The verdicts matter most. So when memory is short, the retainers and the paths are left out with a warning. It
+/// The verdicts matter most. So when memory is short, the retainers, the paths and the holders are left out with a warning. It
 /// is an error only if there is too little memory even for the verdicts.
 pub fn report(origin: &Origin, snapshot: &Snapshot, query: &Query<'_>) -> Result<Findings, OutOfMemory> {
     let mut report = header(origin, &snapshot.heap().generations.names);
@@ -45,13 +46,24 @@ pub fn report(origin: &Origin, snapshot: &Snapshot, query: &Query<'_>) -> Result
         warn(CaptureDiagnostic::PathsLeftOut(Some(limit)));
         query.paths = 0;
     }
+    if query.holders
+        && let Err(limit) = query.memory_limit.check(memory::with_holders(snapshot.heap()))
+    {
+        warn(CaptureDiagnostic::HoldersLeftOut(Some(limit)));
+        query.holders = false;
+    }
     let findings = catch_out_of_memory(|| fill_in(report.clone(), snapshot, &query));
-    if findings.is_ok() || query.paths == 0 {
+    if findings.is_ok() || (query.paths == 0 && !query.holders) {
         return findings;
     }
     catch_out_of_memory(|| {
-        wording::add(&mut report, wording::of_capture(CaptureDiagnostic::PathsLeftOut(None)));
-        fill_in(report, snapshot, &Query { paths: 0, ..query })
+        let paths = (query.paths > 0).then_some(CaptureDiagnostic::PathsLeftOut(None));
+        for left_out in
+            paths.into_iter().chain(query.holders.then_some(CaptureDiagnostic::HoldersLeftOut(None)))
+        {
+            wording::add(&mut report, wording::of_capture(left_out));
+        }
+        fill_in(report, snapshot, &Query { paths: 0, holders: false, ..query })
     })
 }
 
@@ -89,11 +101,20 @@ fn fill_in(mut report: Report, snapshot: &Snapshot, query: &Query<'_>) -> Findin
     let (evaluator, dominators) = overview::search(snapshot, query);
     report.live = Some(naming::tally(Tally::of(snapshot.heap(), &evaluator.live_objects())));
     let mut findings = Findings { report, loaders: Vec::new() };
-    let mut finder = PathFinder::new(&evaluator);
+    let mut finder = (query.paths > 0).then(|| PathFinder::new(&evaluator)).flatten();
     // The overview comes first, because the sets need the memory that its dominators take.
     let overview = query
         .retainers
         .then(|| catch_out_of_memory(|| overview::of(&evaluator, dominators, finder.as_ref())));
+    if query.holders {
+        match catch_out_of_memory(|| holders::of(&evaluator, query.values)) {
+            Ok(holders) => findings.report.holders = holders,
+            Err(OutOfMemory) => wording::add(
+                &mut findings.report,
+                wording::of_capture(CaptureDiagnostic::HoldersLeftOut(None)),
+            ),
+        }
+    }
     for set in query.sets {
         sets::add(&mut findings, &evaluator, finder.as_mut(), set, query.paths);
     }

@@ -1,6 +1,7 @@
 //! Says why objects are still there: their paths from the GC roots, and what retains the most memory.
 
 pub mod dominators;
+pub mod holders;
 pub mod paths;
 pub mod retainers;
 pub mod threads;

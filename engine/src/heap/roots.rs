@@ -14,7 +14,7 @@ pub struct Root {
 }
 
 /// The reasons for which the collector keeps an object. Those that explain a leak best come first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum RootKind {
     /// A class that is never unloaded, or data of one.
     Class,

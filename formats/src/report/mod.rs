@@ -11,7 +11,8 @@ mod wording;
 
 pub use rendering::capture_table;
 pub use schema::{
-    CaptureInfo, Code, Diagnostic, FORMAT, Growth, Held, Holders, Ignored, Limit, Loader, Part, Path, Report,
-    Retainer, Retainers, Root, SetReport, Severity, Step, Tally, ThreadGrowth, Trend, Trigger, Verdict,
+    CaptureInfo, Code, Diagnostic, FORMAT, Growth, Held, HeldThreads, HeldValues, HolderNode, Holders,
+    Ignored, Limit, Loader, Part, Path, Report, Retainer, Retainers, Root, SetReport, Severity, Step, Tally,
+    ThreadGrowth, Trend, Trigger, Verdict,
 };
 pub use text::VALUES_NOTICE;

@@ -26,7 +26,7 @@ const PARTIAL_VIEWS: [&str; 2] = ["SubList", "SubMap"];
 const WEAK_ENTRIES: [&str; 2] = ["java.util.WeakHashMap$Entry", "java.lang.ThreadLocal$ThreadLocalMap$Entry"];
 
 /// What an object is to the collection that holds it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum CollectionPart {
     /// An element of a list, set, queue or array.
     Element,

@@ -1,7 +1,187 @@
-//! The tree of holders.
+//! The tree of holders, as a report stores it for a later comparison.
+//!
+//! It has tens of thousands of nodes. So each name is stored once, and each node is one row of numbers.
 
-use serde::{Deserialize, Serialize};
+use serde::ser::Error as _;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
 
-/// The holders of one capture.
+/// The shortest paths to all live objects of one capture, merged by their names.
+///
+/// Every index in it is in range: reading checks that.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Holders {}
+#[serde(try_from = "Unchecked")]
+pub struct Holders {
+    /// Smaller subtrees are left out, and count for their parents.
+    pub min_bytes: u64,
+    /// The names to which the nodes refer. The first is empty.
+    pub names: Vec<String>,
+    /// A parent comes before its children. The first node stands above all GC roots.
+    pub nodes: Vec<HolderNode>,
+    /// The running threads.
+    pub threads: Vec<HeldThreads>,
+    /// Samples of the contents of collections, if values were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<HeldValues>,
+}
+
+/// Declares the fields of a node, in the order of the numbers in its row.
+macro_rules! columns {
+    ($($(#[$doc:meta])* $column:ident,)*) => {
+        /// Objects of one class that are held in the same way. Names and nodes are given by their index.
+        ///
+        /// A row leaves out the zeros at its end, and a later release may add columns.
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+        #[serde(from = "Vec<u64>")]
+        pub struct HolderNode {
+            $($(#[$doc])* pub $column: u64,)*
+        }
+
+        impl HolderNode {
+            fn row(&self) -> Vec<u64> {
+                vec![$(self.$column),*]
+            }
+        }
+
+        impl From<Vec<u64>> for HolderNode {
+            fn from(row: Vec<u64>) -> Self {
+                let mut row = row.into_iter();
+                Self { $($column: row.next().unwrap_or(0),)* }
+            }
+        }
+    };
+}
+
+columns! {
+    /// The node of the holders.
+    parent,
+    /// The name of a kind of GC root or reference, or `element`, `key`, `value` or `thread-local`.
+    kind,
+    /// The name of the class that declares the field.
+    owner,
+    /// The name of the field or method, or the pattern of the threads' names.
+    name,
+    /// The name of the objects' class.
+    class,
+    /// A sum of the constants of this type.
+    marks,
+    /// The number of the objects themselves.
+    instances,
+    /// The number of objects in the subtree.
+    objects,
+    /// Their size.
+    bytes,
+    /// The lengths of the objects together, with the objects that are chained to what they hold.
+    entries,
+    /// How many entries have their objects in another subtree.
+    shared_entries,
+    /// The node that has most of those, or zero.
+    shared_with,
+    /// The name of the class of one of those.
+    shared_class,
+    /// The classes in the subtree.
+    classes,
+    /// The class loaders in the subtree.
+    loaders,
+    /// The native handles in the subtree.
+    native_handles,
+    /// The native memory in the subtree.
+    native_bytes,
+    /// How many of the objects hang on another of their kind.
+    chained,
+    /// The name of the class that declares the field of that chain.
+    chain_owner,
+    /// The name of that field.
+    chain_name,
+}
+
+impl HolderNode {
+    /// The objects are the `java.lang.Class` of `class`.
+    pub const IS_CLASS: u64 = 1;
+    /// They are arrays or collections.
+    pub const IS_CONTAINER: u64 = 2;
+    /// They are kept for the sake of a dead object, until the next collection.
+    pub const IS_GARBAGE: u64 = 4;
+    /// They are the referents of soft references.
+    pub const IS_SOFT: u64 = 8;
+    /// The shared entries do not keep their objects.
+    pub const SHARES_WEAKLY: u64 = 16;
+    /// The shared objects are the `java.lang.Class` of `shared_class`.
+    pub const SHARES_CLASSES: u64 = 32;
+}
+
+impl Serialize for HolderNode {
+    /// The row stays on one line, also in indented JSON.
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut row = self.row();
+        row.truncate(row.iter().rposition(|&number| number != 0).map_or(0, |last| last + 1));
+        let row: Box<RawValue> = serde_json::value::to_raw_value(&row).map_err(S::Error::custom)?;
+        row.serialize(serializer)
+    }
+}
+
+/// Running threads of one node that have one pattern of name, and wait in one method.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HeldThreads {
+    /// The index of the node.
+    pub node: usize,
+    /// The pattern.
+    pub name: String,
+    /// The method.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<String>,
+    /// Whether they are virtual threads.
+    #[serde(rename = "virtual", skip_serializing_if = "std::ops::Not::not")]
+    pub is_virtual: bool,
+    /// Their number.
+    pub count: u64,
+}
+
+/// A few objects of one node, as text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HeldValues {
+    /// The index of the node.
+    pub node: usize,
+    /// One line for each object.
+    pub values: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Unchecked {
+    min_bytes: u64,
+    names: Vec<String>,
+    nodes: Vec<HolderNode>,
+    threads: Vec<HeldThreads>,
+    values: Vec<HeldValues>,
+}
+
+impl TryFrom<Unchecked> for Holders {
+    type Error = String;
+
+    fn try_from(Unchecked { min_bytes, names, nodes, threads, values }: Unchecked) -> Result<Self, String> {
+        let is_whole = |(index, node): &(usize, &HolderNode)| {
+            let used = [
+                node.kind,
+                node.owner,
+                node.name,
+                node.class,
+                node.shared_class,
+                node.chain_owner,
+                node.chain_name,
+            ];
+            used.into_iter().all(|name| name < names.len() as u64)
+                && node.parent < (*index as u64).max(1)
+                && node.shared_with < nodes.len() as u64
+        };
+        if let Some((index, _)) = nodes.iter().enumerate().find(|node| !is_whole(node)) {
+            return Err(format!("node {index} of the holders refers to a name or a node that is not there"));
+        }
+        let mut used = threads.iter().map(|it| it.node).chain(values.iter().map(|it| it.node));
+        match used.find(|&node| node >= nodes.len()) {
+            Some(node) => Err(format!("the holders have no node {node}")),
+            None => Ok(Self { min_bytes, names, nodes, threads, values }),
+        }
+    }
+}

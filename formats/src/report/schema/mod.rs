@@ -11,7 +11,7 @@ mod tally;
 
 pub use diagnostics::{Code, Diagnostic, Severity};
 pub use growth::{CaptureInfo, Growth, Held, ThreadGrowth, Trend};
-pub use holders::Holders;
+pub use holders::{HeldThreads, HeldValues, HolderNode, Holders};
 pub use paths::{Loader, Path, Root, Step};
 pub use report::{FORMAT, Report, Trigger};
 pub use retainers::{Retainer, Retainers};

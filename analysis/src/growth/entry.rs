@@ -1,0 +1,130 @@
+//! Gives each leak its figures, and puts the likeliest first.
+
+use std::cmp::Reverse;
+
+use heapsets_formats::report::{Growth, Held, Path, ThreadGrowth, Trend};
+
+use super::merging::Leak;
+use super::places::{COSTLY_DEMANDS, Place, Places};
+use super::series::{
+    BYTES, CLASSES, INSTANCES, LOADERS, Metric, NATIVE_BYTES, NATIVE_HANDLES, OBJECTS, SIZE, Series,
+};
+use super::tree::Tree;
+
+/// The most entries that do not keep growing.
+const MAX_OTHER_ENTRIES: usize = 20;
+/// The most groups of threads in an entry.
+const MAX_THREAD_GROUPS: usize = 5;
+/// Garbage counts as steady growth from this gain in handles or in memory. It may never cause the collection that
+/// it waits for.
+const MIN_GARBAGE_HANDLES: i64 = 200;
+const MIN_GARBAGE_SIZE: i64 = 16 << 20;
+/// For the order of the entries, this is what a platform thread, a native handle and a class cost outside the heap.
+const THREAD_BYTES: u64 = 64 << 10;
+const HANDLE_BYTES: u64 = 8 << 10;
+const CLASS_BYTES: u64 = 2 << 10;
+
+pub fn describe_all(tree: &Tree<'_>, places: &Places, leaks: &[Leak]) -> Vec<Growth> {
+    let mut entries: Vec<_> = leaks.iter().map(|leak| describe(tree, places, leak)).collect();
+    entries.sort_by_cached_key(|it| {
+        (!it.steady, it.trend != Trend::Rising, Reverse(cost(it)), it.holder.clone())
+    });
+    let rising = entries.iter().filter(|entry| entry.trend == Trend::Rising).count();
+    entries.truncate(rising + MAX_OTHER_ENTRIES);
+    entries
+}
+
+fn describe(tree: &Tree<'_>, places: &Places, leak: &Leak) -> Growth {
+    let main = &places.list[leak.main.place];
+    let holders = || std::iter::once(&leak.main).chain(&leak.others).map(|found| found.place);
+    let all: Vec<_> = holders().chain(leak.followers.iter().copied()).collect();
+    let total =
+        |metric: Metric| tree.sum(all.iter().map(|&it| places.held(tree, &places.list[it].members, metric)));
+    let if_grown = |series: Series| if series.gain() > 0 { series.figures() } else { Vec::new() };
+    let held = held(tree, places, main);
+    let is_failure = match held {
+        Held::Strong => true,
+        Held::Soft => false,
+        Held::Garbage => {
+            total(NATIVE_HANDLES).gain() >= MIN_GARBAGE_HANDLES || total(SIZE).gain() >= MIN_GARBAGE_SIZE
+        }
+    };
+    let other_holders = leak.others.iter().map(|other| other.path.path.clone()).collect();
+    Growth {
+        holder: leak.main.path.holder.clone(),
+        steady: main.trend == Trend::Rising && is_failure,
+        trend: main.trend,
+        held,
+        objects: total(OBJECTS).figures(),
+        bytes: total(BYTES).figures(),
+        native_bytes: total(NATIVE_BYTES).figures(),
+        entries: main.count(tree).map(|count| count.figures()).unwrap_or_default(),
+        native_handles: if_grown(total(NATIVE_HANDLES)),
+        loaders: if_grown(total(LOADERS)),
+        classes: if_grown(total(CLASSES)),
+        threads: threads(tree, places, &all),
+        path: Path { other_holders, ..leak.main.path.path.clone() },
+        entries_step: leak.main.path.entries_step,
+    }
+}
+
+fn held(tree: &Tree<'_>, places: &Places, place: &Place) -> Held {
+    let label = |node: usize| &tree.nodes[node].label;
+    let garbage = tree.children[place.node].iter().filter(|&&child| label(child).is_garbage);
+    let new_garbage: i64 = garbage.map(|&child| tree.gain(child, INSTANCES)).sum();
+    if tree.upwards(place.node).any(|node| label(node).is_garbage)
+        || place.count(tree).is_some_and(|count| 2 * new_garbage >= count.gain())
+    {
+        return Held::Garbage;
+    }
+    let (mut soft_gain, mut stack) = (0, place.members.clone());
+    while let Some(node) = stack.pop() {
+        if label(node).is_soft {
+            soft_gain += tree.gain(node, SIZE);
+        } else {
+            stack.extend(tree.children[node].iter().filter(|&&child| tree.has_changed(child)));
+        }
+    }
+    let is_mostly_soft = soft_gain > 0 && 2 * soft_gain >= places.held(tree, &place.members, SIZE).gain();
+    if is_mostly_soft || tree.upwards(place.node).any(|node| label(node).is_soft) {
+        Held::Soft
+    } else {
+        Held::Strong
+    }
+}
+
+/// The groups of threads that have grown at these places.
+fn threads(tree: &Tree<'_>, places: &Places, own: &[usize]) -> Vec<ThreadGrowth> {
+    let is_own = |node| places.around(tree, node).is_some_and(|place| own.contains(&place));
+    let groups = tree.threads.iter().filter(|(_, group)| is_own(group.node));
+    let mut groups: Vec<_> =
+        groups.map(|(key, group)| (key, group.counts.series(tree.numbers, |&count| count))).collect();
+    groups.sort_by_key(|(_, counts)| Reverse(counts.gain()));
+    let min_gain = groups.first().map_or(1, |(_, counts)| counts.gain().clamp(1, COSTLY_DEMANDS.min_gain));
+    let grown = groups.into_iter().filter(|(_, counts)| counts.gain() >= min_gain).take(MAX_THREAD_GROUPS);
+    grown
+        .map(|(key, counts)| ThreadGrowth {
+            name: key.name.clone(),
+            frame: key.frame.clone(),
+            is_virtual: key.is_virtual,
+            count: counts.figures(),
+        })
+        .collect()
+}
+
+/// About how much more memory an entry takes at the end than at the start.
+fn cost(entry: &Growth) -> u64 {
+    let gain = |series: &[u64]| {
+        series.last().zip(series.first()).map_or(0, |(last, first)| last.saturating_sub(*first))
+    };
+    let threads: u64 =
+        entry.threads.iter().filter(|group| !group.is_virtual).map(|group| gain(&group.count)).sum();
+    let costs = [
+        (gain(&entry.bytes).max(4 * gain(&entry.entries)), 1),
+        (gain(&entry.native_bytes), 1),
+        (gain(&entry.native_handles), HANDLE_BYTES),
+        (gain(&entry.classes), CLASS_BYTES),
+        (threads, THREAD_BYTES),
+    ];
+    costs.into_iter().fold(0, |sum: u64, (count, bytes)| sum.saturating_add(count.saturating_mul(bytes)))
+}

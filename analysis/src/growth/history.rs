@@ -1,0 +1,149 @@
+//! A series of captures, in bounded memory.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use heapsets_formats::report::{CaptureInfo, Growth, Holders};
+
+use super::matching::match_nodes;
+use super::node::{Name, Node};
+use super::series::{Changes, Figures};
+use super::tree::{ThreadGroup, ThreadKey, Tree};
+use super::trend::Axis;
+use super::{entry, merging, places};
+
+/// A node that is gone is remembered for this many captures. A queue that was empty for a moment is no new one.
+const CAPTURES_REMEMBERED: u32 = 6;
+
+/// The trees of holders of one JVM over time.
+///
+/// It keeps one tree, and for each node the captures in which its figures changed.
+#[derive(Debug)]
+pub struct History {
+    max_captures: usize,
+    captures: Vec<CaptureInfo>,
+    /// For each of the `captures`, how many were added before it.
+    numbers: Vec<u32>,
+    /// The nodes of the newest tree in its order, and then those that are gone.
+    nodes: Vec<Node>,
+    /// How many nodes the newest tree has.
+    present: usize,
+    threads: BTreeMap<ThreadKey, ThreadGroup>,
+    names: HashSet<Name>,
+}
+
+impl History {
+    /// An empty series. Once it has more than `max_captures`, it thins them out evenly. The first and the last
+    /// always stay.
+    pub fn new(max_captures: usize) -> Self {
+        Self {
+            max_captures: max_captures.max(2),
+            captures: Vec::new(),
+            numbers: Vec::new(),
+            nodes: Vec::new(),
+            present: 0,
+            threads: BTreeMap::new(),
+            names: HashSet::new(),
+        }
+    }
+
+    /// Adds a capture that is later than all the others.
+    pub fn add(&mut self, capture: CaptureInfo, holders: &Holders) {
+        let number = self.numbers.last().map_or(0, |last| last + 1);
+        self.captures.push(capture);
+        self.numbers.push(number);
+        self.add_nodes(number, holders);
+        self.add_threads(number, holders);
+        self.names.retain(|name| Arc::strong_count(name) > 1);
+        if self.captures.len() > self.max_captures {
+            self.thin_out();
+        }
+    }
+
+    /// The captures that it keeps, the oldest first.
+    pub fn captures(&self) -> &[CaptureInfo] {
+        &self.captures
+    }
+
+    /// What has grown, the likeliest leak first. Each series has one figure for each of [`Self::captures`].
+    pub fn growth(&self) -> Vec<Growth> {
+        if self.captures.len() < 2 || self.present == 0 {
+            return Vec::new();
+        }
+        let axis = Axis::new(&self.numbers, &self.captures);
+        let tree = Tree::new(&self.nodes, self.present, &self.threads, &self.numbers, axis);
+        let places = places::find(&tree);
+        entry::describe_all(&tree, &places, &merging::merge(&tree, &places))
+    }
+
+    fn add_nodes(&mut self, number: u32, holders: &Holders) {
+        let names: Vec<_> = holders.names.iter().map(|name| self.intern(name)).collect();
+        let mut nodes: Vec<_> = holders.nodes.iter().map(|row| Node::new(row, &names)).collect();
+        holders.values.iter().for_each(|held| nodes[held.node].values.clone_from(&held.values));
+        let matches = match_nodes(&self.nodes, self.present, &nodes, &holders.nodes);
+        let mut new_indices = vec![None; self.nodes.len()];
+        for (index, (node, row)) in nodes.iter_mut().zip(&holders.nodes).enumerate() {
+            if let Some(old) = matches[index] {
+                node.figures = std::mem::take(&mut self.nodes[old].figures);
+                new_indices[old] = Some(index);
+            }
+            node.figures.set(number, Figures::of(row));
+        }
+        self.present = nodes.len();
+        // A parent comes before its children, here too.
+        for (old, mut node) in std::mem::take(&mut self.nodes).into_iter().enumerate() {
+            let (None, Some(parent)) = (new_indices[old], new_indices[node.parent]) else { continue };
+            node.figures.set(number, Figures::default());
+            if number - node.figures.last_change() < CAPTURES_REMEMBERED {
+                new_indices[old] = Some(nodes.len());
+                nodes.push(Node { parent, sharing: None, values: Vec::new(), ..node });
+            }
+        }
+        nodes.shrink_to_fit();
+        self.nodes = nodes;
+    }
+
+    /// A group of threads may be spread over several nodes. It belongs to the one that has the most.
+    fn add_threads(&mut self, number: u32, holders: &Holders) {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for it in &holders.threads {
+            let key = ThreadKey { name: it.name.clone(), frame: it.frame.clone(), is_virtual: it.is_virtual };
+            groups.entry(key).or_default().push((u32::try_from(it.count).unwrap_or(u32::MAX), it.node));
+        }
+        self.threads.retain(|key, group| {
+            if !groups.contains_key(key) {
+                group.node = 0;
+                group.counts.set(number, 0);
+            }
+            group.counts.latest() > 0 || number - group.counts.last_change() < CAPTURES_REMEMBERED
+        });
+        for (key, parts) in groups {
+            let group =
+                self.threads.entry(key).or_insert(ThreadGroup { node: 0, counts: Changes::default() });
+            group.node = parts.iter().max().map_or(0, |&(_, node)| node);
+            group.counts.set(number, parts.iter().map(|&(count, _)| u64::from(count)).sum());
+        }
+    }
+
+    /// Drops the capture whose neighbours are nearest to each other. Among equals it is the oldest.
+    fn thin_out(&mut self) {
+        let numbers = &self.numbers;
+        let Some(index) = (1..numbers.len() - 1).min_by_key(|&index| numbers[index + 1] - numbers[index - 1])
+        else {
+            return;
+        };
+        let (number, next) = (numbers[index], numbers[index + 1]);
+        self.nodes.iter_mut().for_each(|node| node.figures.forget(number, next));
+        self.threads.values_mut().for_each(|group| group.counts.forget(number, next));
+        self.numbers.remove(index);
+        self.captures.remove(index);
+    }
+
+    fn intern(&mut self, name: &str) -> Name {
+        self.names.get(name).cloned().unwrap_or_else(|| {
+            let name = Name::from(name);
+            self.names.insert(Arc::clone(&name));
+            name
+        })
+    }
+}

@@ -1,0 +1,264 @@
+//! The path and the name of a place.
+//!
+//! The path starts at the last static field above the place, and ends at the things that accumulate. It goes on
+//! where the cause lies deeper: to a view such as a `subList`, to native memory, or to a class loader.
+
+use heapsets_formats::report::{Path, Root, Step, Tally};
+
+use super::node::{Field, Node, is_of_jdk};
+use super::places::{Measure, Place};
+use super::series::{BYTES, INSTANCES, LOADERS, Metric, NATIVE_BYTES, NATIVE_HANDLES, SIZE};
+use super::tree::Tree;
+
+/// Less native memory than this does not make a path longer.
+const MIN_NATIVE_BYTES: i64 = 1 << 20;
+/// The most nodes by which a path goes on.
+const MAX_EXTENSION: usize = 12;
+/// The JDK's classes that only pass a reference on.
+const WRAPPERS: [&str; 3] =
+    ["java.util.Optional", "java.util.concurrent.atomic.AtomicReference", "java.lang.ref.Reference"];
+
+pub struct HolderPath {
+    pub holder: String,
+    pub path: Path,
+    pub entries_step: Option<usize>,
+}
+
+pub fn of(tree: &Tree<'_>, place: &Place) -> HolderPath {
+    let mut nodes: Vec<_> = tree.upwards(place.node).collect();
+    let last_static = nodes.iter().position(|&node| &*tree.nodes[node].label.kind == "static-field");
+    let element = element(tree, place);
+    // The chain of a class hangs on a static field of its own.
+    let is_class = tree.nodes[place.node].label.is_class && element.is_some();
+    nodes.truncate(if is_class { 1 } else { last_static.map_or(usize::MAX, |index| index + 2) });
+    nodes.reverse();
+    nodes.extend(element);
+    let counted = nodes.len();
+    let deeper = extension(tree, place, nodes[counted - 1]);
+    let cause = deeper.iter().rev().map(|&node| &tree.nodes[node]).find(|node| is_cause(tree, place, node));
+    let holder = cause.map_or_else(|| name(tree, &nodes), |node| qualified(&node.label.field));
+    nodes.extend(deeper);
+
+    let mut builder = PathBuilder::new(tree, &nodes);
+    let start = nodes.iter().position(|&node| !tree.nodes[node].label.class.is_empty()).unwrap_or(0) + 1;
+    nodes.iter().take(counted).skip(start).for_each(|&node| builder.add(&tree.nodes[node]));
+    if let (None, Measure::Entries) = (element, place.measure) {
+        builder.add_unplaced_contents(&tree.nodes[place.node]);
+    }
+    let entries_step = builder.path.steps.len().checked_sub(1).filter(|_| place.measure != Measure::Size);
+    nodes.iter().skip(counted.max(start)).for_each(|&node| builder.add(&tree.nodes[node]));
+
+    let last = tree.nodes[nodes[nodes.len() - 1]].figures.latest();
+    let keys = tree.children[place.node].iter().filter(|&&child| &*tree.nodes[child].label.kind == "key");
+    let described = tree.fastest(keys.copied(), INSTANCES).into_iter().chain(element);
+    let values = described.map(|node| &tree.nodes[node].values).find(|values| !values.is_empty());
+    let path = Path {
+        tally: Tally { objects: last.instances.into(), bytes: last.bytes },
+        values: values.cloned().unwrap_or_default(),
+        ..builder.path
+    };
+    HolderPath { holder, path, entries_step }
+}
+
+/// The node of the things that accumulate, unless they are the place's own objects or have a shorter path.
+fn element(tree: &Tree<'_>, place: &Place) -> Option<usize> {
+    let count = place.count(tree).filter(|_| place.measure == Measure::Entries)?.gain();
+    let entries = tree.children[place.node].iter().copied().filter(|&child| tree.nodes[child].is_entry());
+    let growing: Vec<_> = entries.filter(|&child| tree.gain(child, INSTANCES) > 0).collect();
+    let placed: i64 = growing.iter().map(|&child| tree.gain(child, INSTANCES)).sum();
+    let is_shared =
+        tree.nodes[place.node].sharing.as_ref().is_some_and(|it| !it.is_weak) && 2 * placed < count;
+    tree.fastest(growing.into_iter(), SIZE).filter(|_| !is_shared)
+}
+
+/// The nodes below `from` that lead to the cause.
+fn extension(tree: &Tree<'_>, place: &Place, from: usize) -> Vec<usize> {
+    if from == place.node && place.measure == Measure::Entries {
+        return Vec::new();
+    }
+    let descend = |metric: Metric| {
+        let has_most =
+            |&child: &usize| 2 * tree.gain(child, metric) > tree.gain(tree.nodes[child].parent, metric);
+        let below =
+            std::iter::successors(Some(from), |&node| tree.fastest_child(node, metric).filter(has_most));
+        below.skip(1).take(MAX_EXTENSION).collect::<Vec<_>>()
+    };
+    let mut heaviest = descend(BYTES);
+    let count = place.count(tree).map_or(1, |count| count.gain());
+    if tree.gain(from, NATIVE_BYTES) >= MIN_NATIVE_BYTES.max(tree.gain(from, BYTES)) {
+        descend(NATIVE_BYTES)
+    } else if 2 * tree.gain(from, LOADERS) >= count {
+        descend(LOADERS)
+    } else if let Some(view) = heaviest.iter().position(|&node| is_view(&tree.nodes[node].label.field)) {
+        heaviest.truncate(view + 2);
+        heaviest
+    } else if tree.nodes[from].is_thread() {
+        // A subclass of Thread shows what it works for.
+        heaviest.truncate(1);
+        heaviest.retain(|&node| is_cause(tree, place, &tree.nodes[node]));
+        heaviest
+    } else if 2 * tree.gain(from, NATIVE_HANDLES) >= count {
+        descend(NATIVE_HANDLES)
+    } else if place.measure == Measure::Size {
+        heaviest
+    } else {
+        Vec::new()
+    }
+}
+
+/// Whether a field is that by which a view holds the whole of a collection.
+fn is_view(field: &Field) -> bool {
+    field.owner.contains("Sub")
+        && ["List", "Map", "Set"].iter().any(|it| field.owner.ends_with(it))
+        && !field.name.is_empty()
+}
+
+/// Whether a field below a place names it better than anything above.
+fn is_cause(tree: &Tree<'_>, place: &Place, node: &Node) -> bool {
+    let field = &node.label.field;
+    let is_of_thread_itself = field.owner.starts_with("java.lang.") || field.owner.starts_with("java.nio.");
+    node.is_field() && (is_view(field) || tree.nodes[place.node].is_thread() && !is_of_thread_itself)
+}
+
+/// The name of the place at the end of these nodes. It is the last field that is not inside a collection.
+///
+/// A library's own collection is known by its structure: its class keeps the things in a bare array or a chain, is a
+/// `Map` or a `Collection`, or is nested in one class with such a part.
+fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
+    let outermost = |class: &str| class.split('$').next().unwrap_or_default().to_owned();
+    let (mut best, mut is_inside) = (None, false);
+    for pair in nodes.windows(2).rev() {
+        let (owner, node) = (&tree.nodes[pair[0]], &tree.nodes[pair[1]]);
+        if &*node.label.kind == "thread-local" && best.is_none_or(|_| is_inside) {
+            return qualified(&node.label.field);
+        }
+        if !node.is_field() {
+            // A table of segments is a part of the library's collection too.
+            if best.is_some() && !(node.is_contents() && owner.is_array()) {
+                break;
+            }
+            continue;
+        }
+        best = Some(&node.label.field);
+        let is_part = is_inside && outermost(&owner.label.class) == outermost(&node.label.class);
+        let is_table = node.is_array() && (is_inside || !is_application(tree, pair[0]));
+        is_inside = !owner.label.is_class
+            && (owner.is_container || is_table || is_part || WRAPPERS.contains(&&*node.label.field.owner));
+        if !is_inside {
+            break;
+        }
+    }
+    let root = &tree.nodes[nodes[0]].label;
+    let local = nodes.iter().rev().map(|&node| &tree.nodes[node].label).find(|label| &*label.kind == "local");
+    match (best, local, &*root.kind) {
+        (Some(field), ..) => qualified(field),
+        (_, Some(local), _) => format!("a local variable in {}", local.field.name),
+        (_, _, "thread") => format!("threads named \"{}\"", root.field.name),
+        (_, _, "jni-global") => "JNI global references".to_owned(),
+        _ => {
+            let last = &tree.nodes[nodes[nodes.len() - 1]].label;
+            format!("{}{}", if last.is_class { "classes named " } else { "" }, last.class)
+        }
+    }
+}
+
+/// Whether a node has one object of the program, and not the many small parts of a collection. An array of such an
+/// object is named by its own field.
+fn is_application(tree: &Tree<'_>, node: usize) -> bool {
+    let node_is_one = tree.nodes[node].figures.latest().instances == 1;
+    node_is_one && !is_of_jdk(&tree.nodes[node].label.class) && tree.children[node].len() > 1
+}
+
+fn qualified(field: &Field) -> String {
+    format!("{}.{}", field.owner, field.name)
+}
+
+/// Turns nodes into the steps of a report's path.
+struct PathBuilder {
+    path: Path,
+    /// Whether the last step ends at a collection, so that the way into that becomes a part of it.
+    is_open: bool,
+}
+
+impl PathBuilder {
+    fn new(tree: &Tree<'_>, nodes: &[usize]) -> Self {
+        let first = &tree.nodes[nodes[0]];
+        let object = nodes.iter().map(|&node| &tree.nodes[node].label).find(|label| !label.class.is_empty());
+        let shared = first.sharing.as_ref().map(|sharing| sharing.class.to_string());
+        let root = Root {
+            kind: if first.parent == 0 { first.label.kind.to_string() } else { "class".to_owned() },
+            class: object.map(|label| label.class.to_string()).or(shared).unwrap_or_default(),
+            is_class: object.is_some_and(|label| label.is_class),
+            thread: Some(first.label.field.name.to_string())
+                .filter(|name| first.is_thread() && !name.is_empty()),
+        };
+        let path =
+            Path { class: root.class.clone(), scope: "strong-reachable".to_owned(), root, ..Path::default() };
+        Self { path, is_open: false }
+    }
+
+    fn add(&mut self, node: &Node) {
+        let label = &node.label;
+        // The first object of a chain may be of another class than the rest.
+        let chain = node.chain.as_ref().filter(|chain| !chain.name.is_empty());
+        let target = chain.map_or(&label.class, |chain| &chain.owner);
+        if node.is_contents() {
+            self.enter(if &*label.kind == "thread-local" { "value" } else { &label.kind });
+        } else {
+            let name = Some(label.field.name.to_string()).filter(|name| !name.is_empty());
+            let (field, method) = if node.is_field() { (name, None) } else { (None, name) };
+            self.push(Step { kind: label.kind.to_string(), field, method, ..Step::default() });
+        }
+        self.arrive(target, label.is_class);
+        if let Some(chain) = chain {
+            let (field, repeats) = (Some(chain.name.to_string()), node.figures.latest().instances.into());
+            self.push(Step { kind: "field".to_owned(), field, repeats, ..Step::default() });
+            self.arrive(&label.class, false);
+        }
+        if label.is_soft {
+            self.path.scope = "weak-soft-reachable".to_owned();
+        }
+        self.is_open = node.is_container && !node.is_contents() && chain.is_none();
+    }
+
+    /// Ends the path inside a collection whose objects have no node below it.
+    fn add_unplaced_contents(&mut self, collection: &Node) {
+        if !collection.label.class.is_empty() {
+            let sharing = collection.sharing.as_ref().filter(|sharing| !sharing.is_weak);
+            self.enter("element");
+            self.arrive(
+                sharing.map_or("java.lang.Object", |it| &it.class),
+                sharing.is_some_and(|it| it.is_class),
+            );
+        }
+    }
+
+    fn enter(&mut self, slot: &str) {
+        if !self.is_open {
+            self.push(Step { kind: "element".to_owned(), ..Step::default() });
+        }
+        let collection = self.path.class.clone();
+        let is_set = collection.contains("Set");
+        if let Some(step) = self.path.steps.last_mut() {
+            step.slot = Some(if is_set { "element" } else { slot }.to_owned());
+            step.collection = Some(collection);
+        }
+    }
+
+    fn push(&mut self, step: Step) {
+        let thread = self.path.root.thread.clone().filter(|_| self.path.steps.is_empty());
+        self.path.steps.push(Step {
+            class: self.path.class.clone(),
+            thread,
+            repeats: step.repeats.max(1),
+            ..step
+        });
+    }
+
+    fn arrive(&mut self, class: &str, is_class: bool) {
+        class.clone_into(&mut self.path.class);
+        if let Some(step) = self.path.steps.last_mut() {
+            (step.target, step.target_is_class) = (class.to_owned(), is_class);
+        }
+    }
+}

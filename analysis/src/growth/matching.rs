@@ -1,0 +1,74 @@
+//! Finds each node of a new tree among the nodes of the trees before it.
+//!
+//! Most have the same path. But a shortest path can change while its objects stay: one new reference to a service
+//! moves all that the service holds. So a node that is new takes over one of its class that has just gone.
+//!
+//! ```text
+//! before                                   now
+//! Context ─ beans[…] → Prices              Thread ─ task → Prices         takes over the node that has gone
+//!                      └ listeners                         └ listeners    has the same path from there
+//! ```
+
+use std::collections::HashMap;
+
+use heapsets_formats::report::HolderNode;
+
+use super::node::{Label, Node, is_of_jdk};
+
+/// Any program has many lists and strings. Such a node is taken for one that has moved only if it has at least this
+/// many objects, and has grown by no more than [`MAX_GROWTH_FACTOR`].
+const MIN_COMMON_OBJECTS: u64 = 16;
+const MAX_GROWTH_FACTOR: u64 = 4;
+
+/// For each `new` node, the index of its `old` one. The first `present` of those were in the capture before.
+/// `rows` have the figures of the new ones.
+pub fn match_nodes(old: &[Node], present: usize, new: &[Node], rows: &[HolderNode]) -> Vec<Option<usize>> {
+    // Of two nodes with one path, the one that was there last comes first, and wins.
+    let paths = old.iter().enumerate().skip(1).rev().map(|(index, node)| ((node.parent, &node.label), index));
+    let by_path: HashMap<(usize, &Label), usize> = paths.collect();
+    let top = (!old.is_empty()).then_some(0);
+    let follow =
+        |matches: &[Option<usize>], node: &Node| by_path.get(&(matches[node.parent]?, &node.label)).copied();
+
+    let mut is_taken = vec![false; old.len()];
+    let mut matches = vec![top];
+    for node in new.iter().skip(1) {
+        let same = follow(&matches, node).filter(|&it| it < present && !is_taken[it]);
+        same.inspect(|&it| is_taken[it] = true);
+        matches.push(same);
+    }
+    let mut gone = HashMap::<_, Vec<usize>>::new();
+    for index in (1..present).filter(|&index| !is_taken[index]) {
+        gone.entry(kind_of(&old[index])).or_default().push(index);
+    }
+
+    for (index, (node, row)) in new.iter().zip(rows).enumerate().skip(1) {
+        if matches[index].is_some() {
+            continue;
+        }
+        let same = follow(&matches, node).filter(|&it| !is_taken[it]);
+        let moved = || {
+            let candidates = gone.get(&kind_of(node))?.iter().copied();
+            let objects = |it: usize| u64::from(old[it].figures.latest().objects);
+            let likely = candidates.filter(|&it| !is_taken[it] && could_be(node, row.objects, objects(it)));
+            likely.min_by_key(|&it| objects(it).abs_diff(row.objects))
+        };
+        matches[index] = same.filter(|&it| it < present).or_else(moved).or(same);
+        matches[index].inspect(|&it| is_taken[it] = true);
+    }
+    matches.truncate(new.len());
+    matches
+}
+
+fn kind_of(node: &Node) -> (&str, bool, bool) {
+    (&node.label.class, node.label.is_class, node.label.is_garbage)
+}
+
+/// Whether a node that has `now` objects can be one that had `before` objects at another place.
+fn could_be(node: &Node, now: u64, before: u64) -> bool {
+    let is_common = !node.label.is_class && (node.is_array() || is_of_jdk(&node.label.class));
+    let is_alike = before >= MIN_COMMON_OBJECTS
+        && before <= now.saturating_add(now / 4)
+        && now <= before * MAX_GROWTH_FACTOR;
+    !node.is_thread() && (!is_common || is_alike)
+}

@@ -1,0 +1,109 @@
+//! A node of the tree of holders, with its figures in all captures.
+
+use std::sync::Arc;
+
+use heapsets_formats::report::HolderNode;
+
+use super::series::{Changes, Figures};
+
+/// A name that all nodes share.
+pub type Name = Arc<str>;
+
+/// What tells a node from the other children of its parent.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Label {
+    pub kind: Name,
+    pub field: Field,
+    pub class: Name,
+    pub is_class: bool,
+    pub is_garbage: bool,
+    pub is_soft: bool,
+}
+
+/// A field with the class that declares it. For a method or a pattern of thread names, `owner` is empty.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Field {
+    pub owner: Name,
+    pub name: Name,
+}
+
+/// All but the `figures` are those of the last capture that had the node.
+#[derive(Debug)]
+pub struct Node {
+    pub parent: usize,
+    pub label: Label,
+    pub is_container: bool,
+    /// The field by which its objects hang on each other, if most of them do.
+    pub chain: Option<Field>,
+    pub sharing: Option<Sharing>,
+    pub values: Vec<String>,
+    pub figures: Changes<Figures>,
+}
+
+/// The objects that a collection has in common with another holder.
+#[derive(Debug)]
+pub struct Sharing {
+    /// The node of that holder, or zero.
+    pub with: usize,
+    pub class: Name,
+    pub is_class: bool,
+    pub is_weak: bool,
+}
+
+impl Node {
+    /// A node without figures. `names` are those of the row's tree.
+    pub fn new(row: &HolderNode, names: &[Name]) -> Self {
+        let (name, has) =
+            (|index: u64| Arc::clone(&names[index as usize]), |mark: u64| row.marks & mark != 0);
+        Self {
+            parent: row.parent as usize,
+            label: Label {
+                kind: name(row.kind),
+                field: Field { owner: name(row.owner), name: name(row.name) },
+                class: name(row.class),
+                is_class: has(HolderNode::IS_CLASS),
+                is_garbage: has(HolderNode::IS_GARBAGE),
+                is_soft: has(HolderNode::IS_SOFT),
+            },
+            is_container: has(HolderNode::IS_CONTAINER),
+            chain: (row.chained > 0 && row.chained >= row.instances / 2)
+                .then(|| Field { owner: name(row.chain_owner), name: name(row.chain_name) }),
+            sharing: (row.shared_entries > 0).then(|| Sharing {
+                with: row.shared_with as usize,
+                class: name(row.shared_class),
+                is_class: has(HolderNode::SHARES_CLASSES),
+                is_weak: has(HolderNode::SHARES_WEAKLY),
+            }),
+            values: Vec::new(),
+            figures: Changes::default(),
+        }
+    }
+
+    /// Whether its objects are the keys, values or elements of their holders.
+    pub fn is_contents(&self) -> bool {
+        matches!(&*self.label.kind, "element" | "key" | "value" | "thread-local")
+    }
+
+    /// Whether its objects count as the entries of their holders.
+    pub fn is_entry(&self) -> bool {
+        self.is_contents() || self.chain.is_some()
+    }
+
+    pub fn is_field(&self) -> bool {
+        matches!(&*self.label.kind, "field" | "static-field")
+    }
+
+    /// Whether its objects are running threads that are GC roots.
+    pub fn is_thread(&self) -> bool {
+        &*self.label.kind == "thread"
+    }
+
+    pub fn is_array(&self) -> bool {
+        self.label.class.ends_with("[]") && !self.label.is_class
+    }
+}
+
+/// Whether a class belongs to the JDK.
+pub fn is_of_jdk(class: &str) -> bool {
+    ["java.", "javax.", "jdk.", "sun.", "com.sun."].iter().any(|package| class.starts_with(package))
+}

@@ -1,0 +1,83 @@
+//! The newest tree of a history, with the series of each node.
+
+use std::collections::BTreeMap;
+
+use super::node::Node;
+use super::series::{Changes, Metric, Series};
+use super::trend::Axis;
+
+/// What the threads of a group have in common.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ThreadKey {
+    pub name: String,
+    pub frame: Option<String>,
+    pub is_virtual: bool,
+}
+
+#[derive(Debug)]
+pub struct ThreadGroup {
+    /// The node of most of the threads, or zero if none is left.
+    pub node: usize,
+    pub counts: Changes<u64>,
+}
+
+pub struct Tree<'a> {
+    /// The nodes of the newest tree, and then those that are gone.
+    pub nodes: &'a [Node],
+    pub threads: &'a BTreeMap<ThreadKey, ThreadGroup>,
+    pub numbers: &'a [u32],
+    pub axis: Axis,
+    /// For each node of the newest tree, its children in that tree.
+    pub children: Vec<Vec<usize>>,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(
+        nodes: &'a [Node],
+        present: usize,
+        threads: &'a BTreeMap<ThreadKey, ThreadGroup>,
+        numbers: &'a [u32],
+        axis: Axis,
+    ) -> Self {
+        let mut children = vec![Vec::new(); present];
+        (1..present).for_each(|index| children[nodes[index].parent].push(index));
+        Self { nodes, threads, numbers, axis, children }
+    }
+
+    /// The nodes of the newest tree whose figures have ever changed, the parents first.
+    pub fn changed(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (1..self.children.len()).filter(|&node| self.has_changed(node))
+    }
+
+    pub fn has_changed(&self, node: usize) -> bool {
+        self.nodes[node].figures.last_change() > self.numbers[0]
+    }
+
+    pub fn series(&self, node: usize, metric: Metric) -> Series {
+        self.nodes[node].figures.series(self.numbers, metric)
+    }
+
+    pub fn gain(&self, node: usize, metric: Metric) -> i64 {
+        let ends = [self.numbers[0], self.numbers[self.numbers.len() - 1]];
+        self.nodes[node].figures.series(&ends, metric).gain()
+    }
+
+    pub fn sum(&self, series: impl IntoIterator<Item = Series>) -> Series {
+        series.into_iter().fold(Series(vec![0; self.numbers.len()]), |sum, next| sum + next)
+    }
+
+    /// A node, its parent and so on, without the top.
+    pub fn upwards(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(node), |&node| Some(self.nodes[node].parent)).take_while(|&node| node != 0)
+    }
+
+    /// The child that has gained the most, if any has gained.
+    pub fn fastest_child(&self, node: usize, metric: Metric) -> Option<usize> {
+        self.fastest(self.children[node].iter().copied(), metric)
+    }
+
+    pub fn fastest(&self, nodes: impl Iterator<Item = usize>, metric: Metric) -> Option<usize> {
+        let gains = nodes.map(|node| (self.gain(node, metric), node));
+        gains.max().filter(|&(gain, _)| gain > 0).map(|(_, node)| node)
+    }
+}

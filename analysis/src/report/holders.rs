@@ -1,0 +1,136 @@
+//! Turns the engine's tree of holders, which has ids, into the report's, which has names.
+
+use std::collections::HashMap;
+
+use heapsets_engine::evaluate::Evaluator;
+use heapsets_engine::explain::holders::{Arrival, HolderTree, Node, Target};
+use heapsets_engine::explain::values::describe;
+use heapsets_engine::heap::{Heap, LinkId, LinkKind, Snapshot, Strength, jdk};
+use heapsets_engine::memory;
+use heapsets_formats::report::{HeldThreads, HeldValues, HolderNode, Holders};
+
+/// Only the contents of a collection with at least this many entries get values.
+const MIN_ENTRIES_FOR_VALUES: u64 = 8;
+
+/// Returns `None` for an evaluator without paths.
+pub fn of(evaluator: &Evaluator<'_>, with_values: bool) -> Option<Holders> {
+    let (tree, heap) = (HolderTree::new(evaluator)?, evaluator.heap());
+    let mut table = NameTable { heap, indices: HashMap::from([(String::new(), 0)]) };
+    let nodes = memory::collect(tree.nodes.iter().map(|node| table.node(&tree, node)));
+    let mut names = Vec::from_iter(table.indices);
+    names.sort_unstable_by_key(|&(_, index)| index);
+    let threads = tree.threads.iter().map(|group| HeldThreads {
+        node: group.node as usize,
+        name: tree.thread_patterns[group.pattern as usize].clone(),
+        frame: group.waits_in.and_then(|link| heap.links[link as usize].name.clone()),
+        is_virtual: group.is_virtual,
+        count: group.count,
+    });
+    Some(Holders {
+        min_bytes: tree.min_bytes,
+        names: names.into_iter().map(|(name, _)| name).collect(),
+        nodes,
+        threads: memory::collect(threads),
+        values: if with_values { values(evaluator.snapshot(), &tree) } else { Vec::new() },
+    })
+}
+
+fn values(snapshot: &Snapshot, tree: &HolderTree) -> Vec<HeldValues> {
+    let is_entry = |(_, node): &(usize, &Node)| {
+        (matches!(node.arrival, Arrival::Contents(_)) || node.chained > 0)
+            && tree.nodes[node.parent as usize].entries >= MIN_ENTRIES_FOR_VALUES
+    };
+    let described = tree.nodes.iter().enumerate().filter(is_entry).map(|(index, node)| HeldValues {
+        node: index,
+        values: node.samples.iter().filter_map(|&sample| describe(snapshot, sample?)).collect(),
+    });
+    memory::collect(described.filter(|held| !held.values.is_empty()))
+}
+
+struct NameTable<'a> {
+    heap: &'a Heap,
+    indices: HashMap<String, u64>,
+}
+
+/// The indices of the names of a link.
+#[derive(Default)]
+struct LinkNames {
+    kind: u64,
+    owner: u64,
+    name: u64,
+}
+
+impl NameTable<'_> {
+    fn node(&mut self, tree: &HolderTree, node: &Node) -> HolderNode {
+        let LinkNames { kind, owner, name } = match node.arrival {
+            Arrival::Root(kind) => LinkNames { kind: self.index(kind.name()), ..LinkNames::default() },
+            Arrival::Thread(pattern) => {
+                let name = self.index(&tree.thread_patterns[pattern as usize]);
+                LinkNames { kind: self.index("thread"), owner: 0, name }
+            }
+            Arrival::Link(link) => self.link(link),
+            Arrival::Contents(part) => LinkNames { kind: self.index(part.name()), ..LinkNames::default() },
+            Arrival::ThreadLocal(link) => LinkNames { kind: self.index("thread-local"), ..self.link(link) },
+        };
+        let chain = node.chain_link.map(|link| self.link(link)).unwrap_or_default();
+        let shared = node.sharing.and_then(|sharing| sharing.target);
+        let is_soft = matches!(node.arrival, Arrival::Link(link) if self.heap.links[link as usize].strength == Strength::Soft);
+        let marks = [
+            (HolderNode::IS_CLASS, node.target.is_some_and(|it| it.is_class)),
+            (HolderNode::IS_CONTAINER, node.target.is_none_or(|it| it.is_container)),
+            (HolderNode::IS_GARBAGE, node.target.is_some_and(|it| it.is_garbage)),
+            (HolderNode::IS_SOFT, is_soft),
+            (HolderNode::SHARES_WEAKLY, node.sharing.is_some_and(|it| it.is_weak)),
+            (HolderNode::SHARES_CLASSES, shared.is_some_and(|it| it.is_class)),
+        ];
+        HolderNode {
+            parent: node.parent.into(),
+            kind,
+            owner,
+            name,
+            class: self.class(node.target),
+            marks: marks.into_iter().filter(|&(_, is_set)| is_set).map(|(mark, _)| mark).sum(),
+            instances: node.instances,
+            objects: node.figures.objects,
+            bytes: node.figures.bytes,
+            entries: node.entries,
+            shared_entries: node.sharing.map_or(0, |sharing| sharing.entries),
+            shared_with: node.sharing.map_or(0, |sharing| sharing.with.into()),
+            shared_class: self.class(shared),
+            classes: node.figures.classes,
+            loaders: node.figures.loaders,
+            native_handles: node.figures.native_handles,
+            native_bytes: node.figures.native_bytes,
+            chained: node.chained,
+            chain_owner: chain.owner,
+            chain_name: chain.name,
+        }
+    }
+
+    fn link(&mut self, link: LinkId) -> LinkNames {
+        let (heap, link) = (self.heap, &self.heap.links[link as usize]);
+        let owner = link.declared_by.map_or("", |owner| &heap.classes[owner].name);
+        let name = link.name.as_deref().unwrap_or_default();
+        if jdk::is_loader_field(owner, name) {
+            return LinkNames { kind: self.index(LinkKind::Loader.name()), ..LinkNames::default() };
+        }
+        LinkNames {
+            kind: self.index(link.kind.name()),
+            owner: self.index(&jdk::stable_name(owner)),
+            name: self.index(&jdk::stable_name(name)),
+        }
+    }
+
+    fn class(&mut self, target: Option<Target>) -> u64 {
+        let heap = self.heap;
+        target.map_or(0, |target| self.index(&jdk::stable_name(&heap.classes[target.class].name)))
+    }
+
+    fn index(&mut self, name: &str) -> u64 {
+        self.indices.get(name).copied().unwrap_or_else(|| {
+            let index = self.indices.len() as u64;
+            self.indices.insert(name.to_owned(), index);
+            index
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! Counts the entries of collections, and finds where the objects are that they share with another holder.
+//!
+//! A length counts references and not objects. So a list grows when it gets the same listener again, or objects
+//! that have a shorter path through a map.
+
+use super::placement::Placement;
+use super::tree::{Arrival, HolderTree, Node, NodeId, Sharing};
+use crate::evaluate::Evaluator;
+use crate::heap::jdk::CollectionPart;
+use crate::heap::{ObjectId, RootKind};
+use crate::memory;
+
+/// These keep keys and values side by side in one array.
+const PAIRED_MAPS: [&str; 2] = ["java.util.IdentityHashMap", "java.util.ImmutableCollections$MapN"];
+/// The tasks that end a virtual thread's timed wait are lambdas of its class.
+const VIRTUAL_THREAD_TASK: &str = "java.lang.VirtualThread$$";
+/// A weak reference counts for a collection if that is at most this many nodes above it.
+const MAX_WEAK_DEPTH: usize = 3;
+
+#[derive(Clone, Copy, Default)]
+struct Counter {
+    elements: u32,
+    keys: u32,
+    values: u32,
+    shared: u32,
+    /// The lead of the `favourite` over all others. If one has a majority, it is the last to be the favourite.
+    lead: u32,
+    favourite: Vote,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Vote {
+    /// The node of a shared object, and that of its collection if it has one.
+    node: NodeId,
+    group: NodeId,
+    is_weak: bool,
+}
+
+pub fn count(evaluator: &Evaluator<'_>, placement: &mut Placement<'_>) {
+    let (heap, collections) = (evaluator.heap(), &evaluator.graph.collections);
+    let jni_globals = placement.jni_globals();
+    let mut counting =
+        Counting { counters: memory::filled(placement.nodes.list.len(), Counter::default()), placement };
+    let containers = heap.classes.select(|class, _| collections.is_container(class));
+    let tasks = heap.classes.select(|_, class| class.name.starts_with(VIRTUAL_THREAD_TASK));
+    let wanted = &(&containers | &tasks) | &counting.placement.reference_classes;
+    for object in heap.instances_of(&wanted).runs().flatten() {
+        let Some(node) = counting.placement.node_of(object) else { continue };
+        let (class, edges) = (heap.graph.class(object) as usize, heap.graph.edges(object));
+        if containers.contains(class) {
+            let own = counting.placement.nodes.list[node as usize].target;
+            let is_set = own.is_some_and(|target| collections.is_set(target.class));
+            for edge in edges {
+                if let Some(part) = collections.part(edge.link, heap.graph.class(edge.to)) {
+                    counting.add(node, part, is_set, edge.to);
+                }
+            }
+        }
+        if tasks.contains(class) {
+            edges.iter().for_each(|edge| counting.add_weak(node, edge.to));
+        } else if counting.placement.reference_classes.contains(class)
+            && let Some(referent) = counting.placement.referent(object)
+        {
+            counting.add_weak(node, referent.to);
+        }
+    }
+    for root in heap.roots.iter().filter(|root| root.kind == RootKind::JniGlobal) {
+        counting.add(jni_globals, CollectionPart::Element, false, root.object);
+    }
+    for (&array, &repeats) in evaluator.snapshot().repeated_elements() {
+        if let Some(node) = counting.placement.node_of(array) {
+            let elements = &mut counting.counters[node as usize].elements;
+            *elements = elements.saturating_add(repeats);
+        }
+    }
+
+    let Counting { counters, placement } = counting;
+    let nodes = &mut placement.nodes.list;
+    for (index, counter) in counters.into_iter().enumerate() {
+        let Node { parent, target, chained, .. } = nodes[index];
+        let is_paired = target.is_some_and(|it| PAIRED_MAPS.contains(&heap.classes[it.class].name.as_str()));
+        let elements = counter.elements / if is_paired { 2 } else { 1 };
+        nodes[index].entries += u64::from(elements) + u64::from(counter.keys.max(counter.values));
+        nodes[parent as usize].entries += chained;
+        let Vote { node, group, is_weak } = counter.favourite;
+        let target = nodes[node as usize].target;
+        nodes[index].sharing = (counter.shared > 0).then_some(Sharing {
+            entries: counter.shared.into(),
+            with: group,
+            target,
+            is_weak,
+        });
+    }
+}
+
+struct Counting<'a, 'p> {
+    placement: &'a mut Placement<'p>,
+    counters: Vec<Counter>,
+}
+
+impl Counting<'_, '_> {
+    #[inline(always)]
+    fn add(&mut self, collection: NodeId, part: CollectionPart, is_set: bool, object: ObjectId) {
+        let counter = &mut self.counters[collection as usize];
+        // The keys of a map are often shared by chance, and the values of a set are all one object.
+        let (count, is_payload) = match part {
+            CollectionPart::Internal => return,
+            CollectionPart::Element => (&mut counter.elements, true),
+            CollectionPart::Key => (&mut counter.keys, is_set),
+            CollectionPart::Value => (&mut counter.values, !is_set),
+        };
+        *count = count.saturating_add(1);
+        if is_payload
+            && let Some(node) = self.placement.node_of(object)
+            && self.placement.nodes.list[node as usize].parent != collection
+        {
+            self.vote(collection, node, false);
+        }
+    }
+
+    /// Notes that an object of the node `holder` is there for the sake of `object`.
+    fn add_weak(&mut self, holder: NodeId, object: ObjectId) {
+        let nodes = &self.placement.nodes.list;
+        let Some(node) = self.placement.node_of(object).filter(|&node| nodes[node as usize].parent != holder)
+        else {
+            return;
+        };
+        let mut above =
+            std::iter::successors(Some(holder), |&it| Some(nodes[it as usize].parent)).take(MAX_WEAK_DEPTH);
+        let collection = above.find_map(|it| match &nodes[it as usize] {
+            Node { target: Some(target), .. } if target.is_container => Some(it),
+            node => (node.chained > 0).then_some(node.parent),
+        });
+        if let Some(collection) = collection {
+            self.vote(collection, node, true);
+        }
+    }
+
+    fn vote(&mut self, collection: NodeId, node: NodeId, is_weak: bool) {
+        let Node { parent, arrival, chained, .. } = self.placement.nodes.list[node as usize];
+        let is_entry = matches!(arrival, Arrival::Contents(_)) || chained > 0;
+        let vote =
+            Vote { node, group: if is_entry && parent != HolderTree::TOP { parent } else { node }, is_weak };
+        let counter = &mut self.counters[collection as usize];
+        counter.shared = counter.shared.saturating_add(1);
+        if counter.lead == 0 {
+            counter.favourite = vote;
+        }
+        let agrees = counter.favourite.group == vote.group;
+        counter.lead = if agrees { counter.lead.saturating_add(1) } else { counter.lead - 1 };
+    }
+}

@@ -1,0 +1,77 @@
+//! The tree of holders: the shortest paths to all live objects, merged by their names.
+//!
+//! It is small enough to store, and it looks the same in the next capture, so two trees show what has grown.
+//!
+//! ```text
+//!                                                    instances   entries   objects
+//! class Shop                                                 1                  10
+//! └ static ORDERS  HashMap                                   1         2         9    with its table and 2 nodes
+//!   ├ key          String                                    2                   2
+//!   └ value        Order                                     2                   3
+//!     └ note       String                                    1                   1
+//! ```
+//!
+//! 1. `placement` gives each object its node, by the rules of `folding`.
+//! 2. `contents` counts the entries of collections, and notes those whose objects are placed elsewhere.
+//! 3. `pruning` adds up the subtrees, and leaves out the smallest.
+//!
+//! The first two steps visit each object and each reference of a collection once.
+
+mod contents;
+mod folding;
+mod names;
+mod placement;
+mod pruning;
+mod tree;
+
+pub use tree::{Arrival, Figures, HolderTree, Node, NodeId, Sharing, Target, ThreadGroup};
+
+use rustc_hash::FxHashMap;
+
+use super::threads::running_threads;
+use crate::evaluate::Evaluator;
+use crate::heap::ObjectId;
+use crate::memory;
+use placement::Placement;
+
+/// What the tree takes for each object of the heap while it is built.
+pub const BYTES_PER_OBJECT: usize = size_of::<NodeId>();
+/// What it takes for each node while it is built, with room for its vector and its table to double.
+pub const BYTES_PER_NODE: usize = 2 * size_of::<Node>() + 64;
+/// This bounds the memory on a heap without any regularity. Past it, an object counts for the node of its holder.
+pub const MAX_NODES: usize = 1 << 19;
+
+impl HolderTree {
+    /// Returns `None` for an evaluator without paths.
+    pub fn new(evaluator: &Evaluator<'_>) -> Option<Self> {
+        let mut placement = Placement::of(evaluator, evaluator.root_paths()?);
+        contents::count(evaluator, &mut placement);
+        for resource in evaluator.snapshot().native_resources() {
+            if let Some(node) = placement.node_of(resource.owner) {
+                let figures = &mut placement.nodes.list[node as usize].figures;
+                figures.native_bytes += resource.bytes;
+                figures.native_handles += u64::from(resource.handles);
+            }
+        }
+        let threads = thread_groups(evaluator, &mut placement);
+        let Placement { nodes, names, .. } = placement;
+        Some(pruning::prune(nodes.list, threads, names.into_thread_patterns()))
+    }
+}
+
+/// The running threads by node, name and method.
+fn thread_groups(evaluator: &Evaluator<'_>, placement: &mut Placement<'_>) -> Vec<ThreadGroup> {
+    let mut counts = FxHashMap::default();
+    for thread in running_threads(evaluator.heap()) {
+        let object: ObjectId = thread.object;
+        let Some(node) = placement.node_of(object) else { continue };
+        let waits_in = thread.waits_in.map(|link| placement.names.link(link));
+        let pattern = placement.names.thread_pattern(object);
+        let group = ThreadGroup { node, pattern, waits_in, is_virtual: thread.is_virtual, count: 0 };
+        let count = counts.get(&group).copied().unwrap_or(0);
+        memory::insert(&mut counts, group, count + 1);
+    }
+    let mut groups = memory::collect(counts.into_iter().map(|(group, count)| ThreadGroup { count, ..group }));
+    groups.sort_unstable();
+    groups
+}

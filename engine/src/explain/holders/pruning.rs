@@ -1,0 +1,60 @@
+//! Adds up the subtrees, and leaves out the smallest. What a node that is left out holds still counts for its parent.
+//!
+//! The limit is a fixed size and not a share of the heap, because a young leak has only a few kilobytes.
+
+use super::tree::{HolderTree, Node, NodeId, ThreadGroup};
+use crate::memory;
+
+/// A subtree of this size is kept, unless the tree has too many nodes.
+const MIN_BYTES: u64 = 1024;
+/// An entry or an instance weighs this much, so that a list of four is kept however small its elements are.
+const ENTRY_WEIGHT: u64 = MIN_BYTES / 4;
+/// The most nodes that are kept. In JSON, each takes about 60 bytes.
+const MAX_KEPT: usize = 60_000;
+
+pub fn prune(
+    mut nodes: Vec<Node>,
+    mut threads: Vec<ThreadGroup>,
+    thread_patterns: Vec<String>,
+) -> HolderTree {
+    // No node weighs more than its parent, so the parent of a kept node is kept too.
+    let mut weights = memory::filled(nodes.len(), 0_u64);
+    threads.iter().for_each(|group| weights[group.node as usize] += group.count * MIN_BYTES);
+    for index in (1..nodes.len()).rev() {
+        let Node { parent, instances, entries, figures, .. } = nodes[index];
+        let size =
+            figures.bytes + figures.native_bytes + (figures.native_handles + figures.loaders) * MIN_BYTES;
+        let own_parent = &nodes[parent as usize];
+        // A field that each instance of the parent has says nothing new by its number of instances.
+        let is_counted = own_parent.target.is_none_or(|it| it.is_container) || nodes[index].chained > 0;
+        let count = entries.max(if is_counted { instances } else { 0 });
+        weights[index] = weights[index].max(size).max(count * ENTRY_WEIGHT);
+        weights[parent as usize] = weights[parent as usize].max(weights[index]);
+        nodes[parent as usize].figures.add(figures);
+    }
+    weights[HolderTree::TOP as usize] = u64::MAX;
+    let mut ranking = memory::collect(weights.iter().copied().filter(|&weight| weight >= MIN_BYTES));
+    let min_bytes = match ranking.len().checked_sub(MAX_KEPT + 1) {
+        Some(too_many) => *ranking.select_nth_unstable(too_many).1 + 1,
+        None => MIN_BYTES,
+    };
+
+    // A node that is left out gets the new id of the nearest kept node above it.
+    let is_kept = |node: NodeId| weights[node as usize] >= min_bytes;
+    let (mut new_ids, mut kept_count) = (memory::with_capacity::<NodeId>(nodes.len()), 0);
+    for (node, id) in nodes.iter().zip(0..) {
+        new_ids.push(if is_kept(id) { kept_count } else { new_ids[node.parent as usize] });
+        kept_count += NodeId::from(is_kept(id));
+    }
+    let renumbered = |(mut node, _): (Node, NodeId)| {
+        node.parent = new_ids[node.parent as usize];
+        if let Some(sharing) = &mut node.sharing {
+            sharing.with =
+                if is_kept(sharing.with) { new_ids[sharing.with as usize] } else { HolderTree::TOP };
+        }
+        node
+    };
+    let nodes = memory::collect(nodes.into_iter().zip(0..).filter(|&(_, id)| is_kept(id)).map(renumbered));
+    threads.iter_mut().for_each(|group| group.node = new_ids[group.node as usize]);
+    HolderTree { nodes, threads, thread_patterns, min_bytes }
+}
