@@ -1,5 +1,6 @@
-//! Builds what the JVMs need, once for each run of the tests.
+//! Builds what the JVMs need, at most once for each run of the tests.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -16,16 +17,17 @@ pub fn repository() -> &'static Path {
 
 /// The library as users get it: a release build of this checkout, unless there is an [`other_library`].
 pub fn agent_library() -> &'static Path {
-    static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
-        other_library().unwrap_or_else(|| release("heapsets-agent", &file_name("heapsets"), None))
-    });
+    static LIBRARY: LazyLock<PathBuf> =
+        LazyLock::new(|| other_library().unwrap_or_else(|| release("--lib", &file_name("heapsets"), None)));
     &LIBRARY
 }
 
 /// A debug build of the library. Only that can be made to panic.
 pub fn debug_library() -> &'static Path {
     static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
-        run(Command::new(env!("CARGO")).args(["build", "--quiet", "--package", "heapsets-agent"]));
+        // With the profile and the features of the tests, every crate below the agent is compiled already.
+        let like_tests = ["--profile", "test", "--workspace", "--test", "jvm"];
+        run(Command::new(env!("CARGO")).args(["build", "--quiet", "--lib"]).args(like_tests));
         target().join("debug").join(file_name("heapsets"))
     });
     &LIBRARY
@@ -40,7 +42,7 @@ pub fn other_library() -> Option<PathBuf> {
 /// The `heapsets` command as users get it.
 pub fn command() -> Command {
     static PROGRAM: LazyLock<PathBuf> =
-        LazyLock::new(|| release("heapsets", "heapsets", Some(agent_library())));
+        LazyLock::new(|| release("--bins", "heapsets", Some(agent_library())));
     Command::new(&*PROGRAM)
 }
 
@@ -49,8 +51,7 @@ pub fn jacoco_agent() -> Option<PathBuf> {
     const VERSION: &str = "0.8.14";
     let jar = target().join(format!("tools/org.jacoco.agent-{VERSION}-runtime.jar"));
     if !jar.exists() {
-        if Command::new("mvn").arg("--version").output().is_err() {
-            missing_tool("Maven");
+        if !has_maven() {
             return None;
         }
         run(Command::new("mvn")
@@ -61,6 +62,15 @@ pub fn jacoco_agent() -> Option<PathBuf> {
     Some(jar)
 }
 
+/// Whether Maven is installed. If not, that counts as a [`missing_tool`].
+pub(crate) fn has_maven() -> bool {
+    let is_installed = Command::new("mvn").arg("--version").output().is_ok();
+    if !is_installed {
+        missing_tool("Maven");
+    }
+    is_installed
+}
+
 /// The folder of the compiled test programs. Its subfolder `app` is on the class path, and only child loaders
 /// see `plugin`.
 pub fn classes() -> &'static Path {
@@ -68,28 +78,52 @@ pub fn classes() -> &'static Path {
         let classes = target().join("java-tests");
         let javac = jdks().iter().max_by_key(|jdk| jdk.version).expect("there is a JDK");
         let release = if javac.version > 8 { ["--release", "8"] } else { ["-source", "8"] };
+        let parts = ["app", "plugin"].map(|part| (part, sources(part)));
+        let (stamp, inputs) = (classes.join("inputs"), fingerprint(&parts));
+        if std::fs::read_to_string(&stamp).is_ok_and(|compiled| compiled == inputs) {
+            return classes;
+        }
         let _ = std::fs::remove_dir_all(&classes);
-        for part in ["app", "plugin"] {
+        for (part, sources) in parts {
             std::fs::create_dir_all(classes.join(part)).expect("the target folder is writable");
-            let sources = std::fs::read_dir(repository().join("java-tests/programs").join(part))
-                .expect("there are programs");
-            run(Command::new(javac.tool("javac"))
+            run(javac
+                .javac()
                 .args(release)
                 .args(["-Xlint:all,-options", "-Werror", "-encoding", "UTF-8", "-cp"])
                 .args([classes.join("app"), "-d".into(), classes.join(part)])
-                .args(sources.flatten().map(|source| source.path())));
+                .args(sources));
         }
+        std::fs::write(stamp, inputs).expect("the target folder is writable");
         classes
     });
     &CLASSES
 }
 
-/// Builds a package, and returns the path of its `file`. The command's build embeds `library` if it is given,
-/// and so does not compile the agent a second time.
-fn release(package: &str, file: &str, library: Option<&Path>) -> PathBuf {
+fn sources(part: &str) -> Vec<PathBuf> {
+    let folder = std::fs::read_dir(repository().join("java-tests/programs").join(part));
+    let mut sources: Vec<_> = folder.expect("there are programs").flatten().map(|it| it.path()).collect();
+    sources.sort();
+    sources
+}
+
+/// Changes when the programs must be compiled again. Classes from any JDK will do, as they are all for Java 8.
+fn fingerprint(parts: &[(&str, Vec<PathBuf>)]) -> String {
+    let mut hasher = DefaultHasher::new();
+    for source in parts.iter().flat_map(|(_, sources)| sources) {
+        (source, std::fs::read(source).expect("the program is readable")).hash(&mut hasher);
+    }
+    hasher.finish().to_string()
+}
+
+/// Builds the library or the command, and returns the path of its `file`. The command's build embeds `library` if it
+/// is given, and so does not compile the agent a second time.
+///
+/// It selects a kind of target, and not a package. So the crates that both use get the same features, and are
+/// compiled once.
+fn release(targets: &str, file: &str, library: Option<&Path>) -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.envs(library.map(|library| ("HEAPSETS_LIBRARY", library)));
-    run(cargo.args(["build", "--quiet", "--release", "--package", package]));
+    run(cargo.args(["build", "--quiet", "--release", targets]));
     target().join("release").join(file)
 }
 

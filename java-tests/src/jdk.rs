@@ -3,9 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use crate::missing::missing_tool;
+
+/// Flags for a JVM that ends before the optimising compiler would pay off, such as that of a build tool.
+pub const QUICK_JVM: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
 /// An installed JDK.
 #[derive(Debug)]
@@ -13,6 +16,7 @@ pub struct Jdk {
     /// Its feature release.
     pub version: u32,
     home: PathBuf,
+    collectors: OnceLock<Vec<&'static str>>,
 }
 
 /// The JDKs whose homes are in `HEAPSETS_JDKS`, or else all that are found in the usual places. Never empty.
@@ -77,7 +81,7 @@ impl Jdk {
         let banner = String::from_utf8_lossy(&output.stderr);
         let version =
             banner.split('"').nth(1)?.trim_start_matches("1.").split(|c: char| !c.is_ascii_digit()).next()?;
-        Some(Self { version: version.parse().ok()?, home })
+        Some(Self { version: version.parse().ok()?, home, collectors: OnceLock::new() })
     }
 
     /// The folder that it is installed in.
@@ -90,6 +94,23 @@ impl Jdk {
         self.home.join("bin").join(name)
     }
 
+    /// Its compiler, set for a short run.
+    pub fn javac(&self) -> Command {
+        let mut javac = Command::new(self.tool("javac"));
+        javac.args(QUICK_JVM.split(' ').map(|flag| format!("-J{flag}")));
+        javac
+    }
+
+    /// The C compiler, set to find its `jni.h`.
+    pub fn cc(&self) -> Command {
+        let headers = self.home.join("include");
+        let entries = std::fs::read_dir(&headers).expect("the JDK has headers").flatten();
+        let of_system = entries.map(|entry| entry.path()).find(|folder| folder.join("jni_md.h").exists());
+        let mut compiler = Command::new("cc");
+        compiler.args(["-Wall", "-Werror", "-I"]).arg(&headers).arg("-I").arg(of_system.unwrap_or(headers));
+        compiler
+    }
+
     /// The flags that select each collector that it has. Serial, Parallel and G1 are always among them.
     pub fn collectors(&self) -> Vec<&'static str> {
         let starts = |flag: &&str| {
@@ -100,8 +121,8 @@ impl Jdk {
         };
         let all =
             ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseG1GC", "-XX:+UseZGC", "-XX:+UseShenandoahGC"];
-        let found: Vec<_> = all.into_iter().filter(starts).collect();
+        let found = self.collectors.get_or_init(|| all.into_iter().filter(starts).collect());
         assert!(found.starts_with(&all[..3]), "JDK {} starts only with {found:?}", self.version);
-        found
+        found.clone()
     }
 }

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use crate::attach::{self, PATIENCE};
 use crate::build::{agent_library, classes};
-use crate::jdk::Jdk;
+use crate::jdk::{Jdk, QUICK_JVM};
 
 impl Jdk {
     /// Prepares a run of `main`, a class name and its arguments.
@@ -198,6 +198,7 @@ impl Jvm {
     /// Runs the JDK's own jcmd on it.
     pub fn jcmd(&self, arguments: &[&str]) -> String {
         let output = Command::new(self.jdk.tool("jcmd"))
+            .args(QUICK_JVM.split(' ').map(|flag| format!("-J{flag}")))
             .arg(self.pid().to_string())
             .args(arguments)
             .output()

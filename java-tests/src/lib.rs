@@ -11,14 +11,16 @@ mod jdk;
 mod jvm;
 mod missing;
 mod reports;
+mod service;
 mod traces;
 
 pub use attach::{PATIENCE, load_into};
 pub use build::{agent_library, classes, command, debug_library, jacoco_agent, other_library, repository};
 pub use display::Display;
 pub use dist::{compile, dist};
-pub use jdk::{Jdk, jdks, jdks_since, jdks_where};
+pub use jdk::{Jdk, QUICK_JVM, jdks, jdks_since, jdks_where};
 pub use jvm::{Ended, Jvm, Launch};
 pub use missing::{has_containers, missing_tool};
 pub use reports::{Lookup, holders, objects, sets, within};
+pub use service::Service;
 pub use traces::{JVM_LOG, Trace};

@@ -1,6 +1,7 @@
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 
 /** Keeps three sessions from the start, and does to its heap what the test orders. */
 public final class Shop {
@@ -141,6 +142,8 @@ public final class Shop {
                 if (round < 300) {
                     loadAndDrop(round % 50 == 0);
                 }
+                // It still allocates about a gigabyte a second, but leaves the agent a share of two processors.
+                LockSupport.parkNanos(500_000);
             }
         });
         thread.setDaemon(true);

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use heapsets_java_tests::*;
 
-use crate::sample::{Log, QUICK_JVM, assert_says};
+use crate::sample::{Log, assert_says};
 
 #[test]
 fn the_java_tests_pass_on_the_oldest_and_the_newest_jdk() {

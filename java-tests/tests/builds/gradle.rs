@@ -4,7 +4,7 @@ use std::process::Command;
 
 use heapsets_java_tests::*;
 
-use crate::sample::{Log, QUICK_JVM, Sample, assert_says, cache};
+use crate::sample::{Log, Sample, assert_says, cache};
 
 /// The daemon of the tests' own Gradle home, which serves all their runs.
 struct Daemon;

@@ -8,7 +8,7 @@ use heapsets_java_tests::*;
 
 use crate::api::newest;
 use crate::manual;
-use crate::sample::{Log, QUICK_JVM, Sample, assert_says, cache};
+use crate::sample::{Log, Sample, assert_says, cache};
 
 const LEAK: &[&str] =
     &["The heapsets check has failed", "class shop.Shop", "static LISTENERS", "shop.Session"];

@@ -7,9 +7,6 @@ use heapsets_formats::report::Report;
 use heapsets_java_tests::repository;
 use tempfile::TempDir;
 
-/// These JVMs end before the optimising compiler would pay off.
-pub const QUICK_JVM: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
-
 pub struct Sample(TempDir);
 
 /// Both output streams of a run.

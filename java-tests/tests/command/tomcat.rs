@@ -12,7 +12,11 @@ use crate::terminal::*;
 fn build(into: &Path) -> Option<String> {
     let (sources, jars) =
         (repository().join("java-tests/tomcat"), repository().join("target/tomcat/dependency"));
-    let Ok(fetch) = Command::new("mvn").args(["--batch-mode", "--quiet"]).current_dir(&sources).output()
+    let Ok(fetch) = Command::new("mvn")
+        .args(["--batch-mode", "--quiet"])
+        .env("MAVEN_OPTS", QUICK_JVM)
+        .current_dir(&sources)
+        .output()
     else {
         missing_tool("Maven");
         return None;
@@ -24,7 +28,7 @@ fn build(into: &Path) -> Option<String> {
     let oldest = jdks().iter().min_by_key(|jdk| jdk.version).unwrap();
     for (folder, files) in [(into, "Server.java"), (&application, "shop/Catalog.java shop/FixedCatalog.java")]
     {
-        let mut javac = Command::new(oldest.tool("javac"));
+        let mut javac = oldest.javac();
         // Tomcat's classes carry annotations of its build tools, which are not there.
         javac.args(["-Xlint:all,-classfile", "-Werror", "-cp", &class_path, "-d"]).arg(folder);
         Ran::of(javac.args(files.split(' ')).current_dir(&sources)).said(0, "");

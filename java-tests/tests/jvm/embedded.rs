@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use heapsets_java_tests::*;
 use heapsets_os::libraries::file_name;
@@ -18,10 +17,7 @@ fn find_in(folder: &Path, name: &str) -> PathBuf {
 
 /// Compiles programs/launcher into `folder`, and returns the words to put before a command line of `java`.
 fn launcher(jdk: &Jdk, folder: &TempDir) -> [PathBuf; 2] {
-    let (program, headers) = (folder.path().join("launcher"), jdk.home().join("include"));
-    let mut compiler = Command::new("cc");
-    compiler.args(["-Wall", "-Werror", "-I"]).arg(&headers);
-    compiler.arg("-I").arg(find_in(&headers, "jni_md.h").parent().unwrap());
+    let (program, mut compiler) = (folder.path().join("launcher"), jdk.cc());
     compiler.arg(repository().join("java-tests/programs/launcher/launcher.c"));
     let output = compiler.args(["-ldl", "-o"]).arg(&program).output().expect("there is a C compiler");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -1,7 +1,5 @@
 //! The Java API's native method where its own tests cannot take it.
 
-use std::process::Command;
-
 use heapsets_java_tests::*;
 
 /// Prepares a run of a program in `programs/api`, with the agent. It compiles the sources of the Java API that the
@@ -9,7 +7,7 @@ use heapsets_java_tests::*;
 pub fn with_java_api(jdk: &'static Jdk, program: &str) -> Launch {
     let (app, compiled) = (classes().join("app"), classes().join(format!("{program}-{}", jdk.version)));
     std::fs::create_dir_all(&compiled).unwrap();
-    let mut javac = Command::new(jdk.tool("javac"));
+    let mut javac = jdk.javac();
     javac.args(["-encoding", "UTF-8", "-sourcepath", "java/api/src/main/java", "-cp"]).arg(&app);
     javac.arg(format!("java-tests/programs/api/{program}.java")).arg("-d").arg(&compiled);
     let output = javac.current_dir(repository()).output().unwrap();

@@ -200,7 +200,7 @@ fn the_first_out_of_memory_error_is_reported_once() {
 fn triggers_at_once_in_a_busy_jvm_give_whole_and_right_reports() {
     for jdk in jdks_since(9) {
         for collector in jdk.collectors() {
-            let launch = shop(jdk).flags(collector).flags("-Xmx256m");
+            let launch = shop(jdk).flags(collector).flags("-Xmx64m");
             let mut jvm = launch.agent("sets=s.xml,out=%n.json,log=log").start();
             jvm.order("churn 2");
             assert_eq!(jvm.load("every=1ms"), 0);
