@@ -28,7 +28,6 @@ pub struct Request<'a> {
     /// The tree of holders needs the lengths of arrays, and the native resources of objects.
     pub wants_holders: bool,
     /// Whether to read the contents of strings and boxed numbers.
-    #[expect(dead_code)]
     pub wants_values: bool,
 }
 
@@ -68,7 +67,11 @@ pub struct Answered {
 impl Request<'_> {
     /// What the walk has to read in objects.
     pub(super) fn wanted(&self) -> Wanted {
-        Wanted { holders: self.wants_holders }
+        Wanted {
+            holders: self.wants_holders,
+            values: self.wants_values,
+            memory_limit: self.limits.memory().bytes(),
+        }
     }
 
     /// Gives `pin` each of the known objects that is still there.

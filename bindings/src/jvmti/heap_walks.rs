@@ -110,7 +110,7 @@ unsafe extern "C" fn on_reference<F: FnMut(Reference<'_>) -> Flow>(
     kind: jvmtiHeapReferenceKind,
     info: *const jvmtiHeapReferenceInfo,
     class_tag: Tag,
-    _holder_class_tag: Tag,
+    holder_class_tag: Tag,
     size: i64,
     tag: *mut Tag,
     holder: *mut Tag,
@@ -125,7 +125,8 @@ unsafe extern "C" fn on_reference<F: FnMut(Reference<'_>) -> Flow>(
             TagAddresses { object: tag.expose_provenance(), holder: holder.expose_provenance() };
         let (source, holder) = (Source::from_raw(kind as u32, info), holder.as_ref().copied());
         let (tag, size, safepoint) = (&mut *tag, size as u64, Safepoint::new());
-        let reference = Reference { source, holder, tag, class_tag, size, tag_addresses, safepoint };
+        let reference =
+            Reference { source, holder, tag, class_tag, holder_class_tag, size, tag_addresses, safepoint };
         (*walk.cast::<Walk<F>>()).step(|visit| visit(reference))
     }
 }

@@ -63,7 +63,7 @@ unsafe extern "C" fn on_reference(
     kind: jvmtiHeapReferenceKind,
     info: *const jvmtiHeapReferenceInfo,
     class_tag: Tag,
-    _holder_class_tag: Tag,
+    holder_class_tag: Tag,
     size: i64,
     tag: *mut Tag,
     holder: *mut Tag,
@@ -76,6 +76,7 @@ unsafe extern "C" fn on_reference(
     unsafe {
         let Probe { visit, handle, has_panicked } = &mut *probe.cast::<Probe<'_>>();
         let reference = Reference {
+            holder_class_tag,
             source: Source::from_raw(kind as u32, info),
             holder: holder.as_ref().copied(),
             tag_addresses: TagAddresses {

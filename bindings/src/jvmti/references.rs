@@ -19,6 +19,8 @@ pub struct Reference<'pause> {
     pub tag: &'pause mut Tag,
     /// The tag of the object's class.
     pub class_tag: Tag,
+    /// The tag of the holder's class. It is zero for a root.
+    pub holder_class_tag: Tag,
     /// The object's shallow size.
     pub size: u64,
     /// Where the JVM keeps the two tags during this callback.

@@ -12,6 +12,7 @@
 //! |---|---|
 //! | `name:Class` | makes an object. Later, `name` alone means the same object |
 //! | `@Class` | a class object. It is a GC root, unless a loader `defines` it |
+//! | `"text"` | a string with that value, which has no spaces. The same text means the same object |
 //! | `null`, `=5`, `=0.5` | ends a chain with a field that is null or primitive |
 //!
 //! | A class | |
@@ -24,7 +25,7 @@
 //! | `field`, `Base.field` | a field of the holder's class or of `Base`. From a class object it is static |
 //! | `[]` | an array element. One that repeats the previous element is counted, and has no edge |
 //! | `native-bytes =4096`, `native-handles =1` | the holder owns these native resources |
-//! | `~`, `~soft`, `~final` | a weak, soft or finalizer's referent |
+//! | `~`, `~soft`, `~final`, `~phantom` | a weak, soft, finalizer's or phantom referent |
 //! | `defines` | from a loader to a class object, and back |
 //!
 //! | The first word of a line | |
@@ -36,9 +37,13 @@
 
 #![forbid(unsafe_code)]
 
+mod contents;
+
 use std::collections::HashMap;
 
 use heapsets_engine::heap::*;
+
+use crate::contents::Primitive;
 
 /// Makes a snapshot from its text.
 pub fn sketch(text: &str) -> Snapshot {
@@ -58,14 +63,7 @@ pub struct Sketch {
     primitives: Vec<Primitive>,
     repeated_elements: HashMap<ObjectId, u32>,
     native_resources: Vec<NativeResource>,
-}
-
-struct Primitive {
-    object: ObjectId,
-    /// The class that declares the field.
-    owner: ClassId,
-    field: String,
-    value: Number,
+    values: Values,
 }
 
 impl Sketch {
@@ -91,36 +89,24 @@ impl Sketch {
         self.classes.iter().position(|class| class.name == name).unwrap() as ClassId
     }
 
-    /// The parts of the snapshot. It has the readings for all paths of one or two fields.
+    /// The parts of the snapshot. It has the readings for all paths of one or two fields, and all values.
     pub fn builder(self) -> SnapshotBuilder {
         let Self { graph, classes, links, mut roots, generations, thread_names, primitives, .. } = self;
-        let graph = graph.finish().unwrap();
-        let mut readings = Readings::default();
-        for Primitive { object, owner, field, value } in primitives {
-            readings.add(std::slice::from_ref(&field), &classes[owner as usize].name, object, value).unwrap();
-            for holder in 0..graph.object_count() as ObjectId {
-                for edge in graph.edges(holder).iter().filter(|edge| edge.to == object) {
-                    if let Link { name: Some(first), declared_by: Some(owner), .. } =
-                        &links[edge.link as usize]
-                    {
-                        let path = [first.clone(), field.clone()];
-                        readings.add(&path, &classes[*owner as usize].name, holder, value).unwrap();
-                    }
-                }
-            }
-        }
+        let Self { repeated_elements, native_resources, values, .. } = self;
         let permanent = classes.iter().filter(|class| class.permanent).filter_map(|class| class.mirror);
         roots.extend(permanent.map(|object| Root { object, kind: RootKind::Class }));
-        let builder = SnapshotBuilder::new(graph, Classes::new(classes), links, roots);
-        let Self { repeated_elements, native_resources, .. } = self;
-        SnapshotBuilder {
+        let mut builder = SnapshotBuilder::new(graph.finish().unwrap(), Classes::new(classes), links, roots);
+        builder = SnapshotBuilder {
             generations,
-            readings,
             thread_names,
             repeated_elements,
             native_resources,
+            values,
             ..builder
-        }
+        };
+        contents::add_readings(&mut builder, &primitives);
+        contents::add_jdk_fields(&mut builder, &primitives);
+        builder
     }
 
     fn start_generation(&mut self, description: &str) {
@@ -226,6 +212,9 @@ impl Sketch {
     }
 
     fn object(&mut self, text: &str) -> ObjectId {
+        if text.starts_with('"') {
+            return self.string(text);
+        }
         let name = text.split([':', '<']).next().unwrap();
         if let Some(&known) = self.objects.get(name) {
             return known;
@@ -243,6 +232,15 @@ impl Sketch {
         object
     }
 
+    fn string(&mut self, quoted: &str) -> ObjectId {
+        let class = self.class("java.lang.String");
+        *self.objects.entry(quoted.to_owned()).or_insert_with(|| {
+            let object = self.graph.add_object(class, 16).unwrap();
+            contents::add_string(&mut self.values, object, &quoted[1..quoted.len() - 1]);
+            object
+        })
+    }
+
     fn mirrored(&self, object: ObjectId) -> Option<ClassId> {
         self.classes.iter().position(|class| class.mirror == Some(object)).map(|class| class as ClassId)
     }
@@ -254,6 +252,7 @@ impl Sketch {
             "~" => Strength::Weak,
             "~soft" => Strength::Soft,
             "~final" => Strength::Final,
+            "~phantom" => Strength::None,
             _ => {
                 return match (self.mirrored(holder), text.rsplit_once('.')) {
                     (Some(class), _) => Link::field(LinkKind::StaticField, text, class),

@@ -22,6 +22,7 @@ mod readings;
 mod roots;
 mod snapshot;
 mod validation;
+mod values;
 
 pub use blind_spots::BlindSpot;
 pub use caller::Caller;
@@ -40,3 +41,4 @@ pub use readings::{Number, Reading, Readings};
 pub use roots::{Root, RootKind};
 pub use snapshot::{BuildError, Snapshot, SnapshotBuilder};
 pub use validation::InvalidSnapshot;
+pub use values::{Encoding, MAX_CHARACTERS, Value, Values};

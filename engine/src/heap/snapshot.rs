@@ -8,13 +8,15 @@ use super::classes::Classes;
 use super::generations::Generations;
 use super::graph::Graph;
 use super::ids::ObjectId;
+use super::jdk::{self, NativeReading};
 use super::links::Link;
 use super::model::Heap;
 use super::native::NativeResource;
 use super::readings::Readings;
 use super::roots::Root;
 use super::validation::{self, InvalidSnapshot};
-use crate::memory::{OutOfMemory, catch_out_of_memory};
+use super::values::{Value, Values};
+use crate::memory::{self, OutOfMemory, catch_out_of_memory};
 
 /// All that is known of a heap at one moment. It has no handle or address in it, and it never changes.
 #[derive(Debug)]
@@ -24,6 +26,7 @@ pub struct Snapshot {
     blind_spots: Vec<BlindSpot>,
     native_resources: Vec<NativeResource>,
     repeated_elements: HashMap<ObjectId, u32>,
+    values: Values,
 }
 
 impl Snapshot {
@@ -36,6 +39,11 @@ impl Snapshot {
     /// these are all its elements that are not null. An array without repeats has no entry.
     pub fn repeated_elements(&self) -> &HashMap<ObjectId, u32> {
         &self.repeated_elements
+    }
+
+    /// The data in a string or a box, if the source was asked for values and has kept this one.
+    pub fn value(&self, object: ObjectId) -> Option<Value<'_>> {
+        self.values.get(object)
     }
 
     /// The objects, their classes and their references.
@@ -73,10 +81,14 @@ pub struct SnapshotBuilder {
     pub thread_names: HashMap<ObjectId, String>,
     /// What the source could not see.
     pub blind_spots: Vec<BlindSpot>,
-    /// The objects that own native memory or handles.
+    /// The fields from which the native resources of the JDK's objects are worked out.
+    pub native_readings: Vec<NativeReading>,
+    /// Further objects that own native memory or handles.
     pub native_resources: Vec<NativeResource>,
     /// For an array, how many of its elements have no edge because they repeat another element.
     pub repeated_elements: HashMap<ObjectId, u32>,
+    /// The contents of strings and boxes.
+    pub values: Values,
     /// The Java code that asked for the snapshot, if any did.
     pub caller: Option<Caller>,
 }
@@ -87,7 +99,7 @@ pub enum BuildError {
     /// The parts do not fit together. That is a bug in their source.
     #[error("an internal error, please report it: {0}")]
     Invalid(#[from] InvalidSnapshot),
-    /// There was no memory left to take the caller's references out.
+    /// There was no memory left to take the caller's references out, or to find the native resources.
     #[error(transparent)]
     OutOfMemory(#[from] OutOfMemory),
 }
@@ -104,8 +116,10 @@ impl SnapshotBuilder {
             readings: Readings::default(),
             thread_names: HashMap::new(),
             blind_spots: Vec::new(),
+            native_readings: Vec::new(),
             native_resources: Vec::new(),
             repeated_elements: HashMap::new(),
+            values: Values::default(),
             caller: None,
         }
     }
@@ -121,8 +135,10 @@ impl SnapshotBuilder {
             readings,
             thread_names,
             blind_spots,
-            native_resources,
+            native_readings,
+            mut native_resources,
             repeated_elements,
+            mut values,
             caller,
         } = self;
         let readings = readings.into_vec();
@@ -131,6 +147,8 @@ impl SnapshotBuilder {
         validation::check_objects(&heap, "a thread name", thread_names.keys().copied())?;
         validation::check_objects(&heap, "a repeated element", repeated_elements.keys().copied())?;
         validation::check_objects(&heap, "a native resource", native_resources.iter().map(|it| it.owner))?;
+        validation::check_objects(&heap, "a native field", native_readings.iter().map(|it| it.object))?;
+        validation::check_objects(&heap, "a value", values.iter().map(|(object, _)| object))?;
         for blind_spot in &blind_spots {
             if let BlindSpot::GarbageOf(classes) = blind_spot {
                 validation::check_classes(&heap, "a blind spot", classes.iter().copied())?;
@@ -140,6 +158,13 @@ impl SnapshotBuilder {
             validation::check_objects(&heap, "the caller", caller.objects())?;
             catch_out_of_memory(|| caller.apply(&mut heap))?;
         }
-        Ok(Snapshot { heap, thread_names, blind_spots, native_resources, repeated_elements })
+        if !native_readings.is_empty() {
+            catch_out_of_memory(|| {
+                let found = jdk::native_resources(&heap, &native_readings);
+                found.into_iter().for_each(|resource| memory::push(&mut native_resources, resource));
+            })?;
+        }
+        values.sort();
+        Ok(Snapshot { heap, thread_names, blind_spots, native_resources, repeated_elements, values })
     }
 }

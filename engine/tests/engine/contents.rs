@@ -24,4 +24,13 @@ fn an_unknown_object_is_refused() {
     );
     let resource = fault(|it| it.native_resources.push(NativeResource { owner: 1, bytes: 1, handles: 0 }));
     assert!(resource.contains("a native resource refers to object 1"));
+    let reading = fault(|it| {
+        let rule = jdk::NativeRule::of_class("java.io.FileDescriptor").next().unwrap();
+        it.native_readings.push(jdk::NativeReading { object: 1, rule, values: [3, 0] });
+    });
+    assert!(reading.contains("a native field refers to object 1"));
+    let value = fault(|it| {
+        it.values.add(1, Value { encoding: Encoding::Latin1, bytes: b"a", is_cut: false }).unwrap()
+    });
+    assert!(value.contains("a value refers to object 1"));
 }

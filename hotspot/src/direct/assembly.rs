@@ -58,7 +58,7 @@ pub fn assemble(
         described,
         field_values,
         thread_names,
-        repeated_elements,
+        contents,
         methods,
         continuations,
         ..
@@ -92,9 +92,9 @@ pub fn assemble(
     let continuations_read = !continuations.has_gaps;
     drop((roots, frame_roots, continuations));
     let graph = record.into_graph(sorted.thread_edges)?;
-    let mut snapshot = SnapshotBuilder::new(graph, Classes::new(table), sorted.links, sorted.roots);
+    let mut snapshot =
+        contents.add_to(SnapshotBuilder::new(graph, Classes::new(table), sorted.links, sorted.roots));
     snapshot.thread_names = thread_names;
-    snapshot.repeated_elements = repeated_elements;
     for FieldValue { object, path, owner, value } in field_values {
         snapshot.readings.add(&paths[path as usize], &snapshot.classes[owner].name, object, value)?;
     }

@@ -217,7 +217,7 @@ impl<'a> Started<'a> {
         roots: Vec<Callback>,
         may_go_on: &mut MayGoOn<'_>,
     ) -> Result<Self, Stop> {
-        let mut traversal = Traversal::new(memory, setup.classes(setup.paths), setup.wanted)?;
+        let mut traversal = Traversal::new(memory, setup.classes(setup.paths).reading(setup.wanted))?;
         traversal.sites =
             setup.frames.and_then(|frames| Sites::new(setup.layout, frames, (setup.open_guarded)()?));
         let mut started = Self {

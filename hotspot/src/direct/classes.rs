@@ -7,6 +7,7 @@ use super::links::{self, ID_LIMIT};
 use super::loaders::LiveClassCheck;
 use super::probes::{ProbedField, Probes};
 use super::stop::{Stop, Unsupported, try_push};
+use crate::contents::{Plan, Wanted};
 use crate::layout::Layout;
 use crate::layout::fields::{self, Declared};
 use crate::memory::Memory;
@@ -57,8 +58,10 @@ pub struct ClassLayout {
     pub statics: Vec<ReferenceField>,
     /// The instance fields whose names are on a path, inherited ones first.
     pub probed: Vec<ProbedField>,
-    /// Whether a path starts at one of them.
-    pub starts_path: bool,
+    /// What else is read in an instance.
+    pub plan: Option<Box<Plan>>,
+    /// Whether it has a plan, or a path starts at one of its fields.
+    pub has_readings: bool,
     /// Its own primitive instance fields, if there are paths.
     pub primitive_fields: Vec<String>,
     /// The address of HotSpot's record.
@@ -89,6 +92,7 @@ pub struct Classes<'a> {
     pub links: Vec<Link>,
     pub offsets: WellKnownOffsets,
     pub probes: Probes,
+    pub wanted: Wanted,
     /// By the address of HotSpot's record.
     ids: FxHashMap<usize, ClassId>,
     live_classes: Option<LiveClassCheck>,
@@ -103,10 +107,16 @@ impl<'a> Classes<'a> {
             links: links::fixed(),
             offsets: WellKnownOffsets::default(),
             probes: Probes::new(paths),
+            wanted: Wanted::default(),
             ids: FxHashMap::default(),
             live_classes,
             recent: Box::new([(usize::MAX, 0); CACHE_SIZE]),
         }
+    }
+
+    /// Has each class get a plan for what is `wanted`. It comes before the first class is read.
+    pub fn reading(self, wanted: Wanted) -> Self {
+        Self { wanted, ..self }
     }
 
     /// The id of a class, which is read when it is first met.
@@ -190,7 +200,8 @@ impl<'a> Classes<'a> {
             fields: Vec::new(),
             statics: Vec::new(),
             probed: Vec::new(),
-            starts_path: false,
+            plan: None,
+            has_readings: false,
             primitive_fields: Vec::new(),
             klass,
             name,
@@ -218,7 +229,8 @@ impl<'a> Classes<'a> {
         }
         let mapped = fields::mapped(memory, layout, class.klass);
         let owner = self.list.len() as u32;
-        let is_reference_class = class.name.replace('/', ".") == jdk::REFERENCE;
+        let dotted_name = class.name.replace('/', ".");
+        let is_reference_class = dotted_name == jdk::REFERENCE;
         let is_string = class.name == "java/lang/String";
         let is_chunk = class.name == "jdk/internal/vm/StackChunk";
         for Declared { name, offset, is_static, letter } in fields::declared(memory, layout, class.klass) {
@@ -260,7 +272,11 @@ impl<'a> Classes<'a> {
                 return Err(Unsupported::UnmappedField.into());
             }
         }
-        class.starts_path = self.probes.start_in(&class.probed);
+        let inherits_plan = class.superclass.is_some_and(|id| self.list[id as usize].plan.is_some());
+        if inherits_plan || self.wanted.reads(&dotted_name) {
+            class.plan = Plan::of(memory, &layout.classes, class.klass, self.wanted).map(Box::new);
+        }
+        class.has_readings = class.plan.is_some() || self.probes.start_in(&class.probed);
         class.statics.sort_unstable_by_key(|field| field.offset);
         let mut named: Vec<_> = class
             .fields
@@ -275,6 +291,7 @@ impl<'a> Classes<'a> {
             .extend(injected.map(|&offset| ReferenceField { offset: offset as u32, link: links::INJECTED }));
         if class.fields.iter().any(|field| field.offset as usize + layout.objects.width() > class.size)
             || class.probed.iter().any(|field| field.offset >= class.size)
+            || class.plan.as_ref().is_some_and(|plan| plan.min_size > class.size)
         {
             return Err(Unsupported::FieldOutsideObject.into());
         }

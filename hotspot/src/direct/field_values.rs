@@ -1,12 +1,13 @@
-//! The few values that the walker reads besides references: the primitives that conditions compare, and the names
-//! of threads.
+//! The few values that the walker reads besides references: the primitives that conditions compare, the names
+//! of threads, and the [contents](crate::contents) that the capture is asked for.
 
 use heapsets_engine::heap::field_paths::{self, FieldAccess, PathEnd};
 use heapsets_engine::heap::{ClassId, Number, ObjectId};
 
-use super::classes::Classes;
+use super::classes::{Classes, InstanceKind};
 use super::probes::ProbedField;
 use super::stop::{Stop, try_push};
+use crate::contents::{Contents, primitive};
 use crate::memory::Memory;
 
 /// The most characters of a thread's name that are read.
@@ -41,7 +42,8 @@ pub fn read_paths(
                     field_paths::follow(&mut PathReader { memory, classes, path }, address, first, length)?
                 && !last.is_reference()
             {
-                let value = primitive(memory, holder + last.offset, last.letter);
+                let value =
+                    Number::of_field(last.letter, primitive(memory, holder + last.offset, last.letter));
                 try_push(values, FieldValue { object, path: path as u32, owner: first.owner, value })?;
             }
         }
@@ -49,15 +51,30 @@ pub fn read_paths(
     Ok(())
 }
 
-fn primitive(memory: &impl Memory, address: usize, letter: u8) -> Number {
-    let bits = match letter {
-        b'Z' | b'B' => i8::from_ne_bytes(memory.bytes(address)).into(),
-        b'C' => u16::from_ne_bytes(memory.bytes(address)).into(),
-        b'S' => i16::from_ne_bytes(memory.bytes(address)).into(),
-        b'I' | b'F' => i32::from_ne_bytes(memory.bytes(address)).into(),
-        _ => i64::from_ne_bytes(memory.bytes(address)),
-    };
-    Number::of_field(letter, bits)
+/// Reads what the plan of its class names in the object with this id, address and class.
+#[inline(never)]
+pub fn read_contents(
+    memory: &impl Memory,
+    classes: &mut Classes<'_>,
+    (object, address, class): (ObjectId, usize, ClassId),
+    contents: &mut Contents,
+) -> Result<(), Stop> {
+    let Some(plan) = &classes.list[class as usize].plan else { return Ok(()) };
+    plan.read_fields(memory, (object, address), contents)?;
+    let Some(text) = plan.text.filter(|_| contents.values.wants(object)) else { return Ok(()) };
+    let objects = &classes.layout.objects;
+    // A string that is being constructed has no array yet.
+    let array = objects.reference(memory, address + text.array);
+    if array == 0 {
+        return Ok(());
+    }
+    let class = classes.of_unchecked_address(memory, array)?;
+    if class.kind != InstanceKind::PrimitiveArray {
+        return Ok(());
+    }
+    let (first, bytes) =
+        (array + class.size, memory.u32(array + objects.array_length) << class.element_shift);
+    Ok(text.read(memory, (object, address), first..first + bytes, contents)?)
 }
 
 /// Reads the fields of one path from the JVM's memory.

@@ -6,7 +6,6 @@ use super::classes::{Classes, InstanceKind};
 use super::loaders;
 use super::stop::{Stop, Unsupported};
 use super::traversal::Traversal;
-use crate::contents::Wanted;
 use crate::layout::{Layout, LoaderReferences};
 use crate::memory::{Guarded, Memory};
 
@@ -57,7 +56,7 @@ pub fn check(
     roots: impl ExactSizeIterator<Item = Sample> + Clone,
 ) -> Result<(), Stop> {
     let layout = classes.layout;
-    let mut traversal = Traversal::new(memory, classes, Wanted::default())?;
+    let mut traversal = Traversal::new(memory, classes)?;
     let spread = roots.clone().step_by(roots.len() / ROOTS + 1);
     // The spread alone could miss every frame.
     let frames = roots.clone().filter(|root| root.method != 0).take(ROOTS / 4);

@@ -14,7 +14,7 @@ use super::loaders::{self, Loaders};
 use super::methods::FrameMethods;
 use super::record::{Record, Target};
 use super::stop::{Stop, Unsupported, try_push};
-use crate::contents::Wanted;
+use crate::contents::Contents;
 use crate::frames::Sites;
 use crate::layout::Layout;
 use crate::memory::Memory;
@@ -37,14 +37,13 @@ pub struct DescribedClass {
 pub struct Traversal<'a> {
     layout: &'a Layout,
     loaders: Loaders,
-    wanted: Wanted,
     pub classes: Classes<'a>,
     pub record: Record,
     /// In the order of `classes`.
     pub described: Vec<DescribedClass>,
     pub field_values: Vec<FieldValue>,
     pub thread_names: HashMap<ObjectId, String>,
-    pub repeated_elements: HashMap<ObjectId, u32>,
+    pub contents: Contents,
     pub methods: FrameMethods,
     /// Without it, no frame is read.
     pub sites: Option<Sites<'a>>,
@@ -54,18 +53,17 @@ pub struct Traversal<'a> {
 }
 
 impl<'a> Traversal<'a> {
-    pub fn new(memory: &impl Memory, classes: Classes<'a>, wanted: Wanted) -> Result<Self, Stop> {
+    pub fn new(memory: &impl Memory, classes: Classes<'a>) -> Result<Self, Stop> {
         let layout = classes.layout;
         Ok(Self {
             layout,
             loaders: Loaders::read(memory, layout),
-            wanted,
+            contents: Contents::new(classes.wanted),
             classes,
             record: Record::new(layout.objects.heap.clone())?,
             described: Vec::new(),
             field_values: Vec::new(),
             thread_names: HashMap::new(),
-            repeated_elements: HashMap::new(),
             methods: FrameMethods::default(),
             sites: None,
             continuations: Continuations::default(),
@@ -104,7 +102,7 @@ impl<'a> Traversal<'a> {
         let bytes = self.record.bytes()
             + 2 * size_of_val(&self.field_values[..])
             + 2 * size_of_val(&self.continuations.late_edges[..])
-            + self.repeated_elements.capacity() * size_of::<(ObjectId, u32)>()
+            + self.contents.bytes()
             + other_bytes;
         if may_go_on(bytes, self.record.count()) { Ok(()) } else { Err(Stop::Limit) }
     }
@@ -119,9 +117,10 @@ impl<'a> Traversal<'a> {
         }
         let Some(object) = self.record.address(number) else { return Ok(()) };
         let id = self.classes.id(memory, self.layout.objects.klass(memory, object))?;
-        if self.classes.list[id as usize].starts_path {
+        if self.classes.list[id as usize].has_readings {
             let start = (number as ObjectId, object, id);
             field_values::read_paths(memory, &mut self.classes, start, &mut self.field_values)?;
+            field_values::read_contents(memory, &mut self.classes, start, &mut self.contents)?;
         }
         let (layout, record) = (self.layout, &mut self.record);
         let class = &self.classes.list[id as usize];
@@ -177,14 +176,14 @@ impl<'a> Traversal<'a> {
                 self.check_limits(0, may_go_on)?;
             }
         }
-        if repeats != 0 && self.wanted.holders { self.note_repeats(repeats) } else { Ok(()) }
+        if repeats != 0 && self.classes.wanted.holders { self.note_repeats(repeats) } else { Ok(()) }
     }
 
     /// For the array that has just been expanded.
     #[inline(never)]
     fn note_repeats(&mut self, repeats: u32) -> Result<(), Stop> {
-        self.repeated_elements.try_reserve(1)?;
-        self.repeated_elements.insert(self.record.expanded() as ObjectId - 1, repeats);
+        self.contents.repeated_elements.try_reserve(1)?;
+        self.contents.repeated_elements.insert(self.record.expanded() as ObjectId - 1, repeats);
         Ok(())
     }
 

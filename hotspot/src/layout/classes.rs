@@ -47,6 +47,14 @@ impl ClassLayout {
         self.symbol_is(memory, memory.follow(klass, self.name), name)
     }
 
+    /// The name of a class with dots, as far as it is ASCII, as all of the JDK's are.
+    pub fn ascii_name(&self, memory: &impl Memory, klass: usize) -> String {
+        let symbol = memory.follow(klass, self.name);
+        let bytes =
+            (self.text_of(symbol)..).take(memory.u16(symbol + self.symbol_length)).map(|at| memory.u8(at));
+        bytes.map(|byte| if byte == b'/' { '.' } else { byte.into() }).collect()
+    }
+
     /// Whether one of HotSpot's symbols has this ASCII text.
     pub fn symbol_is(&self, memory: &impl Memory, symbol: usize, text: &str) -> bool {
         memory.u16(symbol + self.symbol_length) == text.len()

@@ -23,7 +23,7 @@ pub fn snapshot(
     generations: &Generations,
     sees_call_sites: bool,
 ) -> Result<SnapshotBuilder, Failure> {
-    let Recorder { graph, mut links, roots, ages, frames, repeated_elements, .. } = recorder;
+    let Recorder { graph, mut links, roots, ages, frames, contents, .. } = recorder;
     if sees_call_sites && env.java_version() > 11 {
         // The collector has no such references: the strings are with the call sites, and the classes with the
         // loader. Before JDK 15 they stand in for the dependencies of anonymous classes.
@@ -69,8 +69,7 @@ pub fn snapshot(
     Ok(SnapshotBuilder {
         generations,
         blind_spots,
-        repeated_elements,
-        ..SnapshotBuilder::new(graph, classes, links.finish(env, jni)?, roots)
+        ..contents.add_to(SnapshotBuilder::new(graph, classes, links.finish(env, jni)?, roots))
     })
 }
 

@@ -7,6 +7,8 @@ use crate::capture::tagging;
 
 /// The low 32 bits are the id plus one; the generation's number follows, and then these flags.
 const AGE_SHIFT: u32 = 32;
+/// On a class: something is read in its instances besides their references.
+const CONTENTS: Tag = 1 << 57;
 /// On a class: its instances are stack chunks.
 const STACK_CHUNKS: Tag = 1 << 58;
 /// On a class: its instances are arrays of references.
@@ -53,6 +55,14 @@ impl Mark {
 
     pub fn has_stack_chunks(self) -> bool {
         self.0 & STACK_CHUNKS != 0
+    }
+
+    pub fn with_contents(self) -> Self {
+        Self(self.0 | CONTENTS)
+    }
+
+    pub fn has_contents(self) -> bool {
+        self.0 & CONTENTS != 0
     }
 
     pub fn queued(self) -> Self {

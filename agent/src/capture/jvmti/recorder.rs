@@ -1,11 +1,9 @@
 //! What runs inside the pause: it writes down each reference, and nothing more.
 
-use std::collections::HashMap;
-
 use heapsets_analysis::memory::{EVALUATION_BYTES, JVM_WALK_BYTES, TAG_BYTES};
-use heapsets_bindings::{Flow, Method, Reference, Source};
+use heapsets_bindings::{Env, Flow, Method, Reference, Source};
 use heapsets_engine::heap::{Edge, GraphBuilder, GraphFull, LinkId, LinkKind, ObjectId, Root, RootKind};
-use heapsets_hotspot::contents::Wanted;
+use heapsets_hotspot::contents::{ContentReader, Contents, Wanted};
 use heapsets_hotspot::heap_walk::Visit;
 use rustc_hash::FxHashSet;
 
@@ -29,8 +27,8 @@ pub struct Recorder {
     pub roots: Vec<Root>,
     /// By object, as far as the last one that has an age.
     pub ages: Vec<u32>,
-    /// By array, the elements that have no edge.
-    pub repeated_elements: HashMap<ObjectId, u32>,
+    pub contents: Contents,
+    content_reader: Option<ContentReader>,
     wanted: Wanted,
     /// Threads with the methods that they are running.
     pub running: RunningMethods,
@@ -54,7 +52,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(by_address: bool, optimised_away: OptimisedAway, wanted: Wanted) -> Self {
+    pub fn new(env: &Env, by_address: bool, optimised_away: OptimisedAway, wanted: Wanted) -> Self {
         Self {
             optimised_away,
             by_address,
@@ -62,7 +60,8 @@ impl Recorder {
             links: Links::new(),
             roots: Vec::new(),
             ages: Vec::new(),
-            repeated_elements: HashMap::new(),
+            contents: Contents::new(wanted),
+            content_reader: ContentReader::of(env, wanted),
             wanted,
             running: RunningMethods::default(),
             frames: Frames::default(),
@@ -80,7 +79,7 @@ impl Recorder {
         let own = self.graph.bytes()
             + self.addresses.bytes()
             + size_of_val(&self.ages[..])
-            + self.repeated_elements.capacity() * size_of::<(ObjectId, u32)>()
+            + self.contents.bytes()
             + size_of_val(&self.roots[..]);
         own as u64
             + self.graph.classes().len() as u64 * (JVM_WALK_BYTES + EVALUATION_BYTES)
@@ -129,11 +128,9 @@ impl Recorder {
         if Mark(visit.reference.class_tag).has_stack_chunks() && !self.has_roots {
             self.optimised_away.read_chunk(&visit);
         }
-        let Visit {
-            reference: Reference { source, holder, tag, class_tag, size, .. },
-            addresses,
-            is_half_built,
-        } = visit;
+        let Visit { addresses, is_half_built, .. } = visit;
+        let Reference { source, holder, class_tag, holder_class_tag, size, .. } = visit.reference;
+        let tag = &mut *visit.reference.tag;
         let mark = Mark(*tag);
         self.lacked_addresses |= addresses.is_none();
         let holder = match holder {
@@ -169,8 +166,18 @@ impl Recorder {
             None if is_pin => {}
             None => self.root(source, object)?,
         }
+        if Mark(holder_class_tag).has_contents()
+            && let (Some(reader), Some(holder), Source::Field(_)) = (&mut self.content_reader, holder, source)
+        {
+            reader.read_text(&visit, holder, &mut self.contents)?;
+        }
         if is_queued {
             return Ok(Flow::Skip);
+        }
+        if Mark(class_tag).has_contents()
+            && let Some(reader) = &mut self.content_reader
+        {
+            reader.read_object(&visit, object, &mut self.contents)?;
         }
         self.graph.set_size(object, size);
         address.filter(|_| !needs_no_tag).map_or(Ok(()), |address| self.addresses.insert(address, object))?;
@@ -220,8 +227,8 @@ impl Recorder {
     fn element(&mut self, array: ObjectId, to: ObjectId) -> Result<(), GraphFull> {
         let edge = Edge { to, link: links::nameless(LinkKind::Element) };
         if self.wanted.holders && self.graph.is_repeat(array, edge) {
-            self.repeated_elements.try_reserve(1)?;
-            *self.repeated_elements.entry(array).or_default() += 1;
+            self.contents.repeated_elements.try_reserve(1)?;
+            *self.contents.repeated_elements.entry(array).or_default() += 1;
         }
         self.graph.add_edge(array, edge)
     }

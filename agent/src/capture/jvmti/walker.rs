@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use heapsets_analysis::memory::TAG_BYTES;
 use heapsets_bindings::{Capability, Env, Flow, Global, Jni, Object, Reference, Vm};
 use heapsets_engine::Pattern;
-use heapsets_engine::heap::{Edge, LinkKind, ObjectId, SnapshotBuilder};
+use heapsets_engine::heap::{ClassId, Edge, LinkKind, ObjectId, SnapshotBuilder};
 use heapsets_hotspot::forked_walk::Forkable;
 use heapsets_hotspot::heap_walk::{self, Visit};
 
@@ -46,7 +46,7 @@ pub fn capture(
             env: &env,
             request,
             attempt,
-            recorder: Recorder::new(by_address, optimised_away, request.wanted()),
+            recorder: Recorder::new(&env, by_address, optimised_away, request.wanted()),
             pins: Vec::new(),
             walked_pins: Vec::new(),
             kept_by_loaders: None,
@@ -106,6 +106,8 @@ impl Walker<'_> {
         let tagged = ALWAYS_TAGGED
             .iter()
             .fold(FixedBitSet::new(), |all, &name| &all | &classes.matching(&Pattern::new(name), true));
+        let wanted = self.request.wanted();
+        let read = classes.select(|_, class| wanted.reads(&class.name));
         for (id, entry) in catalog.entries.iter().enumerate() {
             self.pin(jni, *entry.class)?;
             let mut mark = Mark(self.env.tag(*entry.class)?);
@@ -116,6 +118,9 @@ impl Walker<'_> {
                 mark = mark.with_object_arrays();
             } else if catalog.classes[id].name == "jdk.internal.vm.StackChunk" {
                 mark = mark.with_stack_chunks();
+            }
+            if classes.lineage(id as ClassId).iter().any(|&class| read.contains(class as usize)) {
+                mark = mark.with_contents();
             }
             self.env.set_tag(*entry.class, mark.0)?;
         }

@@ -9,7 +9,9 @@ mod frames;
 mod generated;
 mod loaders;
 mod names;
+mod native;
 mod references;
+mod values;
 mod virtual_threads;
 
 pub use collections::CollectionPart;
@@ -23,8 +25,11 @@ pub use loaders::{
     Metadata, implied_references, is_built_in_loader, is_loader_field, is_permanent, loader_classes,
 };
 pub use names::{binary_name, is_hidden};
+pub(crate) use native::native_resources;
+pub use native::{NativeReading, NativeRule};
 pub use references::{
     DISCOVERED, REFERENCE, REFERENT, discovered_holds, is_reference_queue_field, referent_strength,
 };
+pub use values::{ValueClass, naming_field};
 pub use virtual_threads::has_running_virtual_thread;
 pub(crate) use virtual_threads::{has_stack, parked_chunk, virtual_thread_classes};
