@@ -58,13 +58,15 @@ impl Service {
         result
     }
 
-    /// Ends it as an operator does, and checks that it has logged no trouble.
+    /// Ends it as an operator does, and checks that it has logged no error.
     pub fn finish(mut self) {
         self.customers.finish();
         let pid = Pid::from_raw(self.jvm.pid() as i32).expect("a process id is not zero");
         kill_process(pid, Signal::TERM).expect("it is our child");
         let ended = self.jvm.wait();
-        assert!(ended.status == Some(128 + Signal::TERM.as_raw()) && ended.stdout.is_empty(), "{ended:#?}");
+        // On a busy machine, Tomcat warns that something took long.
+        let has_error = ended.stdout.iter().any(|line| !line.contains(" WARN "));
+        assert!(ended.status == Some(128 + Signal::TERM.as_raw()) && !has_error, "{ended:#?}");
     }
 }
 

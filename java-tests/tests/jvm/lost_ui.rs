@@ -68,7 +68,11 @@ fn the_demo_names_its_leak_with_and_without_a_display() {
         ("", "sessions: 3 objects", "PRICE_LISTENERS"),
         (&display.name, "lostui: 2 objects", "THEME_LISTENERS"),
     ] {
-        let run = Command::new(repository().join("scripts/demo")).env("DISPLAY", display).output().unwrap();
+        let run = Command::new(repository().join("scripts/demo"))
+            .arg("sets")
+            .env("DISPLAY", display)
+            .output()
+            .unwrap();
         let report = String::from_utf8_lossy(&run.stderr);
         assert!(run.status.success() && report.contains(count) && report.contains(field), "{report}");
     }
