@@ -13,6 +13,10 @@ use super::tree::Tree;
 
 /// The most entries that do not keep growing.
 const MAX_OTHER_ENTRIES: usize = 20;
+/// What an entry that has stopped or is irregular must have gained, by its [`cost`], to be listed.
+const MIN_OTHER_COST: u64 = 8 << 10;
+/// How many nodes below its collection the soft referent of an entry may be.
+const MAX_SOFT_DEPTH: usize = 3;
 /// The most groups of threads in an entry.
 const MAX_THREAD_GROUPS: usize = 5;
 /// Garbage counts as steady growth from this gain in handles or in memory. It may never cause the collection that
@@ -26,6 +30,7 @@ const CLASS_BYTES: u64 = 2 << 10;
 
 pub fn describe_all(tree: &Tree<'_>, places: &Places, leaks: &[Leak]) -> Vec<Growth> {
     let mut entries: Vec<_> = leaks.iter().map(|leak| describe(tree, places, leak)).collect();
+    entries.retain(|it| matches!(it.trend, Trend::Rising | Trend::Unknown) || cost(it) >= MIN_OTHER_COST);
     entries.sort_by_cached_key(|it| {
         (!it.steady, it.trend != Trend::Rising, Reverse(cost(it)), it.holder.clone())
     });
@@ -70,27 +75,52 @@ fn describe(tree: &Tree<'_>, places: &Places, leak: &Leak) -> Growth {
 
 fn held(tree: &Tree<'_>, places: &Places, place: &Place) -> Held {
     let label = |node: usize| &tree.nodes[node].label;
-    let garbage = tree.children[place.node].iter().filter(|&&child| label(child).is_garbage);
+    let garbage = tree.children[place.node]
+        .iter()
+        .filter(|&&child| label(child).is_garbage && tree.nodes[child].is_entry());
     let new_garbage: i64 = garbage.map(|&child| tree.gain(child, INSTANCES)).sum();
     if tree.upwards(place.node).any(|node| label(node).is_garbage)
         || place.count(tree).is_some_and(|count| 2 * new_garbage >= count.gain())
     {
         return Held::Garbage;
     }
-    let (mut soft_gain, mut stack) = (0, place.members.clone());
+    let is_softly_held = |node: usize| tree.upwards(node).any(|node| label(node).is_soft);
+    let count = place.count(tree).map_or(i64::MAX, |count| count.gain());
+    // An entry is soft if it is there for an object that is softly held, as its key or its value.
+    let mut level = vec![place.node];
+    let mut soft_entries = 0;
+    for _ in 0..MAX_SOFT_DEPTH {
+        level = level
+            .iter()
+            .flat_map(|&node| &tree.children[node])
+            .copied()
+            .filter(|&it| tree.has_changed(it))
+            .collect();
+        let is_soft = |&&node: &&usize| {
+            label(node).is_soft
+                || tree.nodes[node].is_followed() && is_softly_held(tree.nodes[node].shared_with)
+        };
+        soft_entries += level.iter().filter(is_soft).map(|&node| tree.gain(node, INSTANCES)).sum::<i64>();
+    }
+    let (soft_size, soft_loaders) = (soft_gain(tree, place, SIZE), soft_gain(tree, place, LOADERS));
+    let gain = |metric| places.held(tree, &place.members, metric).gain();
+    let is_mostly_soft =
+        soft_entries >= count / 2 && 2 * soft_size >= gain(SIZE) && soft_loaders >= gain(LOADERS);
+    let has_only_soft_gain = place.count(tree).is_none() && 10 * soft_size >= 9 * gain(SIZE) && soft_size > 0;
+    if is_softly_held(place.node) || is_mostly_soft || has_only_soft_gain { Held::Soft } else { Held::Strong }
+}
+
+/// What a place has gained behind soft references.
+fn soft_gain(tree: &Tree<'_>, place: &Place, metric: Metric) -> i64 {
+    let (mut gain, mut stack) = (0, place.members.clone());
     while let Some(node) = stack.pop() {
-        if label(node).is_soft {
-            soft_gain += tree.gain(node, SIZE);
+        if tree.nodes[node].label.is_soft {
+            gain += tree.gain(node, metric);
         } else {
             stack.extend(tree.children[node].iter().filter(|&&child| tree.has_changed(child)));
         }
     }
-    let is_mostly_soft = soft_gain > 0 && 2 * soft_gain >= places.held(tree, &place.members, SIZE).gain();
-    if is_mostly_soft || tree.upwards(place.node).any(|node| label(node).is_soft) {
-        Held::Soft
-    } else {
-        Held::Strong
-    }
+    gain
 }
 
 /// The groups of threads that have grown at these places.

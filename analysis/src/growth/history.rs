@@ -96,7 +96,7 @@ impl History {
             node.figures.set(number, Figures::default());
             if number - node.figures.last_change() < CAPTURES_REMEMBERED {
                 new_indices[old] = Some(nodes.len());
-                nodes.push(Node { parent, sharing: None, values: Vec::new(), ..node });
+                nodes.push(Node { parent, shared_with: 0, values: Vec::new(), ..node });
             }
         }
         nodes.shrink_to_fit();

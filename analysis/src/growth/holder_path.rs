@@ -42,8 +42,8 @@ pub fn of(tree: &Tree<'_>, place: &Place) -> HolderPath {
     let mut builder = PathBuilder::new(tree, &nodes);
     let start = nodes.iter().position(|&node| !tree.nodes[node].label.class.is_empty()).unwrap_or(0) + 1;
     nodes.iter().take(counted).skip(start).for_each(|&node| builder.add(&tree.nodes[node]));
-    if let (None, Measure::Entries) = (element, place.measure) {
-        builder.add_unplaced_contents(&tree.nodes[place.node]);
+    if element.is_none() && place.measure == Measure::Entries {
+        builder.add_unknown_contents();
     }
     let entries_step = builder.path.steps.len().checked_sub(1).filter(|_| place.measure != Measure::Size);
     nodes.iter().skip(counted.max(start)).for_each(|&node| builder.add(&tree.nodes[node]));
@@ -60,15 +60,25 @@ pub fn of(tree: &Tree<'_>, place: &Place) -> HolderPath {
     HolderPath { holder, path, entries_step }
 }
 
-/// The node of the things that accumulate, unless they are the place's own objects or have a shorter path.
+/// The node of the things that accumulate, unless they are the place's own objects.
+///
+/// Of a map it is that of the values, unless the keys are larger and the values say nothing. If nothing is new, it
+/// is that of the object which is added again and again.
 fn element(tree: &Tree<'_>, place: &Place) -> Option<usize> {
     let count = place.count(tree).filter(|_| place.measure == Measure::Entries)?.gain();
     let entries = tree.children[place.node].iter().copied().filter(|&child| tree.nodes[child].is_entry());
-    let growing: Vec<_> = entries.filter(|&child| tree.gain(child, INSTANCES) > 0).collect();
-    let placed: i64 = growing.iter().map(|&child| tree.gain(child, INSTANCES)).sum();
-    let is_shared =
-        tree.nodes[place.node].sharing.as_ref().is_some_and(|it| !it.is_weak) && 2 * placed < count;
-    tree.fastest(growing.into_iter(), SIZE).filter(|_| !is_shared)
+    entries.max_by_key(|&child| {
+        let (label, gain) = (&tree.nodes[child].label, tree.gain(child, INSTANCES));
+        let is_telling = 2 * gain >= count && &*label.kind != "key" && !is_of_jdk(&label.class);
+        (
+            gain > 0,
+            is_telling,
+            4 * gain >= count,
+            tree.gain(child, SIZE),
+            gain,
+            tree.nodes[child].figures.latest().instances,
+        )
+    })
 }
 
 /// The nodes below `from` that lead to the cause.
@@ -94,9 +104,9 @@ fn extension(tree: &Tree<'_>, place: &Place, from: usize) -> Vec<usize> {
         heaviest
     } else if tree.nodes[from].is_thread() {
         // A subclass of Thread shows what it works for.
-        heaviest.truncate(1);
-        heaviest.retain(|&node| is_cause(tree, place, &tree.nodes[node]));
-        heaviest
+        let fields =
+            tree.children[from].iter().copied().filter(|&node| is_cause(tree, place, &tree.nodes[node]));
+        Vec::from_iter(tree.fastest(fields, BYTES))
     } else if 2 * tree.gain(from, NATIVE_HANDLES) >= count {
         descend(NATIVE_HANDLES)
     } else if place.measure == Measure::Size {
@@ -148,17 +158,15 @@ fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
             break;
         }
     }
-    let root = &tree.nodes[nodes[0]].label;
+    let (root, last) = (&tree.nodes[nodes[0]].label, &tree.nodes[nodes[nodes.len() - 1]].label);
     let local = nodes.iter().rev().map(|&node| &tree.nodes[node].label).find(|label| &*label.kind == "local");
     match (best, local, &*root.kind) {
         (Some(field), ..) => qualified(field),
         (_, Some(local), _) => format!("a local variable in {}", local.field.name),
         (_, _, "thread") => format!("threads named \"{}\"", root.field.name),
         (_, _, "jni-global") => "JNI global references".to_owned(),
-        _ => {
-            let last = &tree.nodes[nodes[nodes.len() - 1]].label;
-            format!("{}{}", if last.is_class { "classes named " } else { "" }, last.class)
-        }
+        _ if last.is_class => format!("classes named {}", last.class),
+        _ => format!("{} held by the JVM", root.class),
     }
 }
 
@@ -184,10 +192,9 @@ impl PathBuilder {
     fn new(tree: &Tree<'_>, nodes: &[usize]) -> Self {
         let first = &tree.nodes[nodes[0]];
         let object = nodes.iter().map(|&node| &tree.nodes[node].label).find(|label| !label.class.is_empty());
-        let shared = first.sharing.as_ref().map(|sharing| sharing.class.to_string());
         let root = Root {
             kind: if first.parent == 0 { first.label.kind.to_string() } else { "class".to_owned() },
-            class: object.map(|label| label.class.to_string()).or(shared).unwrap_or_default(),
+            class: object.map(|label| label.class.to_string()).unwrap_or_default(),
             is_class: object.is_some_and(|label| label.is_class),
             thread: Some(first.label.field.name.to_string())
                 .filter(|name| first.is_thread() && !name.is_empty()),
@@ -210,6 +217,10 @@ impl PathBuilder {
             self.push(Step { kind: label.kind.to_string(), field, method, ..Step::default() });
         }
         self.arrive(target, label.is_class);
+        // The records of a cleaner are a chain too, whichever way the JDK links them.
+        if let Some(step) = self.path.steps.last_mut().filter(|_| node.chain.is_some() && chain.is_none()) {
+            step.slot.get_or_insert("element".to_owned());
+        }
         if let Some(chain) = chain {
             let (field, repeats) = (Some(chain.name.to_string()), node.figures.latest().instances.into());
             self.push(Step { kind: "field".to_owned(), field, repeats, ..Step::default() });
@@ -221,15 +232,11 @@ impl PathBuilder {
         self.is_open = node.is_container && !node.is_contents() && chain.is_none();
     }
 
-    /// Ends the path inside a collection whose objects have no node below it.
-    fn add_unplaced_contents(&mut self, collection: &Node) {
-        if !collection.label.class.is_empty() {
-            let sharing = collection.sharing.as_ref().filter(|sharing| !sharing.is_weak);
+    /// Ends the path inside a collection whose objects are too diverse to have a node.
+    fn add_unknown_contents(&mut self) {
+        if !self.path.class.is_empty() {
             self.enter("element");
-            self.arrive(
-                sharing.map_or("java.lang.Object", |it| &it.class),
-                sharing.is_some_and(|it| it.is_class),
-            );
+            self.arrive("java.lang.Object", false);
         }
     }
 

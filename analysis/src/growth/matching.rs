@@ -70,5 +70,5 @@ fn could_be(node: &Node, now: u64, before: u64) -> bool {
     let is_alike = before >= MIN_COMMON_OBJECTS
         && before <= now.saturating_add(now / 4)
         && now <= before * MAX_GROWTH_FACTOR;
-    !node.is_thread() && (!is_common || is_alike)
+    !node.is_thread() && !node.label.is_shared && before > 0 && (!is_common || is_alike)
 }

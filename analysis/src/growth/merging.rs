@@ -7,7 +7,7 @@ use heapsets_formats::report::Trend;
 use super::holder_path::{self, HolderPath};
 use super::node::is_of_jdk;
 use super::places::{Measure, Place, Places};
-use super::series::{BYTES, INSTANCES, SHARED_ENTRIES, SIZE, Series};
+use super::series::{INSTANCES, OBJECTS, SIZE, Series};
 use super::tree::Tree;
 
 /// Two series are alike if their steps differ by less than one part in this many.
@@ -15,7 +15,7 @@ const PARTS: i64 = 5;
 
 /// The places of one leak.
 pub struct Leak {
-    /// The place that holds the most.
+    /// The place that is shown first.
     pub main: Found,
     /// Other holders that keep the same things, or things of the same field.
     pub others: Vec<Found>,
@@ -47,33 +47,50 @@ pub fn merge(tree: &Tree<'_>, places: &Places) -> Vec<Leak> {
         let joined = shared.or_else(|| Some((namesake()?, false)));
         leak_of.insert(place, joined.map_or(leaks.len(), |(leak, _)| leak));
         match joined {
-            // The JDK's own lists of running threads are nothing to fix.
-            Some((leak, is_weak))
-                if is_weak || shared.is_some() && is_of_threads(tree, places, &leaks[leak]) =>
-            {
-                leaks[leak].followers.push(place)
-            }
+            Some((leak, true)) => leaks[leak].followers.push(place),
             Some((leak, _)) => leaks[leak].others.push(found),
             None => leaks.push(Leak { main: found, others: Vec::new(), followers: Vec::new() }),
         }
     }
+    leaks.iter_mut().for_each(|leak| put_program_first(tree, places, leak));
     leaks
 }
 
-fn is_of_threads(tree: &Tree<'_>, places: &Places, leak: &Leak) -> bool {
-    tree.nodes[places.list[leak.main.place].node].is_thread()
+/// The JDK keeps lists of its own, as of running threads and their timeouts. They are nothing to fix. So a holder
+/// that the program leads to is shown first, and beside threads only such holders are shown.
+fn put_program_first(tree: &Tree<'_>, places: &Places, leak: &mut Leak) {
+    let is_of_program = |found: &Found| {
+        let path = &found.path.path;
+        path.steps.iter().map(|step| &step.class).any(|class| !is_of_jdk(class) && !class.ends_with("[]"))
+    };
+    if tree.nodes[places.list[leak.main.place].node].is_thread() {
+        let (shown, hidden): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut leak.others).into_iter().partition(is_of_program);
+        leak.others = shown;
+        leak.followers.extend(hidden.iter().map(|found| found.place));
+    } else if !is_of_program(&leak.main)
+        && let Some(other) = leak.others.iter_mut().find(|other| is_of_program(other))
+    {
+        std::mem::swap(&mut leak.main, other);
+    }
 }
 
 /// The place that has the objects of most of a place's new entries, and whether those entries are weak.
 fn leader(tree: &Tree<'_>, places: &Places, index: usize) -> Option<(usize, bool)> {
     let place = &places.list[index];
-    let sharing = tree.nodes[place.node].sharing.as_ref().filter(|_| place.measure == Measure::Entries)?;
-    let shared = tree.gain(place.node, SHARED_ENTRIES);
-    let own = places.list.iter().position(|other| other.node == sharing.with);
-    let leader =
-        own.or_else(|| places.around(tree, sharing.with).filter(|_| tree.gain(sharing.with, BYTES) > 0))?;
+    let count = place.count(tree).filter(|_| place.measure == Measure::Entries)?.gain();
+    let shared =
+        || tree.children[place.node].iter().copied().filter(|&child| tree.nodes[child].label.is_shared);
+    let fastest = &tree.nodes[tree.fastest(shared(), INSTANCES)?];
+    let alike = shared().filter(|&child| tree.nodes[child].is_followed() == fastest.is_followed());
+    let gain: i64 = alike.map(|child| tree.gain(child, INSTANCES)).sum();
+    let own = places.list.iter().position(|other| other.node == fastest.shared_with);
+    let leader = own.or_else(|| places.around(tree, fastest.shared_with))?;
+    // The same object again and again is a leak of its own, wherever that object is.
+    let are_new = 2 * tree.gain(fastest.shared_with, OBJECTS) >= gain;
     let is_leader = leader != index && places.list[leader].trend <= place.trend;
-    (is_leader && 2 * shared >= place.count(tree)?.gain()).then_some((leader, sharing.is_weak))
+    (is_leader && are_new && 2 * gain >= count)
+        .then_some((leader, fastest.is_followed() || fastest.label.is_garbage))
 }
 
 /// One field can be reached on several paths. The JDK's fields, such as an executor's queue, serve many purposes,
@@ -84,16 +101,16 @@ fn is_same_field(tree: &Tree<'_>, places: &Places, one: &Found, other: &Found) -
         let counts = first.count(tree).zip(second.count(tree));
         counts.is_some_and(|(first, second)| PARTS * (first.clone() - second).movement() <= first.movement())
     };
-    (&one.path.holder, &one.path.path.class, first.trend)
-        == (&other.path.holder, &other.path.path.class, second.trend)
-        && (!is_of_jdk(&one.path.holder) || is_in_step())
+    let is_one_use = || !is_of_jdk(&one.path.holder) && one.path.path.class == other.path.path.class;
+    one.path.holder == other.path.holder && first.trend == second.trend && (is_one_use() || is_in_step())
 }
 
 /// The nodes that have lost instances, also those that are gone.
 fn losses_by_class<'a>(tree: &Tree<'a>) -> HashMap<&'a str, Vec<usize>> {
     let mut losses = HashMap::<_, Vec<_>>::new();
-    for node in (1..tree.nodes.len()).filter(|&node| tree.has_changed(node) && tree.gain(node, INSTANCES) < 0)
-    {
+    for node in (1..tree.nodes.len()).filter(|&node| {
+        tree.has_changed(node) && !tree.nodes[node].label.is_shared && tree.gain(node, INSTANCES) < 0
+    }) {
         losses.entry(&*tree.nodes[node].label.class).or_default().push(node);
     }
     losses

@@ -18,6 +18,8 @@ pub struct Label {
     pub is_class: bool,
     pub is_garbage: bool,
     pub is_soft: bool,
+    /// Whether the objects are counted in another subtree, and only the references to them here.
+    pub is_shared: bool,
 }
 
 /// A field with the class that declares it. For a method or a pattern of thread names, `owner` is empty.
@@ -35,19 +37,10 @@ pub struct Node {
     pub is_container: bool,
     /// The field by which its objects hang on each other, if most of them do.
     pub chain: Option<Field>,
-    pub sharing: Option<Sharing>,
+    /// For a shared node, the node that has most of its objects. Otherwise it is zero.
+    pub shared_with: usize,
     pub values: Vec<String>,
     pub figures: Changes<Figures>,
-}
-
-/// The objects that a collection has in common with another holder.
-#[derive(Debug)]
-pub struct Sharing {
-    /// The node of that holder, or zero.
-    pub with: usize,
-    pub class: Name,
-    pub is_class: bool,
-    pub is_weak: bool,
 }
 
 impl Node {
@@ -64,16 +57,12 @@ impl Node {
                 is_class: has(HolderNode::IS_CLASS),
                 is_garbage: has(HolderNode::IS_GARBAGE),
                 is_soft: has(HolderNode::IS_SOFT),
+                is_shared: has(HolderNode::IS_SHARED),
             },
             is_container: has(HolderNode::IS_CONTAINER),
             chain: (row.chained > 0 && row.chained >= row.instances / 2)
                 .then(|| Field { owner: name(row.chain_owner), name: name(row.chain_name) }),
-            sharing: (row.shared_entries > 0).then(|| Sharing {
-                with: row.shared_with as usize,
-                class: name(row.shared_class),
-                is_class: has(HolderNode::SHARES_CLASSES),
-                is_weak: has(HolderNode::SHARES_WEAKLY),
-            }),
+            shared_with: row.shared_with as usize,
             values: Vec::new(),
             figures: Changes::default(),
         }
@@ -87,6 +76,11 @@ impl Node {
     /// Whether its objects count as the entries of their holders.
     pub fn is_entry(&self) -> bool {
         self.is_contents() || self.chain.is_some()
+    }
+
+    /// Whether its objects are not kept from here. The entries of its parent are there because of them.
+    pub fn is_followed(&self) -> bool {
+        &*self.label.kind == "followed"
     }
 
     pub fn is_field(&self) -> bool {

@@ -9,7 +9,6 @@ use heapsets_formats::report::HolderNode;
 pub struct Figures {
     pub instances: u32,
     pub entries: u32,
-    pub shared_entries: u32,
     pub objects: u32,
     pub classes: u32,
     pub loaders: u32,
@@ -25,7 +24,6 @@ impl Figures {
         Self {
             instances: count(node.instances),
             entries: count(node.entries),
-            shared_entries: count(node.shared_entries),
             objects: count(node.objects),
             classes: count(node.classes),
             loaders: count(node.loaders),
@@ -41,7 +39,6 @@ pub type Metric = fn(&Figures) -> u64;
 
 pub const INSTANCES: Metric = |it| it.instances.into();
 pub const ENTRIES: Metric = |it| it.entries.into();
-pub const SHARED_ENTRIES: Metric = |it| it.shared_entries.into();
 pub const OBJECTS: Metric = |it| it.objects.into();
 pub const CLASSES: Metric = |it| it.classes.into();
 pub const LOADERS: Metric = |it| it.loaders.into();

@@ -69,19 +69,20 @@ impl NameTable<'_> {
                 LinkNames { kind: self.index("thread"), owner: 0, name }
             }
             Arrival::Link(link) => self.link(link),
-            Arrival::Contents(part) => LinkNames { kind: self.index(part.name()), ..LinkNames::default() },
+            Arrival::Followed => LinkNames { kind: self.index("followed"), ..LinkNames::default() },
+            Arrival::Contents(part) | Arrival::Shared(part) => {
+                LinkNames { kind: self.index(part.name()), ..LinkNames::default() }
+            }
             Arrival::ThreadLocal(link) => LinkNames { kind: self.index("thread-local"), ..self.link(link) },
         };
         let chain = node.chain_link.map(|link| self.link(link)).unwrap_or_default();
-        let shared = node.sharing.and_then(|sharing| sharing.target);
         let is_soft = matches!(node.arrival, Arrival::Link(link) if self.heap.links[link as usize].strength == Strength::Soft);
         let marks = [
             (HolderNode::IS_CLASS, node.target.is_some_and(|it| it.is_class)),
             (HolderNode::IS_CONTAINER, node.target.is_none_or(|it| it.is_container)),
             (HolderNode::IS_GARBAGE, node.target.is_some_and(|it| it.is_garbage)),
             (HolderNode::IS_SOFT, is_soft),
-            (HolderNode::SHARES_WEAKLY, node.sharing.is_some_and(|it| it.is_weak)),
-            (HolderNode::SHARES_CLASSES, shared.is_some_and(|it| it.is_class)),
+            (HolderNode::IS_SHARED, matches!(node.arrival, Arrival::Shared(_) | Arrival::Followed)),
         ];
         HolderNode {
             parent: node.parent.into(),
@@ -94,9 +95,7 @@ impl NameTable<'_> {
             objects: node.figures.objects,
             bytes: node.figures.bytes,
             entries: node.entries,
-            shared_entries: node.sharing.map_or(0, |sharing| sharing.entries),
-            shared_with: node.sharing.map_or(0, |sharing| sharing.with.into()),
-            shared_class: self.class(shared),
+            shared_with: node.shared_with.into(),
             classes: node.figures.classes,
             loaders: node.figures.loaders,
             native_handles: node.figures.native_handles,

@@ -3,17 +3,16 @@
 //! A length counts references and not objects. So a list grows when it gets the same listener again, or objects
 //! that have a shorter path through a map.
 
+use super::folding::Role;
 use super::placement::Placement;
-use super::tree::{Arrival, HolderTree, Node, NodeId, Sharing};
+use super::tree::{Arrival, HolderTree, Node, NodeId};
 use crate::evaluate::Evaluator;
 use crate::heap::jdk::CollectionPart;
-use crate::heap::{ObjectId, RootKind};
-use crate::memory;
+use crate::heap::{Class, ObjectId, RootKind};
+use crate::{Pattern, memory};
 
 /// These keep keys and values side by side in one array.
 const PAIRED_MAPS: [&str; 2] = ["java.util.IdentityHashMap", "java.util.ImmutableCollections$MapN"];
-/// The tasks that end a virtual thread's timed wait are lambdas of its class.
-const VIRTUAL_THREAD_TASK: &str = "java.lang.VirtualThread$$";
 /// A weak reference counts for a collection if that is at most this many nodes above it.
 const MAX_WEAK_DEPTH: usize = 3;
 
@@ -22,28 +21,24 @@ struct Counter {
     elements: u32,
     keys: u32,
     values: u32,
-    shared: u32,
-    /// The lead of the `favourite` over all others. If one has a majority, it is the last to be the favourite.
+    /// For a shared node: the lead of its `shared_with` over all others. If one has a majority, it is the last to
+    /// be in the lead.
     lead: u32,
-    favourite: Vote,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Vote {
-    /// The node of a shared object, and that of its collection if it has one.
-    node: NodeId,
-    group: NodeId,
-    is_weak: bool,
 }
 
 pub fn count(evaluator: &Evaluator<'_>, placement: &mut Placement<'_>) {
     let (heap, collections) = (evaluator.heap(), &evaluator.graph.collections);
     let jni_globals = placement.jni_globals();
-    let mut counting =
-        Counting { counters: memory::filled(placement.nodes.list.len(), Counter::default()), placement };
+    let mut counting = Counting {
+        counters: memory::filled(placement.nodes.list.len(), Counter::default()),
+        placement,
+        latest: None,
+    };
     let containers = heap.classes.select(|class, _| collections.is_container(class));
-    let tasks = heap.classes.select(|_, class| class.name.starts_with(VIRTUAL_THREAD_TASK));
-    let wanted = &(&containers | &tasks) | &counting.placement.reference_classes;
+    let threads = heap.classes.matching(&Pattern::new("java.lang.Thread"), true);
+    let waiters =
+        heap.classes.select(|id, class| !collections.is_container(id) && stands_for_waiting_thread(class));
+    let wanted = &(&containers | &waiters) | &counting.placement.reference_classes;
     for object in heap.instances_of(&wanted).runs().flatten() {
         let Some(node) = counting.placement.node_of(object) else { continue };
         let (class, edges) = (heap.graph.class(object) as usize, heap.graph.edges(object));
@@ -56,8 +51,9 @@ pub fn count(evaluator: &Evaluator<'_>, placement: &mut Placement<'_>) {
                 }
             }
         }
-        if tasks.contains(class) {
-            edges.iter().for_each(|edge| counting.add_weak(node, edge.to));
+        if waiters.contains(class) {
+            let waiting = edges.iter().filter(|edge| threads.contains(heap.graph.class(edge.to) as usize));
+            waiting.for_each(|edge| counting.add_weak(node, edge.to));
         } else if counting.placement.reference_classes.contains(class)
             && let Some(referent) = counting.placement.referent(object)
         {
@@ -74,7 +70,7 @@ pub fn count(evaluator: &Evaluator<'_>, placement: &mut Placement<'_>) {
         }
     }
 
-    let Counting { counters, placement } = counting;
+    let Counting { counters, placement, .. } = counting;
     let nodes = &mut placement.nodes.list;
     for (index, counter) in counters.into_iter().enumerate() {
         let Node { parent, target, chained, .. } = nodes[index];
@@ -82,20 +78,22 @@ pub fn count(evaluator: &Evaluator<'_>, placement: &mut Placement<'_>) {
         let elements = counter.elements / if is_paired { 2 } else { 1 };
         nodes[index].entries += u64::from(elements) + u64::from(counter.keys.max(counter.values));
         nodes[parent as usize].entries += chained;
-        let Vote { node, group, is_weak } = counter.favourite;
-        let target = nodes[node as usize].target;
-        nodes[index].sharing = (counter.shared > 0).then_some(Sharing {
-            entries: counter.shared.into(),
-            with: group,
-            target,
-            is_weak,
-        });
     }
+}
+
+/// Whether the JDK makes an object of this class for each thread that waits for a lock, a result or a timeout.
+fn stands_for_waiting_thread(class: &Class) -> bool {
+    let name = &class.name;
+    name.starts_with("java.lang.VirtualThread$$")
+        || name.starts_with("java.util.concurrent.")
+            && (name.ends_with("Node") || name.ends_with("$Signaller"))
 }
 
 struct Counting<'a, 'p> {
     placement: &'a mut Placement<'p>,
     counters: Vec<Counter>,
+    /// The collection and the node of the latest shared object, and the shared node that they gave.
+    latest: Option<((NodeId, Arrival, NodeId), NodeId)>,
 }
 
 impl Counting<'_, '_> {
@@ -114,7 +112,7 @@ impl Counting<'_, '_> {
             && let Some(node) = self.placement.node_of(object)
             && self.placement.nodes.list[node as usize].parent != collection
         {
-            self.vote(collection, node, false);
+            self.share(collection, Arrival::Shared(part), node);
         }
     }
 
@@ -132,21 +130,34 @@ impl Counting<'_, '_> {
             node => (node.chained > 0).then_some(node.parent),
         });
         if let Some(collection) = collection {
-            self.vote(collection, node, true);
+            self.share(collection, Arrival::Followed, node);
         }
     }
 
-    fn vote(&mut self, collection: NodeId, node: NodeId, is_weak: bool) {
-        let Node { parent, arrival, chained, .. } = self.placement.nodes.list[node as usize];
+    /// Counts a reference from a collection to an object of another `node`.
+    fn share(&mut self, collection: NodeId, how: Arrival, node: NodeId) {
+        let nodes = &mut self.placement.nodes;
+        let Node { parent, arrival, chained, target, .. } = nodes.list[node as usize];
+        let shared = match self.latest {
+            Some((question, shared)) if question == (collection, how, node) => shared,
+            _ => {
+                let position = nodes.child(collection, how, target);
+                if position.role == Role::Part {
+                    return;
+                }
+                if position.node as usize == self.counters.len() {
+                    memory::push(&mut self.counters, Counter::default());
+                }
+                self.latest.insert(((collection, how, node), position.node)).1
+            }
+        };
         let is_entry = matches!(arrival, Arrival::Contents(_)) || chained > 0;
-        let vote =
-            Vote { node, group: if is_entry && parent != HolderTree::TOP { parent } else { node }, is_weak };
-        let counter = &mut self.counters[collection as usize];
-        counter.shared = counter.shared.saturating_add(1);
-        if counter.lead == 0 {
-            counter.favourite = vote;
+        let vote = if is_entry && parent != HolderTree::TOP { parent } else { node };
+        let (lead, shared) = (&mut self.counters[shared as usize].lead, &mut nodes.list[shared as usize]);
+        shared.instances += 1;
+        if *lead == 0 {
+            shared.shared_with = vote;
         }
-        let agrees = counter.favourite.group == vote.group;
-        counter.lead = if agrees { counter.lead.saturating_add(1) } else { counter.lead - 1 };
+        *lead = if shared.shared_with == vote { lead.saturating_add(1) } else { *lead - 1 };
     }
 }

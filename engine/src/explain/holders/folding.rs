@@ -143,7 +143,7 @@ fn new_node(parent: NodeId, arrival: Arrival, target: Option<Target>) -> Node {
         chain_link: None,
         entries: 0,
         figures: Figures::default(),
-        sharing: None,
+        shared_with: HolderTree::TOP,
         samples: [None; 3],
     }
 }

@@ -17,6 +17,7 @@
 //!
 //! The first two steps visit each object and each reference of a collection once.
 
+mod cleanup;
 mod contents;
 mod folding;
 mod names;
@@ -24,7 +25,7 @@ mod placement;
 mod pruning;
 mod tree;
 
-pub use tree::{Arrival, Figures, HolderTree, Node, NodeId, Sharing, Target, ThreadGroup};
+pub use tree::{Arrival, Figures, HolderTree, Node, NodeId, Target, ThreadGroup};
 
 use rustc_hash::FxHashMap;
 

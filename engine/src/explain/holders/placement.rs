@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::cleanup::{self, CleanupList};
 use super::folding::{Nodes, Position, Role};
 use super::names::Names;
 use super::tree::{Arrival, HolderTree, NodeId, Target};
@@ -33,6 +34,8 @@ pub struct Placement<'a> {
     loader_classes: FixedBitSet,
     /// The references that the JDK keeps in a list until their referent is dead, to clean up after it.
     cleanup_classes: FixedBitSet,
+    /// Those whose owner has its node already.
+    cleanup_lists: Vec<CleanupList>,
 }
 
 impl<'a> Placement<'a> {
@@ -51,7 +54,12 @@ impl<'a> Placement<'a> {
             loader_classes: jdk::loader_classes(&heap.classes),
             cleanup_classes: &subclasses("java.lang.ref.PhantomReference")
                 | &subclasses("java.lang.ref.FinalReference"),
+            cleanup_lists: Vec::new(),
         };
+        for list in cleanup::lists(heap).into_iter().filter(|list| paths.surviving.contains(list.owner)) {
+            placement.place(list.owner);
+            placement.cleanup_lists.push(list);
+        }
         for objects in [&paths.surviving, evaluator.scope(Scope::PendingFinalization)] {
             objects.runs().flatten().for_each(|object| placement.place(object));
         }
@@ -159,6 +167,9 @@ impl<'a> Placement<'a> {
         if graph.collections.is_weak_entry_value(edge.link) {
             return self.of_weak_entry_value(node, reference);
         }
+        if let Some(position) = self.in_cleanup_list(reference) {
+            return position;
+        }
         let is_text =
             heap.link(edge).kind == LinkKind::Field && heap.class_of(holder).name == "java.lang.String";
         let position = match graph.collections.part(edge.link, class) {
@@ -171,6 +182,26 @@ impl<'a> Placement<'a> {
             self.recent[recent_index] = Some(((node, edge.link, class), position));
         }
         position
+    }
+
+    /// The position of a record that only its list holds, or that another record leads to.
+    fn in_cleanup_list(&mut self, Reference { holder, edge }: Reference) -> Option<Position> {
+        let class = |object| self.graph.heap.graph.class(object) as usize;
+        let list = self.cleanup_lists.iter().find(|list| list.records.contains(class(edge.to)))?;
+        let target = self.target(edge.to);
+        if !target.is_garbage && !list.records.contains(class(holder)) {
+            return None;
+        }
+        let position = self.nodes.child(
+            self.node_of(list.owner)?,
+            Arrival::Link(self.names.link(list.field)),
+            Some(target),
+        );
+        Some(if position.role == Role::Part {
+            position
+        } else {
+            Position { role: Role::Chained, ..position }
+        })
     }
 
     /// The values of one `ThreadLocal` are kept apart, under the name of the field that holds it.

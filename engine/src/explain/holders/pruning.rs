@@ -2,7 +2,7 @@
 //!
 //! The limit is a fixed size and not a share of the heap, because a young leak has only a few kilobytes.
 
-use super::tree::{HolderTree, Node, NodeId, ThreadGroup};
+use super::tree::{Arrival, HolderTree, Node, NodeId, ThreadGroup};
 use crate::memory;
 
 /// A subtree of this size is kept, unless the tree has too many nodes.
@@ -24,9 +24,8 @@ pub fn prune(
         let Node { parent, instances, entries, figures, .. } = nodes[index];
         let size =
             figures.bytes + figures.native_bytes + (figures.native_handles + figures.loaders) * MIN_BYTES;
-        let own_parent = &nodes[parent as usize];
         // A field that each instance of the parent has says nothing new by its number of instances.
-        let is_counted = own_parent.target.is_none_or(|it| it.is_container) || nodes[index].chained > 0;
+        let is_counted = !matches!(nodes[index].arrival, Arrival::Link(_)) || nodes[index].chained > 0;
         let count = entries.max(if is_counted { instances } else { 0 });
         weights[index] = weights[index].max(size).max(count * ENTRY_WEIGHT);
         weights[parent as usize] = weights[parent as usize].max(weights[index]);
@@ -48,10 +47,7 @@ pub fn prune(
     }
     let renumbered = |(mut node, _): (Node, NodeId)| {
         node.parent = new_ids[node.parent as usize];
-        if let Some(sharing) = &mut node.sharing {
-            sharing.with =
-                if is_kept(sharing.with) { new_ids[sharing.with as usize] } else { HolderTree::TOP };
-        }
+        node.shared_with = new_ids[node.shared_with as usize];
         node
     };
     let nodes = memory::collect(nodes.into_iter().zip(0..).filter(|&(_, id)| is_kept(id)).map(renumbered));

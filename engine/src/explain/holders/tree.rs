@@ -44,8 +44,8 @@ pub struct Node {
     pub entries: u64,
     /// The figures of the whole subtree.
     pub figures: Figures,
-    /// Where most of the entries are that are not in this subtree.
-    pub sharing: Option<Sharing>,
+    /// For shared objects, the node that has the most of them, or their collection. Otherwise it is the top.
+    pub shared_with: NodeId,
     /// Some of the objects.
     pub samples: [Option<ObjectId>; 3],
 }
@@ -63,6 +63,11 @@ pub enum Arrival {
     Contents(CollectionPart),
     /// As the values of the `ThreadLocal` that this field holds.
     ThreadLocal(LinkId),
+    /// As the contents of a collection, while their shortest path goes through another holder. Such a node counts
+    /// references, and has no objects of its own.
+    Shared(CollectionPart),
+    /// The same for objects that the entries are there for, and do not keep, such as weak keys.
+    Followed,
 }
 
 /// What the objects of a node are.
@@ -104,19 +109,6 @@ impl Figures {
         self.classes += other.classes;
         self.loaders += other.loaders;
     }
-}
-
-/// Entries of a collection whose objects have a shorter path through another holder.
-#[derive(Debug, Clone, Copy)]
-pub struct Sharing {
-    /// The number of such entries, wherever their objects are.
-    pub entries: u64,
-    /// The node that has the most of those objects, or their collection. It is the top if that node is left out.
-    pub with: NodeId,
-    /// What one of the objects is.
-    pub target: Option<Target>,
-    /// Whether the entries only follow those objects, as weak references do, and do not keep them.
-    pub is_weak: bool,
 }
 
 /// Running threads that have one node and one pattern of name, and wait in one method.

@@ -55,7 +55,7 @@ macro_rules! columns {
 columns! {
     /// The node of the holders.
     parent,
-    /// The name of a kind of GC root or reference, or `element`, `key`, `value` or `thread-local`.
+    /// The name of a kind of GC root or reference, or `element`, `key`, `value`, `thread-local` or `followed`.
     kind,
     /// The name of the class that declares the field.
     owner,
@@ -73,12 +73,8 @@ columns! {
     bytes,
     /// The lengths of the objects together, with the objects that are chained to what they hold.
     entries,
-    /// How many entries have their objects in another subtree.
-    shared_entries,
-    /// The node that has most of those, or zero.
+    /// For a shared node, the node that has most of its objects.
     shared_with,
-    /// The name of the class of one of those.
-    shared_class,
     /// The classes in the subtree.
     classes,
     /// The class loaders in the subtree.
@@ -104,10 +100,8 @@ impl HolderNode {
     pub const IS_GARBAGE: u64 = 4;
     /// They are the referents of soft references.
     pub const IS_SOFT: u64 = 8;
-    /// The shared entries do not keep their objects.
-    pub const SHARES_WEAKLY: u64 = 16;
-    /// The shared objects are the `java.lang.Class` of `shared_class`.
-    pub const SHARES_CLASSES: u64 = 32;
+    /// They are counted in another subtree, where they have a shorter path. `instances` counts the references.
+    pub const IS_SHARED: u64 = 16;
 }
 
 impl Serialize for HolderNode {
@@ -162,15 +156,7 @@ impl TryFrom<Unchecked> for Holders {
 
     fn try_from(Unchecked { min_bytes, names, nodes, threads, values }: Unchecked) -> Result<Self, String> {
         let is_whole = |(index, node): &(usize, &HolderNode)| {
-            let used = [
-                node.kind,
-                node.owner,
-                node.name,
-                node.class,
-                node.shared_class,
-                node.chain_owner,
-                node.chain_name,
-            ];
+            let used = [node.kind, node.owner, node.name, node.class, node.chain_owner, node.chain_name];
             used.into_iter().all(|name| name < names.len() as u64)
                 && node.parent < (*index as u64).max(1)
                 && node.shared_with < nodes.len() as u64
