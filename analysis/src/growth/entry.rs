@@ -13,7 +13,8 @@ use super::tree::Tree;
 
 /// The most entries that do not keep growing.
 const MAX_OTHER_ENTRIES: usize = 20;
-/// What an entry that has stopped or is irregular must have gained, by its [`cost`], to be listed.
+/// What an entry that has stopped or is irregular must have gained, by its [`cost`], to be listed. It must also
+/// have gained a twentieth of its size.
 const MIN_OTHER_COST: u64 = 8 << 10;
 /// How many nodes below its collection the soft referent of an entry may be.
 const MAX_SOFT_DEPTH: usize = 3;
@@ -30,7 +31,7 @@ const CLASS_BYTES: u64 = 2 << 10;
 
 pub fn describe_all(tree: &Tree<'_>, places: &Places, leaks: &[Leak]) -> Vec<Growth> {
     let mut entries: Vec<_> = leaks.iter().map(|leak| describe(tree, places, leak)).collect();
-    entries.retain(|it| matches!(it.trend, Trend::Rising | Trend::Unknown) || cost(it) >= MIN_OTHER_COST);
+    entries.retain(|it| matches!(it.trend, Trend::Rising | Trend::Unknown) || is_worth_listing(it));
     entries.sort_by_cached_key(|it| {
         (!it.steady, it.trend != Trend::Rising, Reverse(cost(it)), it.holder.clone())
     });
@@ -140,6 +141,10 @@ fn threads(tree: &Tree<'_>, places: &Places, own: &[usize]) -> Vec<ThreadGrowth>
             count: counts.figures(),
         })
         .collect()
+}
+
+fn is_worth_listing(entry: &Growth) -> bool {
+    cost(entry) >= MIN_OTHER_COST.max(entry.bytes.last().map_or(0, |bytes| bytes / 20))
 }
 
 /// About how much more memory an entry takes at the end than at the start.

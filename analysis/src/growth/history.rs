@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use heapsets_formats::report::{CaptureInfo, Growth, Holders};
 
-use super::matching::match_nodes;
+use super::matching::{match_nodes, take_over};
 use super::node::{Name, Node};
 use super::series::{Changes, Figures};
 use super::tree::{ThreadGroup, ThreadKey, Tree};
@@ -81,14 +81,11 @@ impl History {
         let mut nodes: Vec<_> = holders.nodes.iter().map(|row| Node::new(row, &names)).collect();
         holders.values.iter().for_each(|held| nodes[held.node].values.clone_from(&held.values));
         let matches = match_nodes(&self.nodes, self.present, &nodes, &holders.nodes);
-        let mut new_indices = vec![None; self.nodes.len()];
-        for (index, (node, row)) in nodes.iter_mut().zip(&holders.nodes).enumerate() {
-            if let Some(old) = matches[index] {
-                node.figures = std::mem::take(&mut self.nodes[old].figures);
-                new_indices[old] = Some(index);
-            }
-            node.figures.set(number, Figures::of(row));
-        }
+        let mut new_indices = take_over(&mut self.nodes, &mut nodes, &matches);
+        nodes
+            .iter_mut()
+            .zip(&holders.nodes)
+            .for_each(|(node, row)| node.figures.set(number, Figures::of(row)));
         self.present = nodes.len();
         // A parent comes before its children, here too.
         for (old, mut node) in std::mem::take(&mut self.nodes).into_iter().enumerate() {

@@ -14,6 +14,8 @@ use super::tree::Tree;
 const MIN_NATIVE_BYTES: i64 = 1 << 20;
 /// The most nodes by which a path goes on.
 const MAX_EXTENSION: usize = 12;
+/// The most of the JDK's objects that a path passes to get to one of the program's.
+const MAX_WRAPPERS: usize = 3;
 /// The JDK's classes that only pass a reference on.
 const WRAPPERS: [&str; 3] =
     ["java.util.Optional", "java.util.concurrent.atomic.AtomicReference", "java.lang.ref.Reference"];
@@ -112,8 +114,35 @@ fn extension(tree: &Tree<'_>, place: &Place, from: usize) -> Vec<usize> {
     } else if place.measure == Measure::Size {
         heaviest
     } else {
-        Vec::new()
+        to_program(tree, from, count)
     }
+}
+
+/// If the things are the JDK's wrappers, as an executor's tasks are, returns the nodes down to what they wrap.
+fn to_program(tree: &Tree<'_>, from: usize, count: i64) -> Vec<usize> {
+    let is_wrapper = |node: usize| {
+        let node = &tree.nodes[node];
+        is_of_jdk(&node.label.class) && !node.is_container && !node.label.is_class
+    };
+    let mut routes = vec![Vec::new()];
+    for _ in 0..MAX_WRAPPERS {
+        let mut longer = Vec::new();
+        for route in routes {
+            let last = route.last().copied().unwrap_or(from);
+            let fields = tree.children[last].iter().copied().filter(|_| is_wrapper(last));
+            for child in
+                fields.filter(|&it| tree.nodes[it].is_field() && 2 * tree.gain(it, INSTANCES) >= count)
+            {
+                let route = [&route[..], &[child]].concat();
+                if !is_of_jdk(&tree.nodes[child].label.class) && !tree.nodes[child].is_array() {
+                    return route;
+                }
+                longer.push(route);
+            }
+        }
+        routes = longer;
+    }
+    Vec::new()
 }
 
 /// Whether a field is that by which a view holds the whole of a collection.
@@ -149,11 +178,22 @@ fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
             }
             continue;
         }
+        // A field of the thread that works for an executor says less than the executor's own.
+        if best.is_some()
+            && (node.label.field.name.contains('$') || node.label.field.owner.starts_with("java.lang.Thread"))
+        {
+            break;
+        }
         best = Some(&node.label.field);
         let is_part = is_inside && outermost(&owner.label.class) == outermost(&node.label.class);
         let is_table = node.is_array() && (is_inside || !is_application(tree, pair[0]));
+        let is_executor = node.label.field.owner.starts_with("java.util.concurrent.");
         is_inside = !owner.label.is_class
-            && (owner.is_container || is_table || is_part || WRAPPERS.contains(&&*node.label.field.owner));
+            && (owner.is_container
+                || is_executor
+                || is_table
+                || is_part
+                || WRAPPERS.contains(&&*node.label.field.owner));
         if !is_inside {
             break;
         }

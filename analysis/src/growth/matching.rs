@@ -14,6 +14,7 @@ use std::collections::HashMap;
 use heapsets_formats::report::HolderNode;
 
 use super::node::{Label, Node, is_of_jdk};
+use super::series::Direction;
 
 /// Any program has many lists and strings. Such a node is taken for one that has moved only if it has at least this
 /// many objects, and has grown by no more than [`MAX_GROWTH_FACTOR`].
@@ -58,6 +59,31 @@ pub fn match_nodes(old: &[Node], present: usize, new: &[Node], rows: &[HolderNod
     }
     matches.truncate(new.len());
     matches
+}
+
+/// Hands the figures of the `old` nodes to the `new` ones that match them. Returns the new index of each old node.
+///
+/// The past of a node that has moved goes with it, so that neither its new nor its old ancestors seem to change.
+pub fn take_over(old: &mut [Node], new: &mut [Node], matches: &[Option<usize>]) -> Vec<Option<usize>> {
+    let mut new_indices = vec![None; old.len()];
+    let pairs = || matches.iter().enumerate().filter_map(|(index, &old)| Some((index, old?)));
+    pairs().for_each(|(index, old)| new_indices[old] = Some(index));
+    let moved: Vec<_> =
+        pairs().filter(|&(index, it)| matches[new[index].parent] != Some(old[it].parent)).collect();
+    let mut children_first: Vec<_> = moved.iter().map(|&(_, old)| old).collect();
+    children_first.sort_unstable();
+    children_first.into_iter().rev().for_each(|node| shift_ancestors(old, node, Direction::Out));
+    pairs().for_each(|(index, it)| new[index].figures = std::mem::take(&mut old[it].figures));
+    moved.into_iter().for_each(|(node, _)| shift_ancestors(new, node, Direction::In));
+    new_indices
+}
+
+fn shift_ancestors(nodes: &mut [Node], node: usize, direction: Direction) {
+    let (past, mut ancestor) = (nodes[node].figures.clone(), nodes[node].parent);
+    while ancestor != 0 {
+        nodes[ancestor].figures.shift(&past, direction);
+        ancestor = nodes[ancestor].parent;
+    }
 }
 
 fn kind_of(node: &Node) -> (&str, bool, bool) {

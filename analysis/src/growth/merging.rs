@@ -75,7 +75,7 @@ fn put_program_first(tree: &Tree<'_>, places: &Places, leak: &mut Leak) {
     }
 }
 
-/// The place that has the objects of most of a place's new entries, and whether those entries are weak.
+/// The place that has the objects of most of a place's new entries, and whether the entries only follow them.
 fn leader(tree: &Tree<'_>, places: &Places, index: usize) -> Option<(usize, bool)> {
     let place = &places.list[index];
     let count = place.count(tree).filter(|_| place.measure == Measure::Entries)?.gain();
@@ -89,8 +89,9 @@ fn leader(tree: &Tree<'_>, places: &Places, index: usize) -> Option<(usize, bool
     // The same object again and again is a leak of its own, wherever that object is.
     let are_new = 2 * tree.gain(fastest.shared_with, OBJECTS) >= gain;
     let is_leader = leader != index && places.list[leader].trend <= place.trend;
+    let is_soft = tree.upwards(place.node).any(|node| tree.nodes[node].label.is_soft);
     (is_leader && are_new && 2 * gain >= count)
-        .then_some((leader, fastest.is_followed() || fastest.label.is_garbage))
+        .then_some((leader, is_soft || fastest.is_followed() || fastest.label.is_garbage))
 }
 
 /// One field can be reached on several paths. The JDK's fields, such as an executor's queue, serve many purposes,

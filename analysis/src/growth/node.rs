@@ -92,6 +92,12 @@ impl Node {
         &*self.label.kind == "thread"
     }
 
+    /// Whether its objects are the JVM's records of linked code. They fill as the code first runs, and no further.
+    pub fn is_of_jvm(&self) -> bool {
+        matches!(&*self.label.kind, "class-data" | "constant-pool" | "call-sites" | "jvm" | "class")
+            && self.is_array()
+    }
+
     pub fn is_array(&self) -> bool {
         self.label.class.ends_with("[]") && !self.label.is_class
     }

@@ -113,6 +113,9 @@ pub fn find(tree: &Tree<'_>) -> Places {
 
 fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
     let node = &tree.nodes[index];
+    if node.is_of_jvm() {
+        return None;
+    }
     let is_inside = places.around(tree, node.parent).is_some();
     let are_more = tree.gain(index, INSTANCES) > 0;
     if are_more && (node.is_thread() || node.label.is_class) && !is_inside {
@@ -131,7 +134,9 @@ fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
     } else {
         tree.children[index].iter().copied().filter(is_growing_chain).collect()
     };
-    let gain = |metric| members.iter().map(|&member| tree.gain(member, metric)).sum::<i64>();
+    let is_new = |&&child: &&usize| tree.nodes[child].is_entry() && tree.gain(child, INSTANCES) > 0;
+    let gain =
+        |metric| tree.children[index].iter().filter(is_new).map(|&it| tree.gain(it, metric)).sum::<i64>();
     let is_costly = gain(SIZE) >= COSTLY_SIZE || gain(LOADERS) >= COSTLY_DEMANDS.min_gain;
     let entries = tree.series(index, ENTRIES);
     let trend = if is_inside && are_more {
@@ -150,6 +155,9 @@ fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
 }
 
 fn by_size(tree: &Tree<'_>, places: &Places, node: usize) -> Option<Place> {
+    if tree.nodes[node].is_of_jvm() {
+        return None;
+    }
     if tree.gain(node, SIZE) < OWN_SIZE_DEMANDS.min_gain
         && tree.gain(node, NATIVE_HANDLES) < ENTRY_DEMANDS.min_gain
     {

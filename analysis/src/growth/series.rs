@@ -4,6 +4,9 @@ use std::ops::{Add, Sub};
 
 use heapsets_formats::report::HolderNode;
 
+/// This keeps the sums of a damaged file from overflowing.
+const MAX_SIZE: u64 = 1 << 44;
+
 /// What one capture says of a node. Counts of objects fit 32 bits, as their ids do.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Figures {
@@ -19,8 +22,7 @@ pub struct Figures {
 
 impl Figures {
     pub fn of(node: &HolderNode) -> Self {
-        // The limit keeps the sums of a damaged file from overflowing.
-        let (count, size) = (|it: u64| it.try_into().unwrap_or(u32::MAX), |it: u64| it.min(1 << 44));
+        let (count, size) = (|it: u64| it.try_into().unwrap_or(u32::MAX), |it: u64| it.min(MAX_SIZE));
         Self {
             instances: count(node.instances),
             entries: count(node.entries),
@@ -32,6 +34,41 @@ impl Figures {
             native_bytes: size(node.native_bytes),
         }
     }
+}
+
+impl Changes<Figures> {
+    /// Counts the past of a subtree for this one as well, or no longer.
+    pub fn shift(&mut self, subtree: &Self, direction: Direction) {
+        let apply = |own: u64, other: u64| match direction {
+            Direction::In => own.saturating_add(other).min(MAX_SIZE),
+            Direction::Out => own.saturating_sub(other),
+        };
+        let count = |own: u32, other: u32| apply(own.into(), other.into()).try_into().unwrap_or(u32::MAX);
+        let mut numbers: Vec<_> = self.0.iter().chain(&subtree.0).map(|&(number, _)| number).collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        let before = std::mem::take(self);
+        for number in numbers {
+            let (own, other) = (before.at(number), subtree.at(number));
+            let figures = Figures {
+                objects: count(own.objects, other.objects),
+                classes: count(own.classes, other.classes),
+                loaders: count(own.loaders, other.loaders),
+                native_handles: count(own.native_handles, other.native_handles),
+                bytes: apply(own.bytes, other.bytes),
+                native_bytes: apply(own.native_bytes, other.native_bytes),
+                ..own
+            };
+            self.set(number, figures);
+        }
+    }
+}
+
+/// Whether a subtree has moved in below a node, or out.
+#[derive(Debug, Clone, Copy)]
+pub enum Direction {
+    In,
+    Out,
 }
 
 /// Picks one of the [`Figures`].
@@ -82,8 +119,12 @@ impl<T: Copy + Default + PartialEq> Changes<T> {
 
     /// One figure for each of the captures with these `numbers`.
     pub fn series(&self, numbers: &[u32], figure: impl Fn(&T) -> u64) -> Series {
-        let at = |&number: &u32| self.0[..self.0.partition_point(|&(since, _)| since <= number)].last();
-        Series(numbers.iter().map(|number| at(number).map_or(0, |(_, value)| figure(value) as i64)).collect())
+        Series(numbers.iter().map(|&number| figure(&self.at(number)) as i64).collect())
+    }
+
+    fn at(&self, number: u32) -> T {
+        let so_far = &self.0[..self.0.partition_point(|&(since, _)| since <= number)];
+        so_far.last().map(|&(_, value)| value).unwrap_or_default()
     }
 }
 

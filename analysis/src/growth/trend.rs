@@ -27,6 +27,10 @@ const MIN_LATE_RATE_AFTER_WARM_UP: f64 = 0.75;
 const MIN_GAIN_FACTOR_AFTER_WARM_UP: f64 = 3.0;
 /// A gain below this share of the last figure may be the jitter of a full cache, unless all steps are alike.
 const JITTER: f64 = 0.005;
+/// A series with pauses could be a few chance events. It must gain this many times the usual minimum, or the smaller
+/// multiple and also a good share of its last figure.
+const BURST_FACTORS: [f64; 2] = [12.0, 2.0];
+const BURST_SHARE: f64 = 0.25;
 /// A longer series is also judged in this many blocks, and by as many of its last captures.
 const BLOCKS: usize = 6;
 
@@ -127,6 +131,10 @@ fn shape(points: &[Point], demands: Demands, min_late_rate: f64) -> Trend {
         let middle = figure_halfway(points, position);
         last - middle >= min_late_rate * (middle - points[0].figure)
     };
+    let [large, small] = BURST_FACTORS.map(|factor| gain >= factor * demands.min_gain as f64);
+    if rises.len() < steps.len() - steps.len() / BLOCKS && !(large || small && gain >= BURST_SHARE * last) {
+        return Trend::Irregular;
+    }
     let has_stopped = steps.len() - 1 - last_rise > allowed_pause;
     if !has_stopped && (doubles || keeps_pace(|it| it.number) || keeps_pace(|it| it.seconds)) {
         Trend::Rising

@@ -19,6 +19,7 @@
 
 mod cleanup;
 mod contents;
+mod executors;
 mod folding;
 mod names;
 mod placement;

@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::cleanup::{self, CleanupList};
+use super::executors;
 use super::folding::{Nodes, Position, Role};
 use super::names::Names;
 use super::tree::{Arrival, HolderTree, NodeId, Target};
@@ -60,6 +61,9 @@ impl<'a> Placement<'a> {
             placement.place(list.owner);
             placement.cleanup_lists.push(list);
         }
+        for Reference { holder, edge } in executors::owners(heap, &paths.surviving) {
+            placement.place_under(holder, edge);
+        }
         for objects in [&paths.surviving, evaluator.scope(Scope::PendingFinalization)] {
             objects.runs().flatten().for_each(|object| placement.place(object));
         }
@@ -115,6 +119,24 @@ impl<'a> Placement<'a> {
             }
             (position, current) = (self.below(position.node, current, child), child);
         }
+    }
+
+    /// Places an object under another holder than that of its shortest path, unless that path is needed for the holder.
+    fn place_under(&mut self, holder: ObjectId, edge: Edge) {
+        let parent = |&object: &ObjectId| match self.paths.tree.parent(object) {
+            Parent::Object(parent) if self.node_of(object).is_none() => Some(parent),
+            _ => None,
+        };
+        if self.node_of(edge.to).is_some()
+            || std::iter::successors(Some(holder), parent).any(|it| it == edge.to)
+        {
+            return;
+        }
+        self.place(holder);
+        let arrival = Arrival::Link(self.names.link(edge.link));
+        let position = self.nodes.below(self.placed[holder as usize], arrival, self.target(edge.to));
+        self.placed[edge.to as usize] = position.node;
+        self.count(edge.to, position);
     }
 
     #[inline(always)]
