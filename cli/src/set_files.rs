@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
+use heapsets_engine::language::parse;
 use heapsets_formats::set_files;
+use heapsets_formats::text::shortened;
 
 /// Set files that have no mistakes.
 pub struct CheckedSets {
@@ -28,4 +30,23 @@ pub fn read(sources: &[String]) -> Result<CheckedSets, Vec<String>> {
     };
     let files = sources.iter().map(read).collect::<Result<_, String>>().map_err(|problem| vec![problem])?;
     Ok(CheckedSets { files, names })
+}
+
+impl CheckedSets {
+    /// Adds a set of the instances of the classes that match a pattern. The pattern is also its name.
+    pub fn add_class(&mut self, pattern: &str) -> Result<(), String> {
+        let escaped = quick_xml::escape::escape(pattern);
+        let text = format!("<set name=\"{escaped}\"><objects class=\"{escaped}\"/></set>");
+        if self.files.iter().any(|file| file.text == text) {
+            return Ok(());
+        }
+        let bad = |reason: &str| format!("bad --class `{}`: {reason}", shortened(pattern));
+        let sets = parse(&text, "").map_err(|problems| bad(&problems[0].message))?;
+        if self.names.contains(&sets[0].name) {
+            return Err(bad("there is another set of that name"));
+        }
+        self.names.extend(sets.into_iter().map(|set| set.name));
+        self.files.push(SetFile { stem: "class".to_owned(), text });
+        Ok(())
+    }
 }

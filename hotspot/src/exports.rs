@@ -74,10 +74,16 @@ pub fn protection_domain<'f>(env: &Env, jni: &Jni<'f>, class: Class<'_>) -> Opti
 
 /// The bytes of the Java heap that are in use, garbage included.
 pub fn heap_in_use(vm: Vm) -> Option<u64> {
-    let library = Library::of(vm)?;
-    // SAFETY: both functions take no arguments and give a long, on a thread that may call the JVM.
-    let call = |name| unsafe {
-        Some(std::mem::transmute::<*const u8, unsafe extern "C" fn() -> i64>(library.symbol(name)?)())
-    };
-    (call("JVM_TotalMemory")? - call("JVM_FreeMemory")?).try_into().ok()
+    (heap_figure(vm, "JVM_TotalMemory")? - heap_figure(vm, "JVM_FreeMemory")?).try_into().ok()
+}
+
+/// The size to which the Java heap may grow.
+pub fn heap_limit(vm: Vm) -> Option<u64> {
+    heap_figure(vm, "JVM_MaxMemory")?.try_into().ok()
+}
+
+fn heap_figure(vm: Vm, name: &str) -> Option<i64> {
+    let symbol = Library::of(vm)?.symbol(name)?;
+    // SAFETY: the three functions take no arguments and give a long, on a thread that may call the JVM.
+    Some(unsafe { std::mem::transmute::<*const u8, unsafe extern "C" fn() -> i64>(symbol)() })
 }

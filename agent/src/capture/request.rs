@@ -55,6 +55,8 @@ pub struct Answer {
     pub findings: Findings,
     /// The positions of those of the caller's candidates that are members of the first set.
     pub members: Vec<usize>,
+    /// The most room that the collector loses behind large arrays, if the heap's fullness is in question.
+    pub waste: u64,
 }
 
 /// What comes of an attempt.

@@ -13,9 +13,10 @@ use heapsets_os::process;
 use parking_lot::ReentrantMutex;
 
 use super::commands::{Job, State, Status};
+use super::heap_trigger::{Collections, HeapTrigger};
 use super::periodic::Schedule;
-use super::requests;
 use super::settings::{Purpose, Settings};
+use super::{growth, requests};
 use crate::capture::Cancellation;
 use crate::log::{self, Log};
 use crate::trace;
@@ -26,6 +27,7 @@ pub struct Agent {
     /// is at work; that event finds the cell borrowed, and is dropped.
     state: ReentrantMutex<RefCell<State>>,
     out_of_memory: AtomicBool,
+    collections: Collections,
 }
 
 impl Agent {
@@ -35,7 +37,12 @@ impl Agent {
         let create = || {
             log::report_panics();
             let (env, state) = (Env::new(vm, &[])?.share(), ReentrantMutex::default());
-            let agent = AGENT.get_or_init(|| Self { env, state, out_of_memory: AtomicBool::new(false) });
+            let agent = AGENT.get_or_init(|| Self {
+                env,
+                state,
+                out_of_memory: AtomicBool::new(false),
+                collections: Collections::new(),
+            });
             let env = agent.env(vm);
             env.listen(agent)?;
             env.enable(Event::Init, true)?;
@@ -108,6 +115,7 @@ impl Agent {
             if options.every.is_some() {
                 self.reschedule(jni.vm(), state);
             }
+            self.watch_heap(jni.vm(), state);
             if options.commands.is_empty() && options.every == Some(Period::Off) {
                 settings.log.say("periodic reports are off");
             } else if options.commands.is_empty()
@@ -135,6 +143,10 @@ impl Agent {
             if on.oom {
                 self.env(vm).add_capabilities(&[Capability::HeapExhaustion, Capability::ThreadExhaustion])?;
             }
+            if on.heap.is_some() {
+                self.env(vm).add_capabilities(&[Capability::CollectionEvents])?;
+            }
+            self.env(vm).enable_collections(on.heap.is_some())?;
             self.env(vm).enable(Event::ResourceExhausted, active && on.oom)?;
             self.env(vm).enable(Event::DataDump, active && on.signal)
         };
@@ -144,7 +156,7 @@ impl Agent {
         }
         if settings.fail {
             process::override_exit_status(None);
-            if settings.sets.iter().all(|set| set.budget.is_empty()) {
+            if !settings.growth && settings.sets.iter().all(|set| set.budget.is_empty()) {
                 settings.log.say("`fail` is set, but no set has a budget; add one, as in <set name=\"…\" max-objects=\"0\">");
             }
         }
@@ -167,26 +179,56 @@ impl Agent {
             .map(|period| Schedule::start(vm, period, state.settings.log.clone(), report));
     }
 
+    /// A thread that already watches for the same percentage goes on, and remembers whether it has reported.
+    fn watch_heap(&'static self, vm: Vm, state: &mut State) {
+        let wanted = state.settings.triggers.heap;
+        if wanted == state.heap_trigger.as_ref().map(|trigger| trigger.percent) {
+            return;
+        }
+        let report = move |jni: &mut Jni<'_>, least_bytes| {
+            // The trigger may have been changed while this thread waited for its turn.
+            self.with_state(|state| {
+                state.settings.triggers.heap == wanted
+                    && state.report_if_full(self.env(jni.vm()), jni, least_bytes)
+            })
+        };
+        let log = state.settings.log.clone();
+        state.heap_trigger =
+            wanted.map(|percent| HeapTrigger::start(self.env(vm), percent, &self.collections, log, report));
+    }
+
     fn at_exit(&self, state: &mut State, jni: &mut Jni<'_>) {
         state.has_ended = true;
-        state.schedule = None;
+        (state.schedule, state.heap_trigger) = (None, None);
         let Settings { fail, triggers, .. } = state.settings;
         if !triggers.exit || !state.settings.has_questions() {
             return;
         }
         let report = state.report_on(self.env(jni.vm()), jni, Trigger::Exit);
-        if fail && report.is_some_and(|report| report.failures().next().is_none()) {
+        let of_growth = report.as_ref().filter(|_| state.settings.growth).and_then(growth::failure);
+        if fail && of_growth.is_none() && report.is_some_and(|report| report.failures().next().is_none()) {
             process::override_exit_status(None);
         } else if fail {
-            state.settings.log.say(&format!("exiting with status {BUDGET_BROKEN}, since `fail` is set"));
+            let cause = of_growth.map(|cause| format!(" and {cause}")).unwrap_or_default();
+            state
+                .settings
+                .log
+                .say(&format!("exiting with status {BUDGET_BROKEN}, since `fail` is set{cause}"));
         }
     }
 }
 
 impl Listener for Agent {
+    fn after_collection(&'static self) {
+        self.collections.announce();
+    }
+
     fn on(&'static self, event: Event, jni: &mut Jni<'_>) {
         match event {
-            Event::Init => drop(self.with_state(|state| self.reschedule(jni.vm(), state))),
+            Event::Init => drop(self.with_state(|state| {
+                self.reschedule(jni.vm(), state);
+                self.watch_heap(jni.vm(), state);
+            })),
             Event::DataDump => {
                 drop(self.with_state(|state| state.report_on(self.env(jni.vm()), jni, Trigger::Signal)))
             }

@@ -9,6 +9,8 @@ use heapsets_formats::report::{Report, Trigger};
 
 use super::caller::{Caller, Role};
 use super::class_path::ClassPath;
+use super::growth::GrowthSeries;
+use super::heap_trigger::HeapTrigger;
 use super::outputs;
 use super::periodic::Schedule;
 use super::reporting::{self, Reported, Task};
@@ -30,10 +32,12 @@ pub enum Status {
 pub struct State {
     pub settings: Settings,
     pub schedule: Option<Schedule>,
+    pub heap_trigger: Option<HeapTrigger>,
     /// Whether the JVM has ended.
     pub has_ended: bool,
     generations: HashMap<Timeline, Generations>,
     class_path: ClassPath,
+    series: GrowthSeries,
     /// The `%n` of the last report that was delivered.
     reports: u64,
 }
@@ -116,8 +120,35 @@ impl State {
         is_whole.then_some(reported.report)
     }
 
+    /// Reports as the standing settings say, unless the live objects take less room than `least_bytes`. Returns whether
+    /// it has.
+    pub fn report_if_full(&mut self, env: &Env, jni: &mut Jni<'_>, least_bytes: u64) -> bool {
+        let settings = self.settings.clone();
+        let (mut reported, _) = self.capture(env, jni, Trigger::Heap, &settings, &mut Job::default());
+        let is_full = reported.report.live.is_none_or(|live| live.bytes + reported.waste >= least_bytes);
+        if is_full {
+            self.deliver(&mut reported.report, &settings, false);
+        }
+        is_full
+    }
+
     /// Also returns whether all that was asked for has been delivered.
     fn report(
+        &mut self,
+        env: &Env,
+        jni: &mut Jni<'_>,
+        trigger: Trigger,
+        settings: &Settings,
+        job: &mut Job,
+    ) -> (Reported, bool) {
+        let (mut reported, is_whole) = self.capture(env, jni, trigger, settings, job);
+        let is_delivered =
+            !job.cancellation.is_cancelled() && self.deliver(&mut reported.report, settings, job.is_quiet);
+        (reported, is_whole && is_delivered)
+    }
+
+    /// Also returns whether the members could be found, if they are wanted.
+    fn capture(
         &mut self,
         env: &Env,
         jni: &mut Jni<'_>,
@@ -142,17 +173,20 @@ impl State {
                 }
             }
         }
-        if job.cancellation.is_cancelled() {
-            return (reported, false);
-        }
-        if !job.is_quiet {
-            // Any other report, such as one for the `heapsets` command, leaves no gap in the numbers of a series.
-            if settings.outputs.iter().any(|output| output.file.is_series()) {
-                self.reports = outputs::next_number(self.reports, &settings.outputs);
-            }
-            is_whole &= outputs::deliver(&reported.report, self.reports, settings);
-        }
         (reported, is_whole)
+    }
+
+    /// Adds the growth to a report, and returns whether it has reached all its outputs.
+    fn deliver(&mut self, report: &mut Report, settings: &Settings, is_quiet: bool) -> bool {
+        if settings.growth {
+            self.series.extend(report);
+            report.holders.take_if(|_| !settings.holders && !settings.is_stored());
+        }
+        // Any other report, such as one for the `heapsets` command, leaves no gap in the numbers of a series.
+        if !is_quiet && settings.outputs.iter().any(|output| output.file.is_series()) {
+            self.reports = outputs::next_number(self.reports, &settings.outputs);
+        }
+        is_quiet || outputs::deliver(report, self.reports, settings)
     }
 }
 

@@ -14,7 +14,7 @@ use heapsets_formats::text::milliseconds;
 use super::caller::{Caller, Role};
 use super::class_path::ClassPath;
 use super::settings::Settings;
-use super::{loader_details, program};
+use super::{heap_gauge, loader_details, program};
 use crate::capture::{
     self, Answer, Answered, Cancellation, Capture, Choices, Failure, Generations, Occasion, Request,
 };
@@ -23,6 +23,8 @@ pub struct Reported {
     pub report: Report,
     /// The positions of those of the caller's candidates that are members of the first set.
     pub members: Vec<usize>,
+    /// See [`Answer::waste`].
+    pub waste: u64,
 }
 
 /// What one report is made from.
@@ -79,7 +81,8 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         let candidates = try_collect(caller.ids_with(Role::Candidate, &known))?;
         let first = query.sets.first().filter(|_| candidates.iter().any(Option::is_some));
         let members = first.map(|set| analysis::members_among(&snapshot, set, &candidates)).transpose()?;
-        Ok(Answer { findings, members: members.unwrap_or_default() })
+        let waste = (trigger == Trigger::Heap).then(|| heap_gauge::most_waste(&snapshot.heap().graph));
+        Ok(Answer { findings, members: members.unwrap_or_default(), waste: waste.unwrap_or(0) })
     };
     let evaluate = || {
         let request = Request {
@@ -93,23 +96,23 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         };
         let choices =
             Choices { walker: settings.walker, snapshot: settings.snapshot, occasion: task.occasion() };
-        let Answered { answer: Answer { findings, members }, loaders, .. } =
+        let Answered { answer: Answer { findings, members, waste }, loaders, .. } =
             capture::capture(env, jni, choices, request, &mut origin, &analyse)?;
         let details = loader_details::find(env, jni, &loaders, findings.loaders());
         let mut report = findings.with_loader_details(&details);
         if settings.strict {
             analysis::strict::apply(&mut report, |pattern| class_path.has(env, pattern));
         }
-        Ok((report, members))
+        Ok((report, members, waste))
     };
     let outcome = catch_unwind(AssertUnwindSafe(evaluate)).unwrap_or(Err(Failure::Panic));
-    let (mut report, members) = outcome.unwrap_or_else(|failure| {
+    let (mut report, members, waste) = outcome.unwrap_or_else(|failure| {
         let cause = failure.with_estimate(env.vm()).to_string();
-        (analysis::abandoned(&origin, generations.names(), query.sets, &cause), Vec::new())
+        (analysis::abandoned(&origin, generations.names(), query.sets, &cause), Vec::new(), 0)
     });
     heapsets_os::allocator::release_free_memory();
     report.program = program::name(env);
     report.pause_ms = milliseconds(limits.paused());
     report.total_ms = milliseconds(start.elapsed());
-    Reported { report, members }
+    Reported { report, members, waste }
 }

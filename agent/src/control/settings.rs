@@ -1,11 +1,12 @@
 //! Options made ready for use, and the one rule by which new options meet those that are in force.
 //!
-//! New options replace what they mention, and inherit the rest. There are three exceptions, so that nobody loses a
+//! New options replace what they mention, and inherit the rest. There are four exceptions, so that nobody loses a
 //! check or a file, or gets a check by surprise:
 //!
 //! - Sets, outputs and triggers that a run depends on are kept, and the new ones are added to them.
 //! - A call from Java that asks its own question inherits only how the heap is read. So does `heapsets watch`.
 //! - Outputs for one command or call do not inherit `keep`. Those of a command do not inherit `values` either.
+//! - `growth` is not inherited by a call from Java, or by a command that has its own sets or outputs.
 
 use std::time::Duration;
 
@@ -34,6 +35,7 @@ pub struct Settings {
     pub paths: usize,
     pub retainers: bool,
     pub holders: bool,
+    pub growth: bool,
     pub values: bool,
     pub walker: Walker,
     pub snapshot: SnapshotMode,
@@ -56,6 +58,7 @@ impl Default for Settings {
             paths: Query::DEFAULT_PATHS,
             retainers: false,
             holders: false,
+            growth: false,
             values: false,
             walker: Walker::Auto,
             snapshot: SnapshotMode::Auto,
@@ -135,13 +138,17 @@ impl Settings {
 
     /// Whether a report would have anything to say. If not, nothing walks the heap.
     pub fn has_questions(&self) -> bool {
-        !self.sets.is_empty() || self.retainers || self.holders
+        !self.sets.is_empty() || self.retainers || self.holders || self.growth
     }
 
     /// Whether a report has the tree of holders. An overview in JSON always has, so that it can be compared later.
     pub fn wants_holders(&self) -> bool {
-        let is_stored = |output: &Output| output.format == Format::Json && !output.file.is_brief_report();
-        self.holders || (self.retainers && self.outputs.iter().any(is_stored))
+        self.holders || self.growth || (self.retainers && self.is_stored())
+    }
+
+    /// Whether a report goes to a file that may be compared later.
+    pub fn is_stored(&self) -> bool {
+        self.outputs.iter().any(|output| output.format == Format::Json && !output.file.is_brief_report())
     }
 
     /// The limits for work that starts now.
@@ -154,14 +161,18 @@ impl Settings {
         match purpose {
             Purpose::StartUp | Purpose::Standing => self.clone(),
             Purpose::OneCommand if is_from_command && options.holders => self.without_questions(),
-            Purpose::OneCommand => Self { values: self.values && options.outputs.is_empty(), ..self.clone() },
+            Purpose::OneCommand => Self {
+                values: self.values && options.outputs.is_empty(),
+                growth: self.growth && options.outputs.is_empty() && options.sets.is_empty(),
+                ..self.clone()
+            },
             Purpose::JavaCall { sets, has_own_generations, log } => {
                 let has_own_question = !sets.is_empty() || !options.sets.is_empty() || *has_own_generations;
                 let mut inherited = if has_own_question { self.without_questions() } else { self.clone() };
                 if *has_own_generations {
                     inherited.generations.clear();
                 }
-                Self { log: log.clone(), ..inherited }
+                Self { log: log.clone(), growth: false, ..inherited }
             }
         }
     }
@@ -173,6 +184,7 @@ impl Settings {
             outputs: Vec::new(),
             retainers: false,
             holders: false,
+            growth: false,
             values: false,
             strict: false,
             ..self.clone()
@@ -211,6 +223,7 @@ impl Settings {
         self.fail |= options.fail;
         self.strict |= options.strict;
         self.holders |= options.holders;
+        self.growth |= options.growth;
         self.values |= options.values;
         // In version 1 of the request file, a `dump` that has no sets means the overview.
         let is_requested_dump = options.request.is_some() && options.commands.contains(&Command::Dump);
@@ -236,6 +249,7 @@ impl Settings {
             self.triggers.exit |= earlier.triggers.exit;
             self.triggers.signal |= earlier.triggers.signal;
             self.triggers.oom |= earlier.triggers.oom;
+            self.triggers.heap = self.triggers.heap.or(earlier.triggers.heap);
         }
         clashing
     }
@@ -244,10 +258,12 @@ impl Settings {
     fn contradiction(&self) -> Option<&'static str> {
         if self.fail && !self.triggers.exit {
             Some("`fail` judges the report at exit; add `exit` to `on`")
-        } else if (self.fail && self.sets.is_empty())
+        } else if self.triggers.heap.is_some() && !self.has_questions() {
+            Some("`on=heap` has nothing to report; add retainers, growth or sets=FILE")
+        } else if (self.fail && self.sets.is_empty() && !self.growth)
             || (!self.has_questions() && (self.every.is_some() || self.triggers.oom))
         {
-            Some("`fail`, `every` and `on=oom` need sets to evaluate; add sets=FILE")
+            Some("`fail`, `every` and `on=oom` need sets to evaluate; add sets=FILE, or growth")
         } else {
             None
         }

@@ -15,6 +15,8 @@ use crate::jni::Vm;
 pub enum Capability {
     /// Tags and heap walks.
     TagObjects = 0,
+    /// [`crate::Listener::after_collection`].
+    CollectionEvents = 31,
     /// [`crate::ClassEvent::Free`].
     ObjectFree = 32,
     /// Puts the environment among the last to see a class file, after the changes of the others.

@@ -28,6 +28,9 @@ pub enum Event {
 pub trait Listener: Sync + 'static {
     /// A panic here goes no further.
     fn on(&'static self, event: Event, jni: &mut Jni<'_>);
+
+    /// A pause of the collector is about to end. It must neither call the JVM nor wait for a thread that does.
+    fn after_collection(&'static self) {}
 }
 
 /// What an environment keeps for its callbacks.
@@ -69,6 +72,11 @@ impl Env {
         self.set_mode(event, on)
     }
 
+    /// Turns [`Listener::after_collection`] on or off.
+    pub fn enable_collections(&self, on: bool) -> Result<()> {
+        self.set_mode(jvmtiEvent::JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, on)
+    }
+
     pub(crate) fn set_mode(&self, event: jvmtiEvent, on: bool) -> Result<()> {
         let mode = if on { jvmtiEventMode::JVMTI_ENABLE } else { jvmtiEventMode::JVMTI_DISABLE };
         // SAFETY: null means all threads.
@@ -83,6 +91,7 @@ pub(crate) fn callbacks<L: Listener>() -> jvmtiEventCallbacks {
         VMDeath: Some(on_death::<L>),
         DataDumpRequest: Some(on_data_dump::<L>),
         ResourceExhausted: Some(on_resource_exhausted::<L>),
+        GarbageCollectionFinish: Some(on_collection::<L>),
         ..Default::default()
     }
 }
@@ -127,6 +136,11 @@ unsafe extern "C" fn on_death<L: Listener>(env: *mut jvmtiEnv, _: *mut JNIEnv) {
 unsafe extern "C" fn on_data_dump<L: Listener>(env: *mut jvmtiEnv) {
     // SAFETY: `listen` installed this with an `L`.
     unsafe { deliver::<L>(env, Event::DataDump) }
+}
+
+unsafe extern "C" fn on_collection<L: Listener>(env: *mut jvmtiEnv) {
+    // SAFETY: `listen` installed this with an `L`. Reading the storage is one of the few calls that this event allows.
+    unsafe { with_listener(env, |listener: &L, _| listener.after_collection()) }
 }
 
 unsafe extern "C" fn on_resource_exhausted<L: Listener>(

@@ -13,6 +13,8 @@ use crate::{output, set_files};
 const EXAMPLES: &str = "\
 Examples:
   heapsets dump 4242
+  heapsets dump 4242 --class '*.Session' --values
+  heapsets dump 4242 --out heap-%n.json      for `heapsets diff`
   heapsets dump com.example.Shop --sets leaks
   heapsets dump 4242 --sets sessions.xml --out sessions.html --max-pause 2s";
 
@@ -28,6 +30,9 @@ pub struct Arguments {
     /// A set file, or a name that `heapsets sets` lists; repeatable
     #[arg(long, short, value_name = "SETS", value_hint = ValueHint::FilePath)]
     sets: Vec<String>,
+    /// A set of the instances of a class and its subclasses, such as com.example.Session or '*.Session'; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    class: Vec<String>,
     /// Do not let a set pass if a name in it matches nothing
     ///
     /// A set with a budget is then inconclusive, and the exit status is 4, if one of its fields, enum constants or
@@ -44,7 +49,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let sets = set_files::read(&arguments.sets)?.files;
+    let mut sets = set_files::read(&arguments.sets)?;
+    arguments.class.iter().try_for_each(|pattern| sets.add_class(pattern))?;
+    let sets = sets.files;
     let files = arguments.out.files()?;
     let mut options = arguments.capture.options(sets.is_empty() || files.has(Format::Html))?;
     options.flag_if(arguments.strict, "strict");

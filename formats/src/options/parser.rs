@@ -22,6 +22,7 @@ pub const OPTIONS: &[(&str, Option<&str>)] = &[
     ("paths", Some("5")),
     ("retainers", None),
     ("holders", None),
+    ("growth", None),
     ("values", None),
     ("walker", Some("auto")),
     ("snapshot", Some("auto")),
@@ -97,6 +98,7 @@ impl Options {
             "strict" => self.strict = true,
             "retainers" => self.retainers = true,
             "holders" => self.holders = true,
+            "growth" => self.growth = true,
             "values" => self.values = true,
             "request" => set_once(&mut self.request, value.to_owned())?,
             "paths" => {

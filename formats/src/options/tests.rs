@@ -18,7 +18,7 @@ fn both_separators_and_the_comma_escape() {
 fn values_have_their_types() {
     let options =
         parsed("on=oom+exit,every=5M,max-pause=1.5s,max-memory=2G,paths=0,out=a.JSON,generation=x y,dump");
-    assert_eq!(options.triggers, Some(Triggers { exit: true, signal: false, oom: true }));
+    assert_eq!(options.triggers, Some(Triggers { exit: true, signal: false, oom: true, heap: None }));
     assert_eq!(
         (options.every, options.max_pause),
         (Some(Period::Every(Duration::from_secs(300))), Some(Duration::from_millis(1500)))
@@ -60,5 +60,24 @@ fn every_mistake_is_reported_with_its_fix() {
     assert_eq!(problems.len(), cases.len());
     for (problem, (_, words)) in problems.iter().zip(cases) {
         assert!(problem.contains(words), "{problem}");
+    }
+}
+
+#[test]
+fn the_heap_trigger_has_a_percentage_after_either_separator() {
+    for text in ["on=exit+heap:85%", "on:exit+heap:85%", "on:HEAP:85+exit"] {
+        let expected = Triggers { exit: true, signal: false, oom: false, heap: Some(85) };
+        assert_eq!(Options::parse(text).0.triggers, Some(expected), "{text}");
+    }
+    for (value, advice) in [
+        ("heap", "as in heap:85%"),
+        ("heap:0%", "from 1% to 99%"),
+        ("heap:100%", "from 1% to 99%"),
+        ("heap:2G", "from 1% to 99%"),
+        ("heap:50%+heap:90%", "twice"),
+        ("exit:oom", "join triggers with +"),
+    ] {
+        let (_, problems) = Options::parse(&format!("on={value}"));
+        assert!(problems[0].contains(advice), "{problems:?}");
     }
 }

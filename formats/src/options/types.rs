@@ -20,7 +20,7 @@ pub struct Options {
     pub every: Option<Period>,
     /// How many files of a series of reports are kept.
     pub keep: Option<Keep>,
-    /// Whether a set that fails or is inconclusive at exit changes the exit status.
+    /// Whether a set that fails or is inconclusive at exit, or steady growth, changes the exit status.
     pub fail: bool,
     /// Whether a name that matches nothing makes a verdict inconclusive.
     pub strict: bool,
@@ -30,6 +30,8 @@ pub struct Options {
     pub retainers: bool,
     /// Whether reports have the tree of holders.
     pub holders: bool,
+    /// Whether each report says what has grown since the first.
+    pub growth: bool,
     /// Whether reports show a few keys and elements.
     pub values: bool,
     /// How to read the heap.
@@ -121,11 +123,13 @@ pub struct Triggers {
     pub signal: bool,
     /// On the first `OutOfMemoryError`.
     pub oom: bool,
+    /// When a collection leaves the heap so many percent full.
+    pub heap: Option<u8>,
 }
 
 impl Default for Triggers {
     fn default() -> Self {
-        Self { exit: true, signal: true, oom: false }
+        Self { exit: true, signal: true, oom: false, heap: None }
     }
 }
 

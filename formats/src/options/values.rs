@@ -23,8 +23,26 @@ pub fn output(value: &str) -> Result<Output, String> {
 }
 
 pub fn triggers(value: &str) -> Result<Triggers, String> {
-    let [exit, signal, oom] = combination(value, ["exit", "signal", "oom"])?;
-    Ok(Triggers { exit, signal, oom })
+    let mut triggers = Triggers { exit: false, signal: false, oom: false, heap: None };
+    for trigger in value.split('+') {
+        let (name, level) =
+            trigger.split_once([':', '=']).map_or((trigger, None), |(name, it)| (name, Some(it)));
+        match (choice(name, &["exit", "signal", "oom", "heap"].map(|name| (name, name)))?, level) {
+            ("exit", None) => triggers.exit = true,
+            ("signal", None) => triggers.signal = true,
+            ("oom", None) => triggers.oom = true,
+            ("heap", _) if triggers.heap.is_some() => return Err("it has `heap` twice".to_owned()),
+            ("heap", level) => triggers.heap = Some(heap_percent(level.unwrap_or_default())?),
+            (name, _) => return Err(format!("`{name}` takes no value; join triggers with +")),
+        }
+    }
+    Ok(triggers)
+}
+
+fn heap_percent(level: &str) -> Result<u8, String> {
+    let percent =
+        level.strip_suffix('%').unwrap_or(level).parse().ok().filter(|percent| (1..100).contains(percent));
+    percent.ok_or_else(|| "say how full the heap is to be, from 1% to 99%, as in heap:85%".to_owned())
 }
 
 pub fn decorators(value: &str) -> Result<Decorators, String> {

@@ -9,3 +9,4 @@ mod run;
 mod strict;
 mod terminal;
 mod tomcat;
+mod watch;

@@ -7,6 +7,8 @@ mod embedded;
 mod errors;
 mod faults;
 mod generations;
+mod growth_option;
+mod heap_trigger;
 mod jni_references;
 mod leaks;
 mod limits;

@@ -22,6 +22,7 @@ const EXAMPLES: &str = "\
 Examples:
   heapsets run --sets leaks -- java -jar app.jar
   heapsets run --retainers -- java -jar app.jar
+  heapsets run --growth --every 30s --on heap:85% -- java -jar app.jar
   heapsets run --sets budgets.xml --out report.html -- ./start.sh
   heapsets run --sets budgets.xml --out target/heap-%p.json -- mvn test";
 
@@ -34,7 +35,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A set file, or a name that `heapsets sets` lists; repeatable
-    #[arg(long, short, required_unless_present = "retainers", value_name = "SETS", value_hint = ValueHint::FilePath)]
+    #[arg(long, short, required_unless_present_any = ["retainers", "growth"], value_name = "SETS", value_hint = ValueHint::FilePath)]
     sets: Vec<String>,
     /// Do not let a set pass if a name in it matches nothing
     ///
@@ -42,6 +43,18 @@ pub struct Arguments {
     /// generations matches nothing, or if no JVM of the run has one of its classes loaded or on its class path.
     #[arg(long)]
     strict: bool,
+    /// Capture each JVM periodically, and report what has grown
+    #[arg(long)]
+    growth: bool,
+    /// The time between those captures
+    #[arg(long, value_name = "DURATION", default_value = "1m", requires = "growth")]
+    every: String,
+    /// Exit with status 4 if anything grows steadily, and with 1 if a JVM had too few captures to tell
+    #[arg(long, requires = "growth")]
+    fail: bool,
+    /// When to report besides at exit: any of signal, oom and heap:N%, joined by +
+    #[arg(long, value_name = "TRIGGERS")]
+    on: Option<String>,
     #[command(flatten)]
     out: OutFlag,
     /// The classes whose age is tracked once a generation is started; repeatable
@@ -62,17 +75,20 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let files = arguments.out.files()?;
     let mut options = arguments.capture.options(files.has(Format::Html))?;
     options.add_each("generations", &arguments.generations);
-    options.add("on", "exit");
-    if arguments.strict {
-        options.flag("strict");
-    }
+    options.add("on", arguments.on.as_ref().map_or("exit".to_owned(), |others| format!("exit+{others}")));
+    options.flag_if(arguments.strict, "strict");
+    options.flag_if(arguments.growth, "growth");
+    options.add_each("every", arguments.growth.then_some(&arguments.every));
+    // Only the last periodic report is of use, but one of another trigger must stay.
+    options.add_each("keep", (arguments.growth && arguments.on.is_none()).then_some(1));
     options.check()?;
 
     let mut supervisor = Supervisor::new()?;
     let exchange = create_exchange(arguments.tmpdir.clone().unwrap_or_else(std::env::temp_dir))?;
     let library = exchange.write_library(&library::bytes()?)?;
     options.add_each("sets", exchange.write_sets(&sets.files)?);
-    results::add_file_options(&mut options, &exchange);
+    let is_stored = files.has(Format::Json) && !arguments.growth;
+    results::add_file_options(&mut options, &exchange, is_stored);
     let (variable, flags) = environment::with_agent(&library, &exchange.write_request(&options)?)?;
 
     let mut command = Command::new(&arguments.command[0]);
@@ -84,7 +100,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.strict {
         strict::judge_together(&mut results.reports, &sets.names);
     }
-    let verdict = results.deliver(&files);
+    let verdict = results.deliver(&files, arguments.fail);
     // These processes may still start a JVM, which would fail if the library were gone.
     if supervisor.has_descendants() && exchange.is_intact() {
         let folder = exchange.keep();

@@ -1,0 +1,47 @@
+//! The series of captures behind the option `growth`.
+
+use heapsets_analysis::changes::Series;
+use heapsets_formats::report::{Report, Trigger};
+
+/// The series lives in the JVM's process, so a longer one is thinned out.
+const MAX_CAPTURES: usize = 32;
+
+pub struct GrowthSeries(Series);
+
+impl Default for GrowthSeries {
+    fn default() -> Self {
+        Self(Series::new(MAX_CAPTURES))
+    }
+}
+
+impl GrowthSeries {
+    /// Adds the capture of a report to the series, and the growth since the first capture to the report.
+    pub fn extend(&mut self, report: &mut Report) {
+        let before_exit = (report.trigger == Trigger::Exit).then(|| {
+            let mut earlier = Report::default();
+            self.0.fill_in(&mut earlier);
+            earlier
+        });
+        if !self.0.add(report, None) {
+            self.0.add_failure(report.warnings.first().map_or("it had no holders", String::as_str));
+        }
+        self.0.fill_in(report);
+        // The end of main and the shutdown hooks can let go of a leak. That must not hide it.
+        if let Some(earlier) = before_exit.filter(|earlier| loses_steady_growth(earlier, report)) {
+            (report.captures, report.growth) = (earlier.captures, earlier.growth);
+        }
+    }
+}
+
+fn loses_steady_growth(earlier: &Report, later: &Report) -> bool {
+    earlier.steady_growth().any(|entry| later.steady_growth().all(|still| still.holder != entry.holder))
+}
+
+/// Why `fail` cannot pass this report, which has growth.
+pub fn failure(report: &Report) -> Option<&'static str> {
+    match report.steady_growth().next() {
+        Some(_) => Some("there is steady growth"),
+        None if report.can_tell_steady_growth() => None,
+        None => Some("there are too few captures to tell steady growth"),
+    }
+}

@@ -1,0 +1,49 @@
+//! The agent's option `growth`.
+
+use heapsets_formats::report::Report;
+use heapsets_java_tests::*;
+
+fn steady_holders(report: &Report) -> Vec<&str> {
+    report.steady_growth().map(|entry| entry.holder.as_str()).collect()
+}
+
+/// Starts `Hoard`, and has it report after each of the orders.
+fn reported_after(options: &str, orders: &[&str]) -> Jvm {
+    let mut jvm = jdks()[0].launch("Hoard 1").agent(options).start();
+    for order in orders {
+        jvm.order(order);
+        jvm.attach("jcmd", ["JVMTI.data_dump", "", ""]);
+    }
+    jvm
+}
+
+#[test]
+fn each_report_has_the_growth_since_the_first_and_other_dumps_stay_out_of_it() {
+    let mut jvm = reported_after("growth,fail,out=%n.json,log=log", &["1", "1", "1"]);
+    assert_eq!(jvm.load("dump,retainers,out=other.json"), 0);
+    assert_eq!(jvm.report("other.json").growth, None);
+    jvm.order("1");
+    assert_eq!(jvm.load("dump"), 0);
+    let captures = |number| jvm.report(&format!("{number}.json")).captures.len();
+    assert_eq!([1, 2, 3, 4].map(captures), [1, 2, 3, 4]);
+    let report = jvm.report("4.json");
+    assert_eq!((steady_holders(&report), report.program.as_deref()), (vec!["Hoard.ITEMS"], Some("Hoard")));
+    assert_eq!(report.growth.unwrap()[0].entries, [2, 3, 4, 5]);
+
+    assert_eq!(jvm.wait().status.code(), Some(4));
+    assert_eq!(steady_holders(&jvm.report("5.json")), ["Hoard.ITEMS"]);
+    let log = jvm.read("log");
+    assert!(
+        log.contains("steady growth in Hoard.ITEMS: +3.0 MB") && log.contains("there is steady growth"),
+        "{log}"
+    );
+}
+
+#[test]
+fn fail_passes_only_a_series_that_can_tell() {
+    for (orders, status) in [(&["0"][..], 4), (&["0", "0", "0"], 0)] {
+        let mut jvm = reported_after("growth,fail,out=r.txt,log=log", orders);
+        assert_eq!(jvm.wait().status.code(), Some(status));
+        assert_eq!(jvm.read("log").contains("too few captures"), status == 4);
+    }
+}

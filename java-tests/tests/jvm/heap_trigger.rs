@@ -1,0 +1,70 @@
+//! `on=heap:N%`, with each collector.
+
+use std::time::{Duration, Instant};
+
+use heapsets_formats::report::Trigger;
+use heapsets_java_tests::*;
+
+const OPTIONS: &str = "sets=s.xml,out=%n.json,on=heap:50%,paths=1";
+const HEAP_LIMIT: u64 = 96 << 20;
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// The heap starts small, so that it is nearly full long before it has grown to its limit.
+fn filling(jdk: &'static Jdk, collector: &str, array_bytes: u64) -> Launch {
+    let launch = jdk.launch(&format!("Filling {array_bytes}")).flags(collector).flags("-Xms8m -Xmx96m");
+    launch.file("s.xml", objects("byte[]"))
+}
+
+/// Gives the orders again and again, until the report is there.
+fn order_until(jvm: &mut Jvm, orders: &[&str], report: &str) {
+    let start = Instant::now();
+    while !jvm.path(report).exists() {
+        assert!(start.elapsed() < PATIENCE, "there is no {report}");
+        orders.iter().for_each(|order| jvm.order(order));
+    }
+}
+
+#[test]
+fn a_full_heap_is_reported_once_until_it_has_been_emptied() {
+    for jdk in jdks() {
+        for collector in jdk.collectors() {
+            let mut jvm = filling(jdk, collector, 10_000).agent(OPTIONS).start();
+            jvm.order("25");
+            order_until(&mut jvm, &["60"], "1.json");
+            (0..5).for_each(|_| jvm.order("60"));
+            // A dump waits for a capture that has begun.
+            assert_eq!(
+                (jvm.load("dump,out=now.json"), jvm.path("2.json").exists()),
+                (0, false),
+                "{collector}"
+            );
+            order_until(&mut jvm, &["0", "0", "0", "60", "60", "60", "60", "60"], "2.json");
+            assert_eq!(jvm.finish(), "");
+            let report = jvm.report("1.json");
+            assert!(report.trigger == Trigger::Heap && report.only().tally.bytes > HEAP_LIMIT * 4 / 10);
+            assert!(holders(&report.only().paths[0]).starts_with("KEPT"));
+        }
+    }
+}
+
+#[test]
+fn room_that_is_lost_behind_large_arrays_counts_as_full() {
+    // Each array takes two regions of 1 MB.
+    let mut jvm = filling(&jdks()[0], "-XX:+UseG1GC", 1 << 20).start();
+    assert_eq!(jvm.load(&OPTIONS.replace('=', ":")), 0);
+    order_until(&mut jvm, &["60"], "1.json");
+    assert!(jvm.report("1.json").live.unwrap().bytes < HEAP_LIMIT * 4 / 10);
+    jvm.finish();
+}
+
+#[test]
+fn old_garbage_that_young_collections_leave_gives_no_report() {
+    let launch = filling(&jdks()[0], "-XX:+UseSerialGC -Xmn8m -verbose:gc -Xloggc:gc.log", 10_000);
+    let mut jvm = launch.agent(OPTIONS).start();
+    jvm.order("churn");
+    assert_eq!(jvm.load("dump,out=now.json"), 0);
+    jvm.finish();
+    // Only a full old generation causes such a collection.
+    assert!(jvm.read("gc.log").contains("Full"));
+    assert!(!jvm.path("1.json").exists());
+}
