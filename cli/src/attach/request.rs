@@ -190,8 +190,8 @@ impl Response {
         }
         let pid = self.pid;
         format!(
-            "JVM {pid} already has the agent of an older heapsets release, which does not know {feature}; a JVM keeps \
-             its first agent, so restart it without that one"
+            "JVM {pid} already has the agent of an older heapsets release, which does not know {feature}; do without \
+             that, or restart the JVM without that agent"
         )
         .into()
     }

@@ -30,7 +30,7 @@ fn each_report_has_the_growth_since_the_first_and_other_dumps_stay_out_of_it() {
     assert_eq!((steady_holders(&report), report.program.as_deref()), (vec!["Hoard.ITEMS"], Some("Hoard")));
     assert_eq!(report.growth.unwrap()[0].entries, [2, 3, 4, 5]);
 
-    assert_eq!(jvm.wait().status.code(), Some(4));
+    assert_eq!(jvm.wait().status, Some(4));
     assert_eq!(steady_holders(&jvm.report("5.json")), ["Hoard.ITEMS"]);
     let log = jvm.read("log");
     assert!(
@@ -43,7 +43,7 @@ fn each_report_has_the_growth_since_the_first_and_other_dumps_stay_out_of_it() {
 fn fail_passes_only_a_series_that_can_tell() {
     for (orders, status) in [(&["0"][..], 4), (&["0", "0", "0"], 0)] {
         let mut jvm = reported_after("growth,fail,out=r.txt,log=log", orders);
-        assert_eq!(jvm.wait().status.code(), Some(status));
+        assert_eq!(jvm.wait().status, Some(status));
         assert_eq!(jvm.read("log").contains("too few captures"), status == 4);
     }
 }

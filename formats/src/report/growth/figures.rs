@@ -59,9 +59,15 @@ impl<'a> Figures<'a> {
         parts.join(", ") + &rate.map(|rate| format!(" ({rate})")).unwrap_or_default()
     }
 
-    /// `4,600 entries, was 0`
+    /// `4,600 entries, was 0`. GC roots are counted as what they are.
     pub fn entries(self) -> Option<String> {
-        now_and_before(&self.0.entries, count_of_entries, number)
+        let show = |entries| match (self.0.entries_step, self.0.path.root.kind.as_str()) {
+            (None, "thread") => count(entries, "thread"),
+            (None, "class") => count(entries, "class"),
+            (None, "jni-global") => count(entries, "reference"),
+            _ => count_of_entries(entries),
+        };
+        now_and_before(&self.0.entries, show, number)
     }
 
     /// The lines below the path.

@@ -1,0 +1,118 @@
+//! The text and the HTML form of growth.
+
+use heapsets_formats::options::Format;
+use heapsets_formats::report::Report;
+use serde_json::{Value, json};
+
+/// A report of `watch` whose captures are a minute apart.
+fn report(captures: u64, growth: Value) -> Report {
+    let capture = |minute| {
+        json!({"pid": 7, "time": format!("2026-01-01T10:0{minute}:00Z"), "program": "shop.jar",
+               "live": {"objects": 9, "bytes": (100 + minute) << 20}})
+    };
+    let json = json!({"format": 1, "trigger": "dump", "walker": "direct", "pause_ms": 1, "total_ms": 2, "pid": 7,
+        "time": "now", "jvm": "VM", "generations": [], "warnings": [], "sets": [], "live": {"objects": 9, "bytes": 90},
+        "captures": Vec::from_iter((0..captures).map(capture)), "growth": growth});
+    Report::parse(json.to_string().as_bytes()).unwrap()
+}
+
+/// A static collection whose elements have four objects and 480 bytes each.
+fn entry(field: &str, trend: &str, held: &str, entries: &[u64]) -> Value {
+    let times = |factor: u64| Vec::from_iter(entries.iter().map(|entries| entries * factor));
+    json!({"holder": format!("shop.Checkout.{field}"), "steady": trend == "rising" && held == "strong", "trend": trend,
+        "held": held, "objects": times(4), "bytes": times(480), "native_bytes": times(0), "entries": entries,
+        "entries_step": 0,
+        "path": {"objects": 0, "root": {"kind": "class", "class": "shop.Checkout", "is_class": true},
+                 "steps": [{"kind": "static-field", "field": field, "slot": "element", "target": "shop.Receipt"}]}})
+}
+
+fn headline(report: &Report) -> String {
+    report.render(Format::Text).lines().next().unwrap().to_owned()
+}
+
+fn of_every_kind() -> Report {
+    let rising = [0, 1150, 2300, 3450, 4600];
+    let mut buffers = entry("BUFFERS", "rising", "strong", &[1, 2, 3, 4, 5]);
+    buffers["native_bytes"] = json!([1 << 20, 2 << 20, 3 << 20, 4 << 20, 5 << 20]);
+    buffers["native_handles"] = json!([0, 1, 2, 3, 4]);
+    buffers["loaders"] = json!([1, 2, 3, 4, 5]);
+    buffers["classes"] = json!([2, 4, 6, 8, 10]);
+    buffers["path"]["other_holders"] = json!([entry("ALL", "", "", &[])["path"]]);
+    let threads = json!({"holder": "threads", "steady": true, "trend": "rising", "objects": [5, 10, 15, 20, 25],
+        "bytes": [100, 200, 300, 400, 500], "entries": [1, 2, 3, 4, 5],
+        "threads": [{"name": "pool-*", "frame": "shop.Mail.await", "count": [1, 2, 3, 4, 5]}],
+        "path": {"objects": 0, "root": {"kind": "thread", "class": "java.lang.Thread", "thread": "pool-*"}}});
+    let growth = [
+        entry("IDEMPOTENCY", "rising", "strong", &rising),
+        buffers,
+        threads,
+        entry("PICTURES", "rising", "soft", &rising),
+        entry("CLEANERS", "rising", "garbage", &rising),
+        entry("POOL", "levelling", "strong", &[0, 8, 10, 10, 10]),
+    ];
+    report(5, json!(growth))
+}
+
+#[test]
+fn the_text_has_steady_growth_first_and_the_rest_apart() {
+    let text = of_every_kind().render(Format::Text);
+    assert_eq!(text, include_str!("growth.txt"), "{text}");
+    assert!(Report::parse(text.as_bytes()).unwrap_err().contains("a text report"));
+}
+
+#[test]
+fn the_headline_says_only_what_is_true() {
+    for (trend, held, entries, expected) in [
+        ("rising", "strong", &[1, 2, 3][..], "1 thing grew in each of 3 captures over 2 min."),
+        ("rising", "strong", &[1, 5, 5, 9], "1 thing grew steadily over 4 captures in 3 min."),
+        ("rising", "soft", &[1, 2, 3], "Nothing grew steadily over 3 captures in 2 min."),
+        ("levelling", "strong", &[1, 2, 2], "Nothing grew steadily over 3 captures in 2 min."),
+        ("unknown", "strong", &[1, 2], "1 thing grew between 2 captures over 1 min, which are too few to tell a leak."),
+        ("unknown", "strong", &[1], "There is only 1 capture, and nothing to compare it with."),
+    ] {
+        assert_eq!(headline(&report(entries.len() as u64, json!([entry("X", trend, held, entries)]))), expected);
+    }
+}
+
+#[test]
+fn a_list_that_only_gets_longer_has_its_rate_in_entries() {
+    let mut listeners = entry("LISTENERS", "rising", "strong", &[10, 20, 30]);
+    (listeners["objects"], listeners["bytes"]) = (json!([2, 2, 2]), json!([400, 400, 400]));
+    let text = report(3, json!([listeners])).render(Format::Text);
+    assert!(text.contains("1. +0 B, +0 objects, +20 entries (10 entries a minute)"), "{text}");
+}
+
+#[test]
+fn the_page_draws_each_series() {
+    let html = of_every_kind().render(Format::Html);
+    // One for each entry, and one for the whole heap.
+    assert_eq!(html.matches("<polyline").count(), 7);
+    assert!(html.contains(r#"points="0.0,56.0 55.0,42.0 110.0,28.0 165.0,14.0 220.0,0.0 ""#));
+    for part in ["3 things grew in each", "4,600 entries, was 0", "5.0 MB of native", "shop.Mail.await", "levels off"] {
+        assert!(html.contains(part), "{part}");
+    }
+}
+
+#[test]
+fn values_and_names_stay_text_and_are_announced_at_the_top() {
+    let hostile = "<script>\u{1b}[2J\n";
+    let mut growth = entry(hostile, "rising", "strong", &[1, 2, 3]);
+    growth["path"]["values"] = json!([format!("\"key{hostile}\"")]);
+    growth["threads"] = json!([{"name": hostile, "frame": hostile, "count": [1, 2, 3]}]);
+    let mut report = Report { has_values: true, ..report(3, json!([growth])) };
+    report.captures.iter_mut().for_each(|capture| capture.program = Some(hostile.to_owned()));
+    let [text, html] = [Format::Text, Format::Html].map(|format| report.render(format));
+    assert!(headline(&report).contains("has data of the program") && html.contains("has data of the program"));
+    assert!(text.contains(r#""key<script>\u{1b}[2J\n""#) && !text.contains('\u{1b}'), "{text}");
+    assert!(html.contains("key&#60;script") && html.matches("<script>").count() == 1 && !html.contains('\u{1b}'));
+}
+
+#[test]
+fn series_of_any_length_and_steps_that_do_not_exist_are_shown() {
+    let odd = json!([{"steady": true}, {"steady": true, "bytes": [u64::MAX, 1, u64::MAX, 7], "native_bytes": [u64::MAX],
+        "entries": [1, 3], "entries_step": 9}]);
+    let report = report(3, odd);
+    for format in [Format::Text, Format::Html] {
+        assert!(report.render(format).contains("3 entries, was 1"));
+    }
+}
