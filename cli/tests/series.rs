@@ -83,7 +83,10 @@ fn it_warns_of_files_that_are_no_series_and_fail_passes_only_what_can_tell() {
         let (status, json, said) = diff(&folder, names, "--json --fail");
         assert!(status == status_with_fail && said.contains(words), "{names}: {status}, {said}");
         let json: Value = serde_json::from_str(&json).unwrap();
-        assert_eq!(Vec::from_iter(json["diagnostics"].as_array().unwrap().iter().map(|it| &it["code"])), [code]);
+        assert_eq!(
+            Vec::from_iter(json["diagnostics"].as_array().unwrap().iter().map(|it| &it["code"])),
+            [code]
+        );
         assert_eq!(json["captures"].as_array().unwrap().len(), captures);
     }
 }

@@ -67,10 +67,18 @@ fn the_headline_says_only_what_is_true() {
         ("rising", "strong", &[1, 5, 5, 9], "1 thing grew steadily over 4 captures in 3 min."),
         ("rising", "soft", &[1, 2, 3], "Nothing grew steadily over 3 captures in 2 min."),
         ("levelling", "strong", &[1, 2, 2], "Nothing grew steadily over 3 captures in 2 min."),
-        ("unknown", "strong", &[1, 2], "1 thing grew between 2 captures over 1 min, which are too few to tell a leak."),
+        (
+            "unknown",
+            "strong",
+            &[1, 2],
+            "1 thing grew between 2 captures over 1 min, which are too few to tell a leak.",
+        ),
         ("unknown", "strong", &[1], "There is only 1 capture, and nothing to compare it with."),
     ] {
-        assert_eq!(headline(&report(entries.len() as u64, json!([entry("X", trend, held, entries)]))), expected);
+        assert_eq!(
+            headline(&report(entries.len() as u64, json!([entry("X", trend, held, entries)]))),
+            expected
+        );
     }
 }
 
@@ -88,7 +96,9 @@ fn the_page_draws_each_series() {
     // One for each entry, and one for the whole heap.
     assert_eq!(html.matches("<polyline").count(), 7);
     assert!(html.contains(r#"points="0.0,56.0 55.0,42.0 110.0,28.0 165.0,14.0 220.0,0.0 ""#));
-    for part in ["3 things grew in each", "4,600 entries, was 0", "5.0 MB of native", "shop.Mail.await", "levels off"] {
+    for part in
+        ["3 things grew in each", "4,600 entries, was 0", "5.0 MB of native", "shop.Mail.await", "levels off"]
+    {
         assert!(html.contains(part), "{part}");
     }
 }
@@ -102,9 +112,13 @@ fn values_and_names_stay_text_and_are_announced_at_the_top() {
     let mut report = Report { has_values: true, ..report(3, json!([growth])) };
     report.captures.iter_mut().for_each(|capture| capture.program = Some(hostile.to_owned()));
     let [text, html] = [Format::Text, Format::Html].map(|format| report.render(format));
-    assert!(headline(&report).contains("has data of the program") && html.contains("has data of the program"));
+    assert!(
+        headline(&report).contains("has data of the program") && html.contains("has data of the program")
+    );
     assert!(text.contains(r#""key<script>\u{1b}[2J\n""#) && !text.contains('\u{1b}'), "{text}");
-    assert!(html.contains("key&#60;script") && html.matches("<script>").count() == 1 && !html.contains('\u{1b}'));
+    assert!(
+        html.contains("key&#60;script") && html.matches("<script>").count() == 1 && !html.contains('\u{1b}')
+    );
 }
 
 #[test]

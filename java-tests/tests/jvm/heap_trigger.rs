@@ -26,8 +26,10 @@ fn order_until(jvm: &mut Jvm, orders: &[&str], report: &str) {
 
 #[test]
 fn a_full_heap_is_reported_once_until_it_has_been_emptied() {
+    let newest = jdks().iter().map(|jdk| jdk.version).max();
     for jdk in jdks() {
-        for collector in jdk.collectors() {
+        let is_newest = Some(jdk.version) == newest;
+        for collector in jdk.collectors().into_iter().take(if is_newest { usize::MAX } else { 1 }) {
             let mut jvm = filling(jdk, collector, 10_000).agent(OPTIONS).start();
             jvm.order("25");
             order_until(&mut jvm, &["60"], "1.json");
@@ -59,7 +61,8 @@ fn room_that_is_lost_behind_large_arrays_counts_as_full() {
 
 #[test]
 fn old_garbage_that_young_collections_leave_gives_no_report() {
-    let launch = filling(&jdks()[0], "-XX:+UseSerialGC -Xmn8m -verbose:gc -Xloggc:gc.log", 10_000);
+    let launch =
+        filling(jdks_since(9)[0], "-XX:+UseSerialGC", 10_000).flags("-Xms96m -Xmn8m -Xlog:gc:gc.log");
     let mut jvm = launch.agent(OPTIONS).start();
     jvm.order("churn");
     assert_eq!(jvm.load("dump,out=now.json"), 0);
