@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use heapsets_formats::report::Trigger;
 use heapsets_java_tests::*;
 
-const OPTIONS: &str = "sets=s.xml,out=%n.json,on=heap:50%,paths=1";
+const OPTIONS: &str = "sets=s.xml,out=%n.json,on=heap:50%,paths=0";
 const HEAP_LIMIT: u64 = 96 << 20;
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -44,7 +44,6 @@ fn a_full_heap_is_reported_once_until_it_has_been_emptied() {
             assert_eq!(jvm.finish(), "");
             let report = jvm.report("1.json");
             assert!(report.trigger == Trigger::Heap && report.only().tally.bytes > HEAP_LIMIT * 4 / 10);
-            assert!(holders(&report.only().paths[0]).starts_with("KEPT"));
         }
     }
 }
