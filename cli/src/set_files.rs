@@ -41,7 +41,9 @@ impl CheckedSets {
             return Ok(());
         }
         let bad = |reason: &str| format!("bad --class `{}`: {reason}", shortened(pattern));
-        let sets = parse(&text, "").map_err(|problems| bad(&problems[0].message))?;
+        let sets = parse(&text, "").map_err(|problems| {
+            bad(&format!("{}; write a name such as com.example.Session or '*.Session'", problems[0].message))
+        })?;
         if self.names.contains(&sets[0].name) {
             return Err(bad("there is another set of that name"));
         }

@@ -53,13 +53,15 @@ pub fn size(bytes: u64) -> String {
     unit.map_or(format!("{bytes} B"), |(name, unit)| format!("{:.1} {name}", bytes as f64 / unit as f64))
 }
 
-/// `45 s`, `4 min` or `2 h 30 min`. Seconds are shown only below ten minutes.
+/// `1.5 s`, `45 s`, `4 min` or `2 h 30 min`. Seconds are shown only below ten minutes.
 pub fn duration(duration: Duration) -> String {
+    if duration < Duration::from_secs(10) {
+        return format!("{} s", duration.as_millis() as f64 / 1000.0);
+    }
     let seconds = duration.as_secs_f64().round() as u64;
     let minutes = seconds.saturating_add(30) / 60;
     let (large, small) = match seconds {
-        0 => return format!("{} ms", duration.as_millis()),
-        1..600 => ((seconds / 60, "min"), (seconds % 60, "s")),
+        ..600 => ((seconds / 60, "min"), (seconds % 60, "s")),
         _ if minutes < 48 * 60 => ((minutes / 60, "h"), (minutes % 60, "min")),
         _ => ((minutes / (24 * 60), "days"), (minutes / 60 % 24, "h")),
     };
@@ -83,6 +85,7 @@ mod tests {
         let durations =
             [45, 240, 250, 3599, 9000, 200_000].map(|seconds| duration(Duration::from_secs(seconds)));
         assert_eq!(durations, ["45 s", "4 min", "4 min 10 s", "1 h", "2 h 30 min", "2 days 7 h"]);
+        assert_eq!([1500, 2000].map(|time| duration(Duration::from_millis(time))), ["1.5 s", "2 s"]);
     }
 
     #[test]

@@ -18,7 +18,7 @@ impl GrowthSeries {
     /// Adds the capture of a report to the series, and the growth since the first capture to the report.
     pub fn extend(&mut self, report: &mut Report) {
         let before_exit = (report.trigger == Trigger::Exit).then(|| {
-            let mut earlier = Report::default();
+            let mut earlier = Report { has_values: report.has_values, ..Report::default() };
             self.0.fill_in(&mut earlier);
             earlier
         });

@@ -34,7 +34,13 @@ impl Series {
     /// Gives a report the captures so far and what has grown over them, with a warning if any have failed.
     pub fn fill_in(&self, report: &mut Report) {
         report.captures = self.history.captures().to_vec();
-        report.growth = Some(self.history.growth());
+        let mut growth = self.history.growth();
+        // An earlier capture may have had values, which only a report that says so may show.
+        for path in growth.iter_mut().map(|entry| &mut entry.path).filter(|_| !report.has_values) {
+            path.values.clear();
+            path.other_holders.iter_mut().for_each(|other| other.values.clear());
+        }
+        report.growth = Some(growth);
         if self.failures > 0 {
             let captures = count(self.failures, "capture");
             let message =

@@ -18,7 +18,7 @@ use session::{Plan, Session};
 
 const EXAMPLES: &str = "\
 Examples:
-  heapsets watch 4242                                      5 captures, a minute apart
+  heapsets watch 4242                                         5 captures, a minute apart
   heapsets watch Shop --every 10m --count 0 --out leak.html   until Ctrl-C
   heapsets watch 4242 --every 10s --count 6 --fail            in a load test";
 

@@ -9,12 +9,16 @@ use crate::text::{shortened, size};
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// A longer series is drawn from evenly spread captures.
 const MAX_BARS: usize = 20;
-/// The column in which the sparklines start.
-const SPARKLINE_COLUMN: usize = 54;
+/// The least width of the figures before a sparkline.
+const MIN_WIDTH: usize = 51;
 
 /// The headline and all sections. The lines are not yet printable.
 pub fn lines(outline: &Outline<'_>) -> Vec<String> {
     let period = figures::period(outline.captures);
+    let in_full =
+        outline.sections.iter().filter(|section| section.is_in_full).flat_map(|section| &section.entries);
+    let width =
+        in_full.map(|entry| Figures::new(entry).gain_and_rate(period).len()).fold(MIN_WIDTH, usize::max);
     let mut lines = vec![outline.headline.clone()];
     lines.extend(outline.advice.map(str::to_owned));
     for section in &outline.sections {
@@ -25,12 +29,12 @@ pub fn lines(outline: &Outline<'_>) -> Vec<String> {
             if section.is_in_full {
                 let label =
                     if section.title.is_some() { "-  ".to_owned() } else { format!("{}. ", index + 1) };
-                let title = format!("{label}{}", figures.gain_and_rate(period));
-                lines.extend([String::new(), format!("{title:<SPARKLINE_COLUMN$} {bars}  {holder}")]);
+                let title = format!("{label}{:<width$}", figures.gain_and_rate(period));
+                lines.extend([String::new(), format!("{title} {bars}  {holder}")]);
                 lines.extend(body(entry).iter().map(|line| " ".repeat(label.len()) + line));
             } else {
-                let title = format!("   {}", figures.gain_and_rate(None));
-                lines.push(format!("{title:<SPARKLINE_COLUMN$} {bars}  {holder} ({})", figures.shape()));
+                let title = format!("   {:<width$}", figures.gain_and_rate(None));
+                lines.push(format!("{title} {bars}  {holder} ({})", figures.shape()));
             }
         }
         lines.extend(section.rest().map(|rest| format!("   {rest}")));

@@ -8,6 +8,8 @@ use crate::text::{printable, shortened, size};
 /// The size of the area that a line spans, in the units of the chart's `viewBox`.
 const WIDTH: f64 = 220.0;
 const HEIGHT: f64 = 56.0;
+/// Times are in whole seconds, which would bend a straight line through captures that are closer than this.
+const MIN_SECONDS_APART: f64 = 5.0;
 
 pub struct GrowthView {
     pub advice: Option<&'static str>,
@@ -95,11 +97,11 @@ impl Plot {
     }
 }
 
-/// Where each capture lies between 0 and 1. They are spread evenly unless their times tell them all apart.
+/// Where each capture lies between 0 and 1. They are spread evenly if their times are too close to say.
 fn places(captures: &[CaptureInfo], count: usize) -> Vec<f64> {
     let since_first = |end| growth::period(captures.get(..=end).unwrap_or_default()).unwrap_or_default();
     let mut places: Vec<_> = (0..count).map(|end| since_first(end).as_secs_f64()).collect();
-    if !places.is_sorted_by(|earlier, later| earlier < later) {
+    if !places.is_sorted_by(|earlier, later| earlier + MIN_SECONDS_APART <= *later) {
         places = (0..count).map(|index| index as f64).collect();
     }
     let last = places.last().map_or(1.0, |last| last.max(f64::MIN_POSITIVE));
