@@ -36,7 +36,7 @@ pub struct Request<'a> {
 /// What the agent is to write.
 #[derive(Clone, Copy)]
 pub enum Wanted {
-    NoReport,
+    Nothing,
     /// A report for people to read. The agent spares itself the tree of holders.
     BriefReport,
     FullReport,
@@ -46,7 +46,7 @@ impl Wanted {
     /// The ending of the report file's name.
     pub fn ending(self) -> Option<&'static str> {
         match self {
-            Self::NoReport => None,
+            Self::Nothing => None,
             Self::BriefReport => Some(BRIEF_REPORT_ENDING),
             Self::FullReport => Some(".json"),
         }

@@ -42,7 +42,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     options.add_each("generation", &arguments.description);
     options.check()?;
     let response =
-        arguments.target.target()?.send(Request { options, sets: &[], wanted: Wanted::NoReport })?;
+        arguments.target.target()?.send(Request { options, sets: &[], wanted: Wanted::Nothing })?;
     if !response.is_done {
         return Err(response.problem());
     }

@@ -75,7 +75,7 @@ fn from_current_folder(pattern: &str) -> Result<String, String> {
 }
 
 fn send(target: &Target<'_>, options: OptionList) -> Result<(), Problem> {
-    let response = target.send(Request { options, sets: &[], wanted: Wanted::NoReport })?;
+    let response = target.send(Request { options, sets: &[], wanted: Wanted::Nothing })?;
     match response.is_done {
         true => Ok(()),
         false if response.log.is_from_older_agent() => Err(format!(
