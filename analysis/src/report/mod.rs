@@ -116,7 +116,7 @@ fn fill_in(mut report: Report, snapshot: &Snapshot, query: &Query<'_>) -> Findin
         }
     }
     for set in query.sets {
-        sets::add(&mut findings, &evaluator, finder.as_mut(), set, query.paths);
+        sets::add(&mut findings, &evaluator, finder.as_mut(), set, query);
     }
     match overview.transpose() {
         Ok(overview) => findings.report.retainers = overview,

@@ -2,10 +2,15 @@
 
 use heapsets_engine::Scope;
 use heapsets_engine::evaluate::{self, Evaluator};
-use heapsets_engine::explain::paths::{self, FoldedPath, PathGroup};
+use heapsets_engine::explain::paths::{self, Classes, Common, FoldedPath, PathGroup, Sample};
 use heapsets_engine::explain::retainers::{self, HeldBy};
-use heapsets_engine::heap::{Heap, LinkId, LinkKind, ObjectId};
-use heapsets_formats::report::{Loader, Part, Path, Retainer, Root, Step, Tally};
+use heapsets_engine::explain::threads::ThreadSummary;
+use heapsets_engine::explain::values;
+use heapsets_engine::heap::{Heap, LinkId, LinkKind, ObjectId, jdk};
+use heapsets_formats::report::{Loader, Part, Path, Retainer, Root, Step, Tally, ThreadKind, Threads};
+
+/// How many members of a group are described by their data.
+const MAX_VALUES: usize = 3;
 
 pub fn tally(evaluate::Tally { objects, bytes }: evaluate::Tally) -> Tally {
     Tally { objects, bytes }
@@ -19,6 +24,8 @@ pub fn part(name: &str, figures: evaluate::Tally) -> Part {
 pub struct Namer<'a> {
     heap: &'a Heap,
     evaluator: &'a Evaluator<'a>,
+    /// For the path of a group, what of it is true of all members.
+    common: Option<&'a Common>,
 }
 
 /// A link as a report has it. At most one of the two names is there.
@@ -30,29 +37,41 @@ struct NamedLink {
 
 impl<'a> Namer<'a> {
     pub fn new(evaluator: &'a Evaluator<'a>) -> Self {
-        Self { heap: evaluator.heap(), evaluator }
+        Self { heap: evaluator.heap(), evaluator, common: None }
     }
 
-    pub fn group(&self, group: &PathGroup) -> Path {
-        let path = |path| self.path(path, group.member, group.scope);
+    pub fn group(&self, group: &PathGroup, with_values: bool) -> Path {
+        let other = |path| self.path(path, group.member, group.scope);
+        let for_all = Namer { common: Some(&group.common), ..*self };
+        // One thread that holds the members is named on the path already.
+        let threads =
+            group.common.threads.last().filter(|(thread, it)| it.count > 1 || *thread == group.member);
+        let samples = group.samples.iter().filter(|_| with_values);
         Path {
             tally: tally(group.tally),
-            other_holders: group.other_holders.iter().map(path).collect(),
+            other_holders: group.other_holders.iter().map(other).collect(),
             holders_cut: group.holders_cut,
             loaders: group.loaders.iter().map(|&loader| self.loader(loader)).collect(),
-            ..path(&group.path)
+            threads: threads.and_then(|(_, threads)| self.threads(threads)),
+            folded: group.is_folded,
+            values: samples.filter_map(|&sample| self.value(sample)).take(MAX_VALUES).collect(),
+            ..for_all.path(&group.path, group.member, group.scope)
         }
     }
 
     /// `path` leads to the retainer's largest object.
     pub fn retainer(&self, retainer: &retainers::Retainer, path: Option<&FoldedPath>) -> Retainer {
         let link = self.link(if let HeldBy::Link(link) = retainer.held_by { Some(link) } else { None });
+        let class = self.class_name(retainer.largest);
+        let threads = retainer.threads.as_deref();
         Retainer {
-            class: self.class_name(retainer.largest),
+            class: if retainer.has_several_classes { jdk::class_pattern(&class).into_owned() } else { class },
             is_class: self.is_class(retainer.largest),
             kind: (retainer.held_by != HeldBy::Several).then_some(link.kind),
             field: link.field,
-            thread: self.thread_name(retainer.largest),
+            method: link.method,
+            thread: threads.and_then(|threads| threads.name.clone()),
+            threads: threads.and_then(|threads| self.threads(threads)),
             objects: retainer.objects,
             retained_bytes: retainer.retained_bytes,
             path: path.map(|path| self.path(path, retainer.largest, Scope::Strong)),
@@ -60,10 +79,35 @@ impl<'a> Namer<'a> {
         }
     }
 
+    /// Gives `None` if there is nothing to say beyond the name of one thread.
+    fn threads(&self, ThreadSummary { count, kinds, .. }: &ThreadSummary) -> Option<Threads> {
+        let kinds = kinds.iter().map(|kind| ThreadKind {
+            name: kind.name.clone(),
+            frame: self.link(kind.waits_in).method,
+            is_virtual: kind.is_virtual,
+            count: kind.count,
+        });
+        let threads = Threads { count: *count, kinds: kinds.collect() };
+        (*count > 1 || threads.kinds.iter().any(|kind| kind.frame.is_some())).then_some(threads)
+    }
+
+    fn value(&self, Sample { member, key }: Sample) -> Option<String> {
+        let describe = |object| values::describe(self.evaluator.snapshot(), object);
+        match (key.and_then(describe), describe(member)) {
+            (Some(key), value) => {
+                Some(format!("{key} → {}", value.unwrap_or_else(|| self.class_name(member))))
+            }
+            (None, value) => value,
+        }
+    }
+
     fn path(&self, path: &FoldedPath, member: ObjectId, scope: Scope) -> Path {
         Path {
             tally: Tally { objects: 1, bytes: self.heap.graph.size(member) },
-            class: self.heap.class_of(member).name.clone(),
+            class: match self.evaluator.mirrored(member) {
+                Some(_) => self.heap.class_of(member).name.clone(),
+                None => self.class_name(member),
+            },
             scope: scope.name().to_owned(),
             signature: format!("{:08x}", path.signature),
             stale: path.is_stale,
@@ -82,6 +126,11 @@ impl<'a> Namer<'a> {
 
     fn step(&self, step: &paths::Step) -> Step {
         let NamedLink { kind, field, method } = self.link(step.link);
+        let is_mixed = self.common.is_some_and(|common| common.mixed_parts.contains(&step.target));
+        // The method of a generated class has that class in its name.
+        let has_several = self.common.is_some_and(|common| common.threads.iter().any(|(_, it)| it.count > 1));
+        let method =
+            method.map(|name| if has_several { jdk::class_pattern(&name).into_owned() } else { name });
         Step {
             class: self.class_name(step.holder),
             kind,
@@ -89,7 +138,9 @@ impl<'a> Namer<'a> {
             method,
             thread: self.thread_name(step.holder),
             collection: step.contents.map(|contents| self.class_name(contents.collection)),
-            slot: step.contents.map(|contents| contents.part.name().to_owned()),
+            slot: step
+                .contents
+                .map(|contents| if is_mixed { "any" } else { contents.part.name() }.to_owned()),
             stale: step.is_stale,
             target: self.class_name(step.target),
             target_is_class: self.is_class(step.target),
@@ -119,16 +170,30 @@ impl<'a> Namer<'a> {
     }
 
     fn thread_name(&self, object: ObjectId) -> Option<String> {
-        self.evaluator.snapshot().thread_name(object).map(str::to_owned)
+        let Some(common) = self.common else {
+            return self.evaluator.snapshot().thread_name(object).map(str::to_owned);
+        };
+        common.threads.iter().find(|(thread, _)| *thread == object)?.1.name.clone()
     }
 
     /// The name of an object's class. For a `java.lang.Class`, it is the name of the class that it stands for.
     fn class_name(&self, object: ObjectId) -> String {
-        let class = self.evaluator.mirrored(object).unwrap_or(self.heap.graph.class(object));
-        self.heap.classes[class].name.clone()
+        let mirrored = self.evaluator.mirrored(object);
+        let name = &self.heap.classes[mirrored.unwrap_or(self.heap.graph.class(object))].name;
+        match self.difference(object) {
+            None => name.clone(),
+            Some(Classes::Pattern) => jdk::class_pattern(name).into_owned(),
+            Some(Classes::Supertype(supertype)) => supertype.to_owned(),
+            Some(Classes::Unrelated) if mirrored.is_some() => "java.lang.Class".to_owned(),
+            Some(Classes::Unrelated) => "java.lang.Object".to_owned(),
+        }
     }
 
     fn is_class(&self, object: ObjectId) -> bool {
-        self.evaluator.mirrored(object).is_some()
+        self.evaluator.mirrored(object).is_some() && self.difference(object) != Some(Classes::Unrelated)
+    }
+
+    fn difference(&self, object: ObjectId) -> Option<Classes> {
+        self.common?.classes.get(&object).copied()
     }
 }

@@ -4,10 +4,10 @@ use heapsets_engine::Scope;
 use heapsets_engine::evaluate::{Evaluator, Tally};
 use heapsets_engine::explain::dominators::{self, Dominators};
 use heapsets_engine::explain::paths::{FoldedPath, PathFinder};
-use heapsets_engine::explain::retainers::retainers;
+use heapsets_engine::explain::retainers::{MAX_DEPTH, retainers};
 use heapsets_engine::heap::{RootKind, Snapshot};
 use heapsets_engine::memory::catch_out_of_memory;
-use heapsets_formats::report::Retainers;
+use heapsets_formats::report::{Retainer, Retainers};
 
 use super::naming::{self, Namer};
 use crate::memory;
@@ -46,7 +46,9 @@ pub fn of(
     let largest = retainers(evaluator, &dominators.unwrap_or_else(|| Dominators::new(evaluator)));
     let tree = largest.into_iter().map(|retainer| {
         let path = finder.map(|finder| finder.path_to(retainer.largest)).filter(is_worth_showing);
-        namer.retainer(&retainer, path.as_ref())
+        let mut named = namer.retainer(&retainer, path.as_ref());
+        cut_chains(&mut named, &mut Vec::new());
+        named
     });
     let classes = Tally::by_class(heap, strong);
     let mut total = Tally::default();
@@ -65,4 +67,22 @@ pub fn of(
 /// A class or thread that is itself a root needs no explanation.
 fn is_worth_showing(path: &FoldedPath) -> bool {
     !path.steps.is_empty() || !matches!(path.root.kind, RootKind::Class | RootKind::Thread)
+}
+
+/// A chain whose nodes are of several classes would fill all levels of the tree. This ends it after its first round.
+/// `above` has the fields that lead to the retainer, one for each level.
+fn cut_chains(retainer: &mut Retainer, above: &mut Vec<Option<String>>) {
+    let is_repeated = retainer.field.is_some() && above.contains(&retainer.field);
+    above.push(retainer.field.clone());
+    if is_repeated && only_repeats(retainer, above, above.len()) {
+        retainer.children.clear();
+    }
+    retainer.children.iter_mut().for_each(|child| cut_chains(child, above));
+    above.pop();
+}
+
+/// Whether the largest parts of a retainer are held by these fields, down to the last level.
+fn only_repeats(retainer: &Retainer, fields: &[Option<String>], level: usize) -> bool {
+    let largest = retainer.children.first().filter(|child| fields.contains(&child.field));
+    level == usize::from(MAX_DEPTH) || largest.is_some_and(|child| only_repeats(child, fields, level + 1))
 }

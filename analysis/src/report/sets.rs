@@ -9,23 +9,24 @@ use heapsets_formats::report::{Diagnostic, Ignored, Limit, Report, SetReport, Se
 
 use super::findings::Findings;
 use super::naming::{Namer, part, tally};
+use crate::query::Query;
 use crate::wording;
 
-/// Evaluates a set, and adds it to a report with its diagnostics and at most `max_groups` groups of paths.
+/// Evaluates a set, and adds it to a report with its diagnostics and the groups of paths that the query asks for.
 pub fn add(
     findings: &mut Findings,
     evaluator: &Evaluator<'_>,
     finder: Option<&mut PathFinder<'_>>,
     set: &SetDefinition,
-    max_groups: usize,
+    query: &Query<'_>,
 ) {
     let summary = Summary::of(evaluator, set);
     let finder = finder.filter(|_| summary.total.objects > 0);
-    let groups = finder.map(|finder| finder.groups(&summary, &set.ignored, max_groups)).unwrap_or_default();
+    let groups = finder.map(|finder| finder.groups(&summary, &set.ignored, query.paths)).unwrap_or_default();
     findings.loaders.extend(groups.shown.iter().flat_map(|group| &group.loaders));
     let namer = Namer::new(evaluator);
     let mut described = SetReport {
-        paths: groups.shown.iter().map(|group| namer.group(group)).collect(),
+        paths: groups.shown.iter().map(|group| namer.group(group, query.values)).collect(),
         more_paths: groups.omitted as u64,
         ..figures(evaluator.heap(), set, &summary)
     };

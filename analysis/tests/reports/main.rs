@@ -6,5 +6,6 @@
 mod diagnostics;
 mod explanations;
 mod fixture;
+mod groups;
 mod shortages;
 mod strict;

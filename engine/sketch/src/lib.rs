@@ -26,6 +26,7 @@
 //! | `[]` | an array element. One that repeats the previous element is counted, and has no edge |
 //! | `native-bytes =4096`, `native-handles =1` | the holder owns these native resources |
 //! | `~`, `~soft`, `~final`, `~phantom` | a weak, soft, finalizer's or phantom referent |
+//! | `running(a.B.run)` | from a thread to the class object of a method that it runs, the innermost first |
 //! | `defines` | from a loader to a class object, and back |
 //!
 //! | The first word of a line | |
@@ -249,6 +250,10 @@ impl Sketch {
         let strength = match text {
             "[]" => return Link::of_kind(LinkKind::Element),
             "defines" => return Link::of_kind(LinkKind::LoadedClass),
+            _ if text.starts_with("running(") => {
+                let method = text["running(".len()..].strip_suffix(')').map(str::to_owned);
+                return Link { name: method, ..Link::of_kind(LinkKind::RunningMethod) };
+            }
             "~" => Strength::Weak,
             "~soft" => Strength::Soft,
             "~final" => Strength::Final,

@@ -16,16 +16,19 @@
 //! The test `examples::retainers` has this heap.
 
 use std::cmp::Reverse;
+use std::hash::Hash;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::dominators::Dominators;
+use super::threads::{ThreadSummary, running_threads};
 use crate::evaluate::Evaluator;
 use crate::evaluate::ranked_graph::{NO_OBJECT, RankedGraph};
-use crate::heap::jdk::CollectionPart;
-use crate::heap::{ClassId, Heap, LinkId, ObjectId, ObjectSet};
+use crate::heap::jdk::{self, CollectionPart};
+use crate::heap::{ClassId, Heap, LinkId, ObjectId, ObjectSet, Snapshot};
 use crate::memory;
+use crate::pattern::Pattern;
 
 /// A node is shown if it retains at least the strongly held memory divided by this.
 const SHOWN_DIVISOR: u64 = 200;
@@ -34,7 +37,7 @@ const ALWAYS_SHOWN: usize = 10;
 /// An object at the top gets a node of its own if it retains at least the strongly held memory divided by this.
 const OWN_NODE_DIVISOR: u64 = 20;
 /// An object below this depth is counted in the node above it.
-const MAX_DEPTH: u8 = 20;
+pub const MAX_DEPTH: u8 = 20;
 /// Once there are this many nodes, an object that needs a new one is counted in the node above it.
 const MAX_NODES: usize = 1 << 18;
 /// How many decisions on where an object is counted are kept for the next object like it.
@@ -56,6 +59,10 @@ pub struct Retainer {
     pub objects: u64,
     /// Their size, and that of all that they dominate.
     pub retained_bytes: u64,
+    /// Whether their classes are generated ones that have different names.
+    pub has_several_classes: bool,
+    /// What they have in common, if they are threads.
+    pub threads: Option<Box<ThreadSummary>>,
     /// The largest parts of that, the largest first.
     pub children: Vec<Retainer>,
 }
@@ -75,11 +82,12 @@ pub enum HeldBy {
 pub fn retainers(evaluator: &Evaluator<'_>, dominators: &Dominators) -> Vec<Retainer> {
     let mut tree = RetainerTree::new(&evaluator.graph, dominators);
     dominators.each_run(|run| tree.add_run(run));
+    tree.sum_up_threads(evaluator.snapshot());
     tree.into_largest()
 }
 
-/// What the objects of one node have in common. It goes by names, so that the copies of an application in many
-/// loaders share their nodes.
+/// What the objects of one node have in common. It goes by stable names, so that the copies of an application
+/// in many loaders share their nodes, and so do the classes of one generator.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct NodeKey {
     parent: NodeId,
@@ -108,7 +116,15 @@ struct Node {
 
 impl Node {
     fn new(parent: NodeId, depth: u8, largest: ObjectId, largest_class: ClassId, held_by: HeldBy) -> Self {
-        let retainer = Retainer { largest, held_by, objects: 0, retained_bytes: 0, children: Vec::new() };
+        let retainer = Retainer {
+            largest,
+            held_by,
+            objects: 0,
+            retained_bytes: 0,
+            has_several_classes: false,
+            threads: None,
+            children: Vec::new(),
+        };
         Self { parent, depth, largest_class, largest_bytes: 0, retainer }
     }
 }
@@ -178,7 +194,9 @@ impl<'a> RetainerTree<'a> {
             dominators,
             strong_links: graph.strong_links(),
             class_objects: graph.class_objects().iter().map(dominated).collect(),
-            first_class_of_name: first_of_name(heap.classes.iter().map(|(_, class)| Some(&class.name))),
+            first_class_of_name: first_of_name(
+                heap.classes.iter().map(|(_, class)| Some(jdk::stable_name(&class.name))),
+            ),
             first_link_of_name: first_of_name(heap.links.iter().map(|link| link.name.as_ref())),
             nodes: vec![Node::new(TOP, 0, 0, 0, HeldBy::Several)],
             by_key: FxHashMap::default(),
@@ -325,10 +343,31 @@ impl<'a> RetainerTree<'a> {
                 node
             }
         };
+        let (heap, retainer) = (self.graph.heap, &mut self.nodes[node as usize].retainer);
         if held_by == HeldBy::Collection {
-            self.nodes[node as usize].retainer.held_by = held_by;
+            retainer.held_by = held_by;
         }
+        let name =
+            |object| &heap.classes[self.graph.mirrored(object).unwrap_or(heap.graph.class(object))].name;
+        retainer.has_several_classes |= name(object) != name(retainer.largest);
         Place::Own(node)
+    }
+
+    fn sum_up_threads(&mut self, snapshot: &Snapshot) {
+        let heap = snapshot.heap();
+        let classes = heap.classes.matching(&Pattern::new("java.lang.Thread"), true);
+        let threads = (0..).zip(heap.graph.classes()).filter(|&(_, &class)| classes.contains(class as usize));
+        let counted = threads.filter(|&(thread, _)| self.added.contains(thread));
+        let mut by_node = memory::collect(counted.map(|(thread, _)| (self.node_of[thread as usize], thread)));
+        by_node.sort_unstable();
+        let running = running_threads(heap);
+        for threads in by_node.chunk_by(|one, other| one.0 == other.0) {
+            let node = &mut self.nodes[threads[0].0 as usize];
+            if classes.contains(node.largest_class as usize) {
+                let threads = threads.iter().map(|&(_, thread)| thread);
+                node.retainer.threads = Some(Box::new(ThreadSummary::of(snapshot, &running, threads)));
+            }
+        }
     }
 
     /// Drops the small nodes, and moves each other one into its parent.
@@ -357,7 +396,7 @@ impl<'a> RetainerTree<'a> {
 }
 
 /// For each entry of a table, the index of the first entry that has its name. One without a name gets its own index.
-fn first_of_name<'a>(names: impl Iterator<Item = Option<&'a String>>) -> Vec<u32> {
+fn first_of_name(names: impl Iterator<Item = Option<impl Eq + Hash>>) -> Vec<u32> {
     let mut by_name = FxHashMap::default();
     let first =
         |(index, name): (u32, Option<_>)| name.map_or(index, |name| *by_name.entry(name).or_insert(index));

@@ -130,6 +130,8 @@ pub struct ThreadKind {
     pub waits_in: Option<LinkId>,
     /// Whether they are virtual threads.
     pub is_virtual: bool,
+    /// One of them.
+    pub first: ObjectId,
     /// Their number.
     pub count: u64,
 }
@@ -173,7 +175,8 @@ impl ThreadSummary {
                     kind.name = key.0;
                 }
             } else {
-                let kind = ThreadKind { name: name.to_owned(), waits_in, is_virtual, count: 1 };
+                let kind =
+                    ThreadKind { name: name.to_owned(), waits_in, is_virtual, first: thread, count: 1 };
                 memory::insert(&mut kinds, key, kind);
             }
         }

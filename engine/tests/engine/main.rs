@@ -7,6 +7,7 @@ mod contents;
 mod dominators;
 mod examples;
 mod explanations;
+mod folding;
 mod holders;
 mod ignoring;
 mod jdk;

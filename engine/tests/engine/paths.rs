@@ -109,6 +109,6 @@ fn a_long_cycle_of_classes_is_few_groups_and_a_shortened_path() {
         [(4999, 2), (1, 0)]
     );
     let steps = tail(&model).steps;
-    assert_eq!(steps.len(), 48);
+    assert_eq!(steps.len(), 3);
     assert_eq!(steps.iter().map(|step| step.repeats + step.omitted_before).sum::<u64>(), 10_000);
 }

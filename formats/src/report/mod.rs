@@ -13,6 +13,6 @@ pub use rendering::capture_table;
 pub use schema::{
     CaptureInfo, Code, Diagnostic, FORMAT, Growth, Held, HeldThreads, HeldValues, HolderNode, Holders,
     Ignored, Limit, Loader, Part, Path, Report, Retainer, Retainers, Root, SetReport, Severity, Step, Tally,
-    ThreadGrowth, Trend, Trigger, Verdict,
+    ThreadGrowth, ThreadKind, Threads, Trend, Trigger, Verdict,
 };
 pub use text::VALUES_NOTICE;

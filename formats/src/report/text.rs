@@ -157,8 +157,8 @@ fn overview(retainers: &Retainers) -> Vec<String> {
         let label =
             if depth == 0 { description } else { branch(depth - 1, &format!("{reference}  {description}")) };
         lines.push(format!("  {:>9} {percent:>5.1}%  {label}", size(retainer.retained_bytes)));
-        let path = retainer.path.as_ref().filter(|_| percent >= wording::DETAIL_PERCENT);
-        lines.extend(path.map(|path| format!("{:22}reached from {}", "", wording::path_on_one_line(path))));
+        let remarks = wording::retainer_remarks(retainer, percent);
+        lines.extend(remarks.iter().map(|remark| format!("{:22}{remark}", "")));
     }
     lines.push(String::new());
     lines.extend(table("class", &retainers.classes[..retainers.classes.len().min(MAX_CLASSES)], MAX_CLASSES));

@@ -1,7 +1,8 @@
 //! The words that the text and the HTML form share.
 
 use super::schema::{
-    Ignored, Limit, Loader, Path, Report, Retainer, Root, SetReport, Step, Trigger, Verdict,
+    Ignored, Limit, Loader, Path, Report, Retainer, Root, SetReport, Step, ThreadKind, Threads, Trigger,
+    Verdict,
 };
 use crate::text::{count, number, shortened, size};
 
@@ -12,6 +13,7 @@ const STRONG: &str = "strong-reachable";
 /// A retainer with a smaller percentage of the heap is shown with fewer details.
 pub const DETAIL_PERCENT: f64 = 1.0;
 pub const STALE: &str = "the entry's key is dead, but its value stays until the map is next cleaned up";
+const FOLDED: &str = "they are at different places in one linked structure; this is the path to one of them";
 pub const SEARCH_CUT_SHORT: &str = "the search for other holders was cut short; there may be more";
 
 /// Why the report was made.
@@ -90,7 +92,7 @@ pub fn marks(path: &Path) -> Vec<&str> {
 
 pub fn root(root: &Root) -> String {
     let object = object(&root.class, root.is_class, None);
-    match (&root.thread, root.kind.as_str()) {
+    match (root.thread.as_ref().filter(|name| !name.is_empty()), root.kind.as_str()) {
         (Some(name), "thread" | "frame") => format!("thread \"{}\"", shortened(name)),
         (None, "thread" | "frame") => format!("a thread, {object}"),
         (_, "") => "a root".to_owned(),
@@ -108,7 +110,10 @@ pub fn target(path: &Path, index: usize) -> String {
 }
 
 fn object(class: &str, is_class: bool, thread: Option<&str>) -> String {
-    let thread = thread.map(|name| format!(" \"{}\"", shortened(name))).unwrap_or_default();
+    let thread = thread
+        .filter(|name| !name.is_empty())
+        .map(|name| format!(" \"{}\"", shortened(name)))
+        .unwrap_or_default();
     format!("{}{}{thread}", if is_class { "class " } else { "" }, shortened(class))
 }
 
@@ -141,6 +146,7 @@ pub fn retainer(retainer: &Retainer) -> (String, String) {
     let reference = match retainer.kind.as_deref() {
         None => "(jointly)".to_owned(),
         Some("element") => "[…]".to_owned(),
+        Some(kind) if retainer.method.is_some() => reference_name(kind, retainer.method.as_deref()),
         Some("local" | "jni-local") => "(local)".to_owned(),
         Some("running-method") => "(running)".to_owned(),
         Some(kind) => reference_name(kind, retainer.field.as_deref()),
@@ -148,12 +154,20 @@ pub fn retainer(retainer: &Retainer) -> (String, String) {
     let Retainer { class, is_class, thread, objects, .. } = retainer;
     let description = match (objects, thread) {
         (0 | 1, _) => object(class, *is_class, thread.as_deref()),
-        (_, None) => format!("{} × {}", number(*objects), object(class, *is_class, None)),
-        (_, Some(name)) => {
+        (_, Some(name)) if retainer.threads.is_none() => {
             format!("{} × {}, the largest \"{}\"", number(*objects), shortened(class), shortened(name))
         }
+        _ => format!("{} × {}", number(*objects), object(class, *is_class, thread.as_deref())),
     };
     (reference, description)
+}
+
+/// The lines below a retainer that has this percentage of the heap.
+pub fn retainer_remarks(retainer: &Retainer, percent: f64) -> Vec<String> {
+    let which = if retainer.objects > 1 { "the largest is " } else { "" };
+    let path = retainer.path.iter().map(|path| format!("{which}reached from {}", path_on_one_line(path)));
+    let lines = path.chain(retainer.threads.iter().flat_map(threads));
+    lines.filter(|_| percent >= DETAIL_PERCENT).collect()
 }
 
 pub fn path_on_one_line(path: &Path) -> String {
@@ -162,7 +176,25 @@ pub fn path_on_one_line(path: &Path) -> String {
 
 /// The lines below a path, which say more about its group.
 pub fn remarks(path: &Path) -> Vec<String> {
-    loaders(path)
+    let folded = path.folded.then(|| FOLDED.to_owned());
+    let values = path.values.iter().map(|value| format!("for example {}", shortened(value)));
+    let threads = path.threads.iter().flat_map(threads);
+    folded.into_iter().chain(threads).chain(loaders(path)).chain(values).collect()
+}
+
+/// One line for each kind of thread.
+fn threads(Threads { count: all, kinds }: &Threads) -> Vec<String> {
+    let line = |ThreadKind { name, frame, is_virtual, count: alike }: &ThreadKind| {
+        let threads = count(*alike, if *is_virtual { "virtual thread" } else { "thread" });
+        let frame = frame.as_ref().map(|frame| format!(" in {}", shortened(frame))).unwrap_or_default();
+        object(&threads, false, Some(name)) + &frame
+    };
+    let others = kinds.iter().fold(*all, |left, kind| left.saturating_sub(kind.count));
+    kinds
+        .iter()
+        .map(line)
+        .chain((others > 0).then(|| format!("and {}", count(others, "other thread"))))
+        .collect()
 }
 
 /// One line for each loader of a path's group. Loaders with the same details share a line.

@@ -21,7 +21,7 @@ use rustc_hash::FxHashSet;
 use super::context::PathContext;
 use super::destination::Destination;
 use super::shape_cache::{self, ShapeCache};
-use super::shapes::{Shape, ShapeTree};
+use super::shapes::ShapeTree;
 use crate::evaluate::path_tree::{Parent, RawPath, Reference, TREE_BYTES_PER_OBJECT};
 use crate::evaluate::ranked_bfs::{BfsVisitor, RankedBfs};
 use crate::evaluate::ranks::Rank;
@@ -107,7 +107,7 @@ impl AlternateSearch<'_> {
 
         let mut shapes = ShapeTree::new(context);
         let mut cache = ShapeCache::new(object_count);
-        let mut known = FxHashSet::<(Shape, usize)>::default();
+        let mut known = FxHashSet::<(u32, usize)>::default();
         let mut found = Vec::new();
         let mut edges_left = MIN_EDGE_LIMIT.max(object_count / EDGE_LIMIT_DIVISOR);
         let stage_count = join_points.iter().filter(|point| !point.is_in_use).map(|point| point.index).max();
@@ -131,7 +131,8 @@ impl AlternateSearch<'_> {
                 let Some(point) = self.join_point(join.edge.to, arrival).filter(is_wanted) else { continue };
                 let before = cache.path_of(&mut shapes, tree, join.holder).shape();
                 let has_room = known.len() < MAX_ALTERNATES && edges_left > 0;
-                if has_room && known.insert((shapes.after(before, join), point.index)) {
+                let shape = shapes.after(before, join);
+                if has_room && known.insert((shapes.structure(shape).place.checksum, point.index)) {
                     let mut start = tree.path_to(graph, join.holder);
                     start.extend(&[join.edge]);
                     edges_left =

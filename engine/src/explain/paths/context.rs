@@ -3,11 +3,12 @@
 use fixedbitset::FixedBitSet;
 
 use super::checksums::{NameChecksums, StepName};
-use crate::evaluate::path_tree::{RawPath, Reference};
+use super::common::VaryingClasses;
+use crate::evaluate::path_tree::{Parent, RawPath, Reference};
 use crate::evaluate::ranked_graph::RankedGraph;
 use crate::evaluate::reachability::RootPaths;
 use crate::heap::jdk::CollectionPart;
-use crate::heap::{Edge, LinkKind, ObjectId, Strength};
+use crate::heap::{Edge, LinkKind, LinkedNodes, ObjectId, Strength};
 
 /// What is needed to explain one set.
 pub struct PathContext<'a> {
@@ -15,6 +16,32 @@ pub struct PathContext<'a> {
     pub paths: &'a RootPaths,
     pub checksums: &'a NameChecksums,
     pub loader_classes: &'a FixedBitSet,
+    pub nodes: &'a LinkedNodes<'a>,
+    pub varying: &'a VaryingClasses,
+}
+
+/// One step of a shape.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ShapeStep {
+    /// Only this counts for a signature.
+    pub name: StepName,
+    pub kind: StepKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum StepKind {
+    Other,
+    /// From one node of a linked structure to the next.
+    Chain,
+    /// Through a field to an array.
+    ToArray,
+    /// From an array to an array.
+    InnerArray,
+    Element,
+    Key,
+    Value,
+    /// From a set to the map that has its elements as keys. It is no step of its own, and changes only the next.
+    IntoSet,
 }
 
 impl PathContext<'_> {
@@ -39,25 +66,64 @@ impl PathContext<'_> {
     /// A reference inside one of the JDK's collections adds nothing, since a hash collision is not another way of
     /// being held. All fields between instances of one class, such as `left` and `right`, add the same.
     #[inline(always)]
-    pub fn step_name(&self, reference: Reference) -> Option<StepName> {
+    pub fn step(&self, reference: Reference) -> Option<ShapeStep> {
         let (heap, Reference { holder, edge }) = (self.graph.heap, reference);
-        match self.collection_part(edge) {
+        let (collections, class, target) =
+            (&self.graph.collections, heap.graph.class(holder), heap.graph.class(edge.to));
+        let contents = |kind| {
+            let name = if self.is_stale(reference) { StepName::STALE_CONTENTS } else { StepName::CONTENTS };
+            Some(ShapeStep { name, kind })
+        };
+        match collections.part(edge.link, target) {
+            Some(CollectionPart::Internal) if collections.is_set(class) => contents(StepKind::IntoSet),
             Some(CollectionPart::Internal) => None,
-            Some(_) if self.is_stale(reference) => Some(StepName::STALE_CONTENTS),
-            Some(_) => Some(StepName::CONTENTS),
+            Some(CollectionPart::Key) => contents(StepKind::Key),
+            Some(CollectionPart::Value) => contents(StepKind::Value),
+            Some(_) if collections.is_array(class) && self.is_table(edge.to) => {
+                contents(StepKind::InnerArray)
+            }
+            Some(_) => contents(StepKind::Element),
             None => {
-                let class_of = |object| self.checksums.class(heap.graph.class(object));
-                let link = self.checksums.link(edge.link);
+                let name =
+                    StepName { holder: self.checksums.class(class), link: self.checksums.link(edge.link) };
                 let is_field = heap.link(edge).kind == LinkKind::Field;
-                Some(match self.graph.mirrored(holder) {
-                    Some(class) => StepName { holder: self.checksums.class(class), link },
-                    None if is_field && class_of(holder) == class_of(edge.to) => {
-                        StepName { holder: class_of(holder), link: 0 }
+                let (name, kind) = match self.graph.mirrored(holder) {
+                    Some(class) => {
+                        (StepName { holder: self.checksums.class(class), ..name }, StepKind::Other)
                     }
-                    None => StepName { holder: class_of(holder), link },
-                })
+                    None if !is_field => (name, StepKind::Other),
+                    None if name.holder == self.checksums.class(target) => {
+                        (StepName { link: 0, ..name }, StepKind::Chain)
+                    }
+                    None if self.nodes.leads_to_kin(edge.link, target) => (name, StepKind::Chain),
+                    None if self.is_table(edge.to) => (name, StepKind::ToArray),
+                    None => (name, StepKind::Other),
+                };
+                Some(ShapeStep { name, kind })
             }
         }
+    }
+
+    /// Whether an object is an array that refers to something.
+    #[inline(always)]
+    fn is_table(&self, object: ObjectId) -> bool {
+        let graph = &self.graph.heap.graph;
+        self.graph.collections.is_array(graph.class(object)) && !graph.edges(object).is_empty()
+    }
+
+    /// If an object is held as the value of a map's entry, the key of that entry.
+    pub fn key_of(&self, object: ObjectId) -> Option<ObjectId> {
+        let Parent::Object(entry) = self.paths.tree.parent(object) else { return None };
+        let (heap, edge) = (self.graph.heap, self.paths.tree.reference(self.graph, entry, object).edge);
+        let is = |edge: Edge, part: CollectionPart| {
+            let link = heap.link(edge);
+            self.collection_part(edge) == Some(part)
+                || (link.kind == LinkKind::Field && link.name.as_deref() == Some(part.name()))
+        };
+        let is_key =
+            |&&key: &&Edge| is(key, CollectionPart::Key) || heap.link(key).strength == Strength::Weak;
+        let edges = is(edge, CollectionPart::Value).then(|| heap.graph.edges(entry))?;
+        edges.iter().find(is_key).map(|key| key.to)
     }
 
     /// Whether a reference is the value of a weak map's entry whose key is dead.

@@ -1,19 +1,24 @@
 //! Puts together the groups of a set, each with its paths.
 
+use std::sync::OnceLock;
+
 use fixedbitset::FixedBitSet;
 
 use super::alternates;
 use super::checksums::NameChecksums;
+use super::common::{Common, Survey, VaryingClasses};
 use super::context::PathContext;
 use super::folded_path::FoldedPath;
-use super::groups::{self, Group, LARGE_SET};
+use super::groups::{self, LARGE_SET};
+use super::merging::Group;
 use super::other_holders::{Holders, find_holders};
 use crate::evaluate::ignored_fields::IgnoredFields;
 use crate::evaluate::path_tree::{PATH_BYTES_PER_OBJECT, TREE_BYTES_PER_OBJECT};
 use crate::evaluate::ranked_graph::RankedGraph;
 use crate::evaluate::reachability::{Reachability, RootPaths};
 use crate::evaluate::{Evaluator, Summary, Tally, queue};
-use crate::heap::{ObjectId, ObjectSet, jdk};
+use crate::explain::threads::{RunningThread, ThreadSummary, running_threads};
+use crate::heap::{LinkedNodes, ObjectId, ObjectSet, jdk};
 use crate::language::Ignore;
 use crate::scope::Scope;
 
@@ -64,6 +69,21 @@ pub struct PathGroup {
     pub holders_cut: bool,
     /// The first few members, if they are class loaders.
     pub loaders: Vec<ObjectId>,
+    /// The first few members.
+    pub samples: Vec<Sample>,
+    /// What of `path` is true of all members.
+    pub common: Common,
+    /// Whether the paths of the members take different ways through a linked structure.
+    pub is_folded: bool,
+}
+
+/// One member of a group.
+#[derive(Debug, Clone, Copy)]
+pub struct Sample {
+    /// The member.
+    pub member: ObjectId,
+    /// Its key, if it is held as the value in a map.
+    pub key: Option<ObjectId>,
 }
 
 /// Finds the paths for all sets of one report.
@@ -72,6 +92,9 @@ pub struct PathFinder<'a> {
     paths: &'a RootPaths,
     checksums: NameChecksums,
     loader_classes: FixedBitSet,
+    nodes: LinkedNodes<'a>,
+    varying: VaryingClasses,
+    running_threads: OnceLock<Vec<RunningThread>>,
     /// The paths for the last set that ignored any field. The next set is likely to ignore the same.
     ignoring: Option<IgnoringPaths<'a>>,
     /// How many more objects the searches for other holders may visit.
@@ -93,6 +116,9 @@ impl<'a> PathFinder<'a> {
             paths: evaluator.root_paths()?,
             checksums: NameChecksums::new(heap),
             loader_classes: jdk::loader_classes(&heap.classes),
+            nodes: LinkedNodes::new(heap),
+            varying: VaryingClasses::new(heap, &evaluator.graph.collections),
+            running_threads: OnceLock::new(),
             ignoring: None,
             visits_left: (VISITS_PER_OBJECT * heap.graph.object_count()).max(MIN_VISITS),
         })
@@ -124,24 +150,42 @@ impl<'a> PathFinder<'a> {
             self.visits_left / 3 * 2
         };
         let mut visits_left = granted_visits;
-        let mut describe = |scope, Group { tally, example, loaders, .. }: Group| {
+        let sum_up = |threads: &[ObjectId]| {
+            let running = self.running_threads.get_or_init(|| running_threads(evaluator.heap()));
+            ThreadSummary::of(evaluator.snapshot(), running, threads.iter().copied())
+        };
+        let mut describe = |scope, (group, survey): (Group, Survey)| {
+            let Group { signature, tally, mut example, samples, is_folded, mixed_parts, .. } = group;
+            // The other holders of an odd thread say nothing about the hundreds that have leaked beside it.
+            if survey.member_threads.len() > 1 && !is_folded {
+                let threads = sum_up(&survey.member_threads);
+                let usual = threads.kinds.first().filter(|kind| (2..threads.count).contains(&kind.count));
+                example.member = usual.map_or(example.member, |kind| kind.first);
+            }
             let shortest = context.path_to(example.member);
             let holders = if counted.contains(example.member) {
                 find_holders(&context, &set.members, shortest, limit.max(OTHER_HOLDERS), &mut visits_left)
             } else {
                 Holders { paths: vec![shortest], is_incomplete: false }
             };
+            let path = FoldedPath { signature, ..FoldedPath::new(&context, &holders.paths[0]) };
             PathGroup {
+                common: survey.into_common(&context, (&holders.paths[0], &path), mixed_parts, sum_up),
+                is_folded,
                 tally,
                 scope,
                 member: example.member,
-                path: FoldedPath::new(&context, &holders.paths[0]),
+                path,
                 other_holders: holders.paths[1..]
                     .iter()
                     .map(|path| FoldedPath::new(&context, path))
                     .collect(),
                 holders_cut: holders.is_incomplete,
-                loaders,
+                loaders: samples.iter().copied().filter(|&member| context.is_loader(member)).collect(),
+                samples: samples
+                    .iter()
+                    .map(|&member| Sample { member, key: context.key_of(member) })
+                    .collect(),
             }
         };
         let mut result = PathGroups::default();
@@ -149,13 +193,9 @@ impl<'a> PathFinder<'a> {
             if members.is_empty() {
                 return;
             }
-            for group in groups::groups(&context, members) {
-                if result.shown.len() < limit {
-                    result.shown.push(describe(scope, group));
-                } else {
-                    result.omitted += 1;
-                }
-            }
+            let groups = groups::groups(&context, members, limit - result.shown.len());
+            result.shown.extend(groups.shown.into_iter().map(|group| describe(scope, group)));
+            result.omitted += groups.omitted;
         };
         add(Scope::Strong, &counted);
         add(Scope::Strong, &set.excused);
@@ -182,6 +222,7 @@ impl<'a> PathFinder<'a> {
     }
 
     fn context<'c>(&'c self, graph: &'c RankedGraph<'c>, paths: &'c RootPaths) -> PathContext<'c> {
-        PathContext { graph, paths, checksums: &self.checksums, loader_classes: &self.loader_classes }
+        let Self { checksums, loader_classes, nodes, varying, .. } = self;
+        PathContext { graph, paths, checksums, loader_classes, nodes, varying }
     }
 }

@@ -3,12 +3,10 @@
 use super::checksums::append;
 use super::context::PathContext;
 use super::shapes::ShapeTree;
+use super::shortening::ShortSteps;
 use crate::evaluate::path_tree::{RawPath, Reference};
 use crate::heap::jdk::CollectionPart;
-use crate::heap::{LinkId, LinkKind, ObjectId, Root, RootKind};
-
-/// How many steps are kept at each end of a long path.
-const STEPS_AT_EACH_END: usize = 24;
+use crate::heap::{LinkId, ObjectId, Root, RootKind};
 
 /// A path from a GC root to an object, shortened for the reader.
 #[derive(Debug)]
@@ -61,22 +59,19 @@ impl Step {
 
 impl FoldedPath {
     pub(super) fn new(context: &PathContext<'_>, path: &RawPath) -> Self {
-        let mut folder = StepFolder { context, steps: Vec::new(), unfinished: None, omitted: 0 };
+        let mut folder = StepFolder { context, steps: ShortSteps::new(context.graph.heap), unfinished: None };
         if let RootKind::Frame { thread, link } = path.root.kind {
             folder.unfinished = Some(Step::new(thread, Some(link), path.root.object));
         }
         path.references().for_each(|reference| folder.add(reference));
         folder.finish_step();
-        if let Some(step) = folder.steps.get_mut(STEPS_AT_EACH_END) {
-            step.omitted_before = folder.omitted;
-        }
         let mut shapes = ShapeTree::new(context);
         let shape = shapes.of_path(path, path.edges.len());
         let class = context.graph.heap.graph.class(path.last_object());
         Self {
             signature: append(shapes.checksum(shape), context.checksums.class(class)),
             root: path.root,
-            steps: folder.steps,
+            steps: folder.steps.steps,
             is_stale: path.references().any(|reference| context.is_stale(reference)),
             ignored_by: path.references().find_map(|it| context.graph.ignoring_rule(it.holder, it.edge.link)),
         }
@@ -91,11 +86,9 @@ impl FoldedPath {
 /// Turns references into steps.
 struct StepFolder<'a> {
     context: &'a PathContext<'a>,
-    steps: Vec<Step>,
+    steps: ShortSteps<'a>,
     /// The latest step. If the next reference is inside a collection, it becomes part of this step.
     unfinished: Option<Step>,
-    /// How many steps have been dropped from the middle.
-    omitted: u64,
 }
 
 impl StepFolder<'_> {
@@ -121,22 +114,8 @@ impl StepFolder<'_> {
     }
 
     fn finish_step(&mut self) {
-        let Some(step) = self.unfinished.take() else { return };
-        let heap = self.context.graph.heap;
-        let appearance = |step: &Step| {
-            let contents = step.contents.map(|it| (heap.graph.class(it.collection), it.part));
-            (heap.graph.class(step.holder), step.link, contents, step.is_stale)
-        };
-        let can_repeat = step.link.is_none_or(|link| heap.links[link as usize].kind == LinkKind::Field);
-        match self.steps.last_mut() {
-            Some(last) if can_repeat && appearance(last) == appearance(&step) => {
-                last.target = step.target;
-                last.repeats += 1;
-            }
-            _ => self.steps.push(step),
-        }
-        if self.steps.len() > 2 * STEPS_AT_EACH_END {
-            self.omitted += self.steps.remove(STEPS_AT_EACH_END).repeats;
+        if let Some(step) = self.unfinished.take() {
+            self.steps.push(step);
         }
     }
 }

@@ -1,15 +1,16 @@
-//! Sorts members by the shape of their paths. Each member and each of their ancestors is visited once, however
-//! long the paths are.
-
-use std::cmp::Reverse;
+//! Sorts members by the way in which they are held. Each member and each of their ancestors is visited once for
+//! that, however long the paths are, and once more to find what the members of a group have in common.
 
 use rustc_hash::FxHashMap;
 
+use super::common::Survey;
 use super::context::PathContext;
-use super::shape_cache::{self, ShapeCache};
-use super::shapes::ShapeTree;
+use super::merging::{self, Alike, Example, Group, MAX_SAMPLES};
+use super::shape_cache::{self, MARKS, ShapeCache};
+use super::shapes::{Shape, ShapeTree};
 use crate::evaluate::Tally;
-use crate::heap::{ObjectId, ObjectSet};
+use crate::evaluate::path_tree::Parent;
+use crate::heap::{ObjectId, ObjectSet, RootKind};
 use crate::memory;
 use crate::parallel::run_in_parallel;
 
@@ -17,101 +18,154 @@ use crate::parallel::run_in_parallel;
 pub const BYTES_PER_OBJECT: usize = 2 * shape_cache::BYTES_PER_OBJECT;
 /// A set with more members than this is grouped on two cores.
 pub const LARGE_SET: u64 = 100_000;
-/// How many of a group's class loaders are listed.
-const MAX_LOADERS: usize = 5;
 
-/// Members of one class whose paths have one shape.
-pub struct Group {
-    key: GroupKey,
-    pub tally: Tally,
-    pub example: Example,
-    /// The first few members, if they are class loaders.
-    pub loaders: Vec<ObjectId>,
+/// The groups of some members, the most numerous first.
+pub struct Groups {
+    /// The first few, each with what lies on the paths to its members.
+    pub shown: Vec<(Group, Survey)>,
+    pub omitted: usize,
 }
 
-/// The checksums of the shape and of the class's name.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct GroupKey {
-    shape: u32,
-    class: u32,
-}
-
-/// The member whose path is shown for its group. The least one is chosen, by the order of these fields.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Example {
-    /// A member with several holders shows more.
-    has_one_holder: bool,
-    path_length: u32,
-    pub member: ObjectId,
-}
-
-/// The groups of a set's members, the most numerous first.
-pub fn groups(context: &PathContext<'_>, members: &ObjectSet) -> Vec<Group> {
+/// Finds the groups, of which at most `limit` are shown.
+pub fn groups(context: &PathContext<'_>, members: &ObjectSet, limit: usize) -> Groups {
     let count = members.count();
-    let table = if count as u64 > LARGE_SET {
-        let (mut first_half, second_half) = run_in_parallel(
-            || GroupTable::of(context, members.iter().take(count / 2)),
-            || GroupTable::of(context, members.iter().skip(count / 2)),
-        );
-        for group in second_half.groups {
-            first_half.add(group.key, group.tally, group.example, &group.loaders);
-        }
-        first_half
+    let split = if count as u64 > LARGE_SET { count / 2 } else { count };
+    let (first_members, last_members) = (|| members.iter().take(split), || members.iter().skip(split));
+    let (mut first, mut last) = if split < count {
+        let of_last = || Some(ShapeTable::of(context, last_members()));
+        run_in_parallel(|| ShapeTable::of(context, first_members()), of_last)
     } else {
-        GroupTable::of(context, members.iter())
+        (ShapeTable::of(context, first_members()), None)
     };
-    let mut groups = table.groups;
-    groups.sort_unstable_by_key(|group| (Reverse((group.tally.objects, group.tally.bytes)), group.key));
-    groups
+    let alike = memory::collect(first.alike.iter().chain(last.iter().flat_map(|last| &last.alike)));
+    let (mut groups, group_of) = merging::merge(&alike);
+    let omitted = groups.len().saturating_sub(limit);
+    groups.truncate(limit);
+
+    let (group_of_first, group_of_last) = group_of.split_at(first.alike.len());
+    let mut survey_first = || first.survey(first_members, group_of_first, groups.len());
+    let surveys = match &mut last {
+        None => survey_first(),
+        Some(last) => {
+            let survey_last = || last.survey(last_members, group_of_last, groups.len());
+            let (mut surveys, others) = run_in_parallel(survey_first, survey_last);
+            surveys.iter_mut().zip(others).for_each(|(survey, other)| survey.merge(context, other));
+            surveys
+        }
+    };
+    Groups { shown: memory::collect(groups.into_iter().zip(surveys)), omitted }
 }
 
-#[derive(Default)]
-struct GroupTable {
-    groups: Vec<Group>,
-    indices: FxHashMap<GroupKey, usize>,
-    /// The index of the group that was last added to. The next member is likely to belong there too.
-    latest: usize,
+/// A shape, and the checksum of the name of the member's class.
+type Key = (Shape, u32);
+
+/// Members by their class and the shape of their path.
+struct ShapeTable<'a> {
+    shapes: ShapeTree<'a>,
+    cache: ShapeCache,
+    alike: Vec<Alike>,
+    indices: FxHashMap<Key, usize>,
+    /// The latest entry of `indices` that was used. The next member is likely to belong there too.
+    latest: Option<(Key, usize)>,
 }
 
-impl GroupTable {
-    fn of(context: &PathContext<'_>, members: impl Iterator<Item = ObjectId>) -> Self {
+impl<'a> ShapeTable<'a> {
+    fn of(context: &'a PathContext<'a>, members: impl Iterator<Item = ObjectId>) -> Self {
         let heap = context.graph.heap;
-        let mut shapes = ShapeTree::new(context);
-        let mut cache = ShapeCache::new(heap.graph.object_count());
-        let mut table = Self::default();
+        let mut table = Self {
+            shapes: ShapeTree::new(context),
+            cache: ShapeCache::new(heap.graph.object_count()),
+            alike: Vec::new(),
+            indices: FxHashMap::default(),
+            latest: None,
+        };
         for member in members {
-            let path = cache.path_of(&mut shapes, &context.paths.tree, member);
-            let class = context.checksums.class(heap.graph.class(member));
+            let path = table.cache.path_of(&mut table.shapes, &context.paths.tree, member);
+            table.cache.remember(member, path);
             let has_one_holder = !context.paths.shared.contains(member);
-            table.add(
-                GroupKey { shape: shapes.checksum(path.shape()), class },
-                Tally::of_one(heap, member),
-                Example { has_one_holder, path_length: path.length(), member },
-                if context.is_loader(member) { std::slice::from_ref(&member) } else { &[] },
-            );
+            let example = Example { has_one_holder, path_length: path.length(), member };
+            let index =
+                table.index_of(path.shape(), member).unwrap_or_else(|| table.add(path.shape(), example));
+            let alike = &mut table.alike[index];
+            if let Some(sample) = alike.samples.get_mut(alike.tally.objects as usize) {
+                *sample = member;
+            }
+            alike.tally += Tally::of_one(heap, member);
+            alike.example = alike.example.min(example);
         }
         table
     }
 
     #[inline(always)]
-    fn add(&mut self, key: GroupKey, tally: Tally, example: Example, loaders: &[ObjectId]) {
-        if self.groups.get(self.latest).is_none_or(|group| group.key != key) {
-            self.latest = self.indices.get(&key).copied().unwrap_or_else(|| self.add_group(key, example));
+    fn index_of(&mut self, shape: Shape, member: ObjectId) -> Option<usize> {
+        let context = self.shapes.context;
+        let key = (shape, context.checksums.class(context.graph.heap.graph.class(member)));
+        if self.latest.is_none_or(|(latest, _)| latest != key) {
+            self.latest = Some((key, *self.indices.get(&key)?));
         }
-        let group = &mut self.groups[self.latest];
-        group.tally += tally;
-        group.example = group.example.min(example);
-        for &loader in loaders {
-            if group.loaders.len() < MAX_LOADERS {
-                memory::push(&mut group.loaders, loader);
-            }
-        }
+        self.latest.map(|(_, index)| index)
     }
 
     #[cold]
-    fn add_group(&mut self, key: GroupKey, example: Example) -> usize {
-        memory::insert(&mut self.indices, key, self.groups.len());
-        memory::push(&mut self.groups, Group { key, tally: Tally::default(), example, loaders: Vec::new() });
-        self.groups.len() - 1
+    fn add(&mut self, shape: Shape, example: Example) -> usize {
+        let context = self.shapes.context;
+        let class = context.graph.heap.graph.class(example.member);
+        let structure = self.shapes.structure(shape);
+        let alike = Alike {
+            shape: self.shapes.checksum(shape),
+            steps: self.shapes.step_count(shape),
+            place: structure.place_of(context, class),
+            is_at_root: self.shapes.step_count(shape) <= 2 && structure.chain == 0,
+            is_by_chance: structure.is_by_chance,
+            class: context.checksums.class(class),
+            tally: Tally::default(),
+            example,
+            samples: [example.member; MAX_SAMPLES],
+        };
+        memory::insert(&mut self.indices, (shape, alike.class), self.alike.len());
+        memory::push(&mut self.alike, alike);
+        self.alike.len() - 1
+    }
+
+    /// Looks at all objects on the paths of the first `count` groups. `group_of` has the group of each of `alike`.
+    fn survey<I: Iterator<Item = ObjectId>>(
+        &mut self,
+        members: impl Fn() -> I,
+        group_of: &[usize],
+        count: usize,
+    ) -> Vec<Survey> {
+        let mut surveys = memory::collect((0..count).map(|_| Survey::default()));
+        for (round, surveys) in surveys.chunks_mut(MARKS).enumerate() {
+            self.cache.clear_marks();
+            for member in members() {
+                let group = self.index_of(self.cache.shape(member), member).map(|index| group_of[index]);
+                let mark = group.and_then(|group| group.checked_sub(round * MARKS));
+                if let Some(mark) = mark.filter(|&mark| mark < surveys.len()) {
+                    surveys[mark].add_member(self.shapes.context, member);
+                    self.climb(member, mark, &mut surveys[mark]);
+                }
+            }
+        }
+        surveys
+    }
+
+    /// Surveys the objects from a member up to the first that has its group's mark.
+    #[inline]
+    fn climb(&mut self, mut object: ObjectId, mark: usize, survey: &mut Survey) {
+        let context = self.shapes.context;
+        while self.cache.mark(object, mark) {
+            let parent = context.paths.tree.parent(object);
+            if context.varying.contains(context.graph.heap.graph.class(object)) {
+                let place = |object| self.shapes.structure(self.cache.shape(object)).place.checksum;
+                // The tables of a collection have its place.
+                let is_table = matches!(parent, Parent::Object(parent) if place(parent) == place(object));
+                survey.add(context, place(object), object, is_table);
+            }
+            match parent {
+                Parent::Object(parent) => object = parent,
+                Parent::Root(RootKind::Frame { thread, .. }) => return survey.add_stack(context, thread),
+                Parent::Root(_) => return,
+            }
+        }
     }
 }

@@ -24,7 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::alternates::{AlternatePath, AlternateSearch, JoinPoint};
 use super::context::PathContext;
 use super::destination::Destination;
-use super::shapes::{Shape, ShapeTree};
+use super::shapes::ShapeTree;
 use crate::evaluate::path_tree::RawPath;
 use crate::heap::{ObjectId, ObjectSet, RootKind};
 use crate::memory;
@@ -99,8 +99,9 @@ struct HolderFinder<'a> {
     paths: Vec<RawPath>,
     /// The alternates to the member that branch off below the border. They are added last.
     within_entry: Vec<RawPath>,
-    /// The shapes of the `paths`, up to the destination. Another path of such a shape is the same holder again.
-    known_shapes: FxHashSet<Shape>,
+    /// The checksums of the structures of the `paths`, up to the destination. Another path with such a structure is
+    /// the same holder again.
+    known_shapes: FxHashSet<u32>,
     /// The threads whose stack is on one of the `paths`. All frames of a thread count as one holder.
     known_threads: FxHashSet<ObjectId>,
     /// The objects that have been join points already.
@@ -189,8 +190,9 @@ impl HolderFinder<'_> {
         edges.iter().rposition(|&edge| self.context.leads_to_contents(edge)).map(|edge| edge + 1)
     }
 
-    fn shape(&mut self, path: &RawPath) -> Shape {
-        self.shapes.of_path(path, self.destination.arrival_index(path))
+    fn shape(&mut self, path: &RawPath) -> u32 {
+        let shape = self.shapes.of_path(path, self.destination.arrival_index(path));
+        self.shapes.structure(shape).place.checksum
     }
 
     /// Keeps a path, unless it shows a holder that is known already.

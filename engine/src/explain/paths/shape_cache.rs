@@ -11,6 +11,9 @@ pub const BYTES_PER_OBJECT: usize = size_of::<ShapeAndLength>();
 const SHAPE_BITS: u32 = 20;
 const _: () = assert!(MAX_SHAPES < 1 << SHAPE_BITS);
 
+/// How many marks an object can have.
+pub const MARKS: usize = (u32::BITS - SHAPE_BITS) as usize;
+
 /// The shape of a path and the number of objects on it, in 32 bits. It is never zero.
 #[derive(Debug, Clone, Copy)]
 pub struct ShapeAndLength(u32);
@@ -32,7 +35,8 @@ impl ShapeAndLength {
 
 /// The shapes of the paths in one [`ShortestPathTree`].
 pub struct ShapeCache {
-    /// A [`ShapeAndLength`] for each object, or zero. Only parents get one, so most pages never take memory.
+    /// A [`ShapeAndLength`] for each object, or zero. Only parents and members get one, so most pages never take
+    /// memory.
     entries: Vec<u32>,
 }
 
@@ -70,6 +74,31 @@ impl ShapeCache {
             current = child;
         }
         path
+    }
+
+    /// Keeps the result of [`Self::path_of`] for the object itself.
+    #[inline]
+    pub fn remember(&mut self, object: ObjectId, path: ShapeAndLength) {
+        self.entries[object as usize] = path.0;
+    }
+
+    /// The shape of an object that was remembered, or of one of its ancestors.
+    #[inline]
+    pub fn shape(&self, object: ObjectId) -> Shape {
+        ShapeAndLength(self.entries[object as usize]).shape()
+    }
+
+    /// Gives up the lengths, to use their bits as marks. After that, [`Self::path_of`] must not be called.
+    pub fn clear_marks(&mut self) {
+        let marked = self.entries.iter_mut().filter(|entry| **entry >> SHAPE_BITS != 0);
+        marked.for_each(|entry| *entry = ShapeAndLength(*entry).shape().0);
+    }
+
+    /// Sets one of an object's [`MARKS`]. Returns whether it is new.
+    #[inline]
+    pub fn mark(&mut self, object: ObjectId, mark: usize) -> bool {
+        let (entry, bit) = (&mut self.entries[object as usize], 1 << (SHAPE_BITS + mark as u32));
+        std::mem::replace(entry, *entry | bit) & bit == 0
     }
 }
 

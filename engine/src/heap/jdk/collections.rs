@@ -151,6 +151,13 @@ impl Collections {
         self.classes[class as usize] == ClassRole::Node
     }
 
+    /// Whether a class is an array, be it of objects or of primitives.
+    #[inline]
+    pub fn is_array(&self, class: ClassId) -> bool {
+        self.classes[class as usize] == ClassRole::Array
+    }
+
+    #[inline]
     pub fn is_set(&self, class: ClassId) -> bool {
         self.classes[class as usize] == ClassRole::Set
     }

@@ -72,13 +72,7 @@ pub fn retainers(retainers: &Retainers) -> Vec<Row> {
             name: Name::new(&description, &retainer.class),
             figure: size(retainer.retained_bytes),
             percent: Some(percent),
-            notes: Vec::from_iter(
-                retainer
-                    .path
-                    .iter()
-                    .filter(|_| percent >= wording::DETAIL_PERCENT)
-                    .map(|path| format!("reached from {}", wording::path_on_one_line(path))),
-            ),
+            notes: wording::retainer_remarks(retainer, percent),
             is_folded: percent < UNFOLDED_PERCENT,
             ..Row::default()
         };

@@ -12,7 +12,7 @@ mod tally;
 pub use diagnostics::{Code, Diagnostic, Severity};
 pub use growth::{CaptureInfo, Growth, Held, ThreadGrowth, Trend};
 pub use holders::{HeldThreads, HeldValues, HolderNode, Holders};
-pub use paths::{Loader, Path, Root, Step};
+pub use paths::{Loader, Path, Root, Step, ThreadKind, Threads};
 pub use report::{FORMAT, Report, Trigger};
 pub use retainers::{Retainer, Retainers};
 pub use sets::{Ignored, Limit, SetReport, Verdict};

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::tally::Tally;
 
-/// A group of members that are held in the same way, with the path to the one that is nearest to a GC root.
+/// A group of members that are held in the same way, with the path to one that is near to a GC root.
+///
+/// A name on the path is true of all members. Where they differ it is a pattern with `*`, an interface, or left out.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Path {
@@ -25,7 +27,7 @@ pub struct Path {
     /// The rule that ignores these members, as an index into the set's `ignored`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ignored_by: Option<usize>,
-    /// The name of the nearest member, if it is a thread.
+    /// The name of the members, if they are threads.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
     /// Where the path starts.
@@ -41,6 +43,12 @@ pub struct Path {
     /// The first few members, if they are class loaders.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub loaders: Vec<Loader>,
+    /// The most numerous kinds of the threads that are the members, or that hold them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threads: Option<Threads>,
+    /// Whether the paths of the other members take other ways through a linked structure.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub folded: bool,
     /// A few of the members or their keys, as text, if values were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<String>,
@@ -82,7 +90,7 @@ pub struct Step {
     /// The class of the collection or array.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collection: Option<String>,
-    /// Where the collection has the target, such as `key` or `value`.
+    /// Where the collection has the target, such as `key` or `value`. It is `any` if the members differ in that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slot: Option<String>,
     /// Whether the target is the value of a map entry whose weak key is dead.
@@ -96,6 +104,32 @@ pub struct Step {
     pub repeats: u64,
     /// How many steps before this one are left out.
     pub omitted_before: u64,
+}
+
+/// Some threads.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Threads {
+    /// Their number.
+    pub count: u64,
+    /// Their most numerous kinds, the largest first.
+    pub kinds: Vec<ThreadKind>,
+}
+
+/// Threads that have one pattern of name, and wait in one method.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ThreadKind {
+    /// Their name, or its pattern. It is empty for threads without a name.
+    pub name: String,
+    /// The innermost method of the program on their stacks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<String>,
+    /// Whether they are virtual threads.
+    #[serde(rename = "virtual", skip_serializing_if = "Not::not")]
+    pub is_virtual: bool,
+    /// Their number.
+    pub count: u64,
 }
 
 /// A class loader that is a member.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::paths::Path;
+use super::paths::{Path, Threads};
 use super::tally::{Part, Tally};
 
 /// The overview of the whole heap.
@@ -33,9 +33,16 @@ pub struct Retainer {
     /// The field's name, if that reference is a field.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
-    /// The name of the object that retains the most, if it is a thread.
+    /// The method's name, if that reference is on a thread stack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
+    /// If they are threads, the name or the pattern of names that all have. In a report without `threads`, it is
+    /// the name of the one that retains the most.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thread: Option<String>,
+    /// Their most numerous kinds, if they are threads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threads: Option<Threads>,
     /// The number of objects.
     pub objects: u64,
     /// Their retained size.

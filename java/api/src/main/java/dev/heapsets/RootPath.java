@@ -24,7 +24,7 @@ public final class RootPath {
     /**
      * Names the members' class.
      *
-     * @return its binary name
+     * @return its binary name; for generated classes of several names, a pattern such as {@code Script_*}
      */
     public String className() {
         return path.get("class").text();
@@ -97,10 +97,17 @@ public final class RootPath {
             return step.get("field").text();
         }
 
-        /** Returns the class and the field, or the class and the kind. */
+        /**
+         * Returns the class and the field, or the class and the kind. It also names the method of a stack frame, and
+         * says whether the step leads to a key or a value of a map.
+         */
         @Override
         public String toString() {
-            return field() == null ? className() + " (" + kind() + ")" : className() + "." + field();
+            String method = step.get("method").text();
+            String slot = step.get("slot").text();
+            String reference = field() != null ? "." + field()
+                    : " (" + kind() + (method == null ? "" : " in " + method) + ")";
+            return className() + reference + ("key".equals(slot) || "value".equals(slot) ? "[" + slot + "]" : "");
         }
     }
 }
