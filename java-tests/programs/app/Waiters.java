@@ -13,6 +13,15 @@ import java.util.concurrent.locks.LockSupport;
 public final class Waiters {
     static final class Item {}
 
+    static final class Receipt {
+        final String id;
+
+        Receipt(String id) {
+            this.id = id;
+        }
+    }
+
+    static final Map<String, Receipt> RECEIPTS = new HashMap<>();
     static final List<Thread> THREADS = new ArrayList<>();
     static final Map<Item, Item> MAP = new HashMap<>();
     static List<Item> lastTwo;
@@ -28,6 +37,10 @@ public final class Waiters {
                 pools();
             } else if (order.equals("virtual")) {
                 virtualThreads();
+            } else if (order.equals("receipts")) {
+                for (int number = 0; number < 10; number++) {
+                    RECEIPTS.put("order-" + number, new Receipt("receipt-" + number));
+                }
             } else {
                 items();
             }

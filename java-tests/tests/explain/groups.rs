@@ -66,3 +66,25 @@ fn keys_are_apart_from_values_and_a_sublist_is_visible() {
         jvm.finish();
     }
 }
+
+#[test]
+fn a_group_describes_its_members_with_their_keys_only_if_asked() {
+    for jdk in jdks() {
+        let mut jvm = jdk.launch("Waiters").start();
+        jvm.order("receipts");
+        let receipts = objects("Waiters$Receipt");
+        for walker in ["jvmti", "auto"] {
+            let report = jvm.dump_with(&receipts, &format!("values,walker={walker}"));
+            let values = &largest(&report).values;
+            assert_eq!(values.len(), 3);
+            for value in values {
+                let (key, receipt) = value.split_once(" → ").unwrap();
+                let id = key.replace("order", "receipt");
+                assert!(key.starts_with("\"order-") && receipt.contains(&id), "{value}");
+                assert!(jvm.read("dump.txt").contains(&format!("· for example {value}")));
+            }
+        }
+        assert!(largest(&jvm.dump(&receipts)).values.is_empty());
+        jvm.finish();
+    }
+}

@@ -98,16 +98,30 @@ public final class RootPath {
         }
 
         /**
-         * Returns the class and the field, or the class and the kind. It also names the method of a stack frame, and
-         * says whether the step leads to a key or a value of a map.
+         * Names the method of a stack frame.
+         *
+         * @return its class and name, or null if the reference is not on a thread stack
          */
+        public String method() {
+            return step.get("method").text();
+        }
+
+        /**
+         * Says where a collection or array has the object that this step leads to.
+         *
+         * @return a slot of the JSON report, such as {@code key} or {@code value}, or null if the step goes through
+         *     no collection
+         */
+        public String slot() {
+            return step.get("slot").text();
+        }
+
+        /** Returns the class and the field, or the class and the kind. It marks the step to a map's key. */
         @Override
         public String toString() {
-            String method = step.get("method").text();
-            String slot = step.get("slot").text();
-            String reference = field() != null ? "." + field()
-                    : " (" + kind() + (method == null ? "" : " in " + method) + ")";
-            return className() + reference + ("key".equals(slot) || "value".equals(slot) ? "[" + slot + "]" : "");
+            String place = method() == null ? kind() : kind() + " in " + method();
+            String reference = field() == null ? " (" + place + ")" : "." + field();
+            return className() + reference + ("key".equals(slot()) ? " (key)" : "");
         }
     }
 }
