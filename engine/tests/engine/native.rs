@@ -62,6 +62,7 @@ fn wrappers_count_the_bytes_that_nothing_else_has() {
         @App E again:Buffer address =2000 capacity =10
         @App F beyond:Buffer address =2100 capacity =100
         @App G view:Buffer address =3000 capacity =100 segment segment:Segment
+        @App H reader:jdk.internal.jimage.BasicImageReader memoryMap readOnly:Buffer att image:Buffer address =5000 capacity =100
         garbage:Buffer address =4000 capacity =100";
     let expected = [("buffer", 100, 0), ("across", 20, 0), ("large", 160, 0), ("beyond", 40, 0)];
     check(&format!("{ALLOCATED}{wrappers}"), &expected);
@@ -76,6 +77,15 @@ fn an_arena_owns_its_segments_until_it_is_closed() {
         "@App A closed:Segment unmapper block:sun.nio.ch.FileChannelImpl$Unmapper address =1000 size =10",
         &[],
     );
+}
+
+#[test]
+fn the_first_segment_of_a_confined_arena_counts_like_the_others() {
+    let arena =
+        "@jdk.internal.foreign.MemorySessionImpl$ResourceList$ResourceCleanup CLOSED_LIST closed:Nothing
+        @App A arena:Session resourceList list:List cache first:Cleanup val$buf =1000 val$alignedSize =10";
+    check(arena, &[("arena", 10, 0)]);
+    check(&format!("{arena}\nlist fst closed"), &[]);
 }
 
 #[test]

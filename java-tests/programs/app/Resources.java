@@ -30,6 +30,7 @@ public final class Resources {
     static final List<Object> FILES = new ArrayList<>();
     static final List<Object> RELEASED = new ArrayList<>();
     static final List<Object> RECEIPTS = new ArrayList<>();
+    static final List<Object> ATTACHMENTS = new ArrayList<>();
 
     static final Object LISTENER = new Object();
     static final File DATA = new File("data");
@@ -65,7 +66,10 @@ public final class Resources {
 
     static void more(ServerSocket server) throws Exception {
         LISTENERS.addAll(Collections.nCopies(5000, LISTENER));
-        Collections.addAll(RECEIPTS, new Receipt(), new Attachment());
+        for (int number = 0; number < 20; number++) {
+            RECEIPTS.add(new Receipt());
+            ATTACHMENTS.add(new Attachment());
+        }
         for (int round = 0; round < 3; round++) {
             ByteBuffer buffer = ByteBuffer.allocateDirect(100_000);
             Collections.addAll(SLICES, buffer.slice(), buffer.duplicate(), buffer.asIntBuffer(), buffer.asReadOnlyBuffer());

@@ -1,6 +1,7 @@
 //! The two walkers against each other and against the collector, and the direct one under stress.
 
 mod agreement;
+mod contents;
 mod frames;
 mod half_built;
 mod oracle;

@@ -15,13 +15,22 @@ pub fn subclasses(heap: &Heap, names: &[&str]) -> FixedBitSet {
 
 /// The target of the object's instance field with this name, unless that is null.
 pub fn field(heap: &Heap, object: ObjectId, name: &str) -> Option<ObjectId> {
-    let is_it = |&&edge: &&Edge| {
-        heap.link(edge).kind == LinkKind::Field && heap.link(edge).name.as_deref() == Some(name)
-    };
-    heap.graph.edges(object).iter().find(is_it).map(|edge| edge.to)
+    target(heap, object, LinkKind::Field, name)
+}
+
+/// The target of a static field, unless that is null or its class is not loaded.
+pub fn static_field(heap: &Heap, class: &str, name: &str) -> Option<ObjectId> {
+    let (_, class) = heap.classes.iter().find(|(_, it)| it.name == class)?;
+    target(heap, class.mirror?, LinkKind::StaticField, name)
 }
 
 /// An object, and the objects to which it refers.
 pub fn with_targets(heap: &Heap, object: ObjectId) -> impl Iterator<Item = ObjectId> {
     std::iter::once(object).chain(heap.graph.edges(object).iter().map(|edge| edge.to))
+}
+
+fn target(heap: &Heap, holder: ObjectId, kind: LinkKind, name: &str) -> Option<ObjectId> {
+    let is_it =
+        |&&edge: &&Edge| heap.link(edge).kind == kind && heap.link(edge).name.as_deref() == Some(name);
+    heap.graph.edges(holder).iter().find(is_it).map(|edge| edge.to)
 }

@@ -41,11 +41,15 @@ pub fn in_use(heap: &Heap, readings: &[NativeReading], owners: &Owners) -> Vec<N
     // A mapped segment still refers to its block when its arena has been closed.
     let blocks = claims(Meaning::Block, &|_, owner| !matches!(owner, Owner::Itself(_)));
     let buffers = subclasses(heap, &["java.nio.Buffer"]);
+    // The JVM maps the JDK's own classes in any case. The buffer around them appears when Java code first reads one.
+    let readers = heap.instances_of(&subclasses(heap, &["jdk.internal.jimage.BasicImageReader"]));
+    let views = readers.iter().filter_map(|reader| field(heap, reader, "memoryMap"));
+    let images = memory::collect(views.filter_map(|view| field(heap, view, "att")));
     let wrappers = claims(Meaning::Buffer, &|buffer, _| {
         let is_buffer = |object| buffers.contains(heap.graph.class(object) as usize);
         let is_part =
             field(heap, buffer, "att").is_some_and(is_buffer) || field(heap, buffer, "segment").is_some();
-        !is_part && field(heap, buffer, "cleaner").is_none()
+        !is_part && field(heap, buffer, "cleaner").is_none() && !images.contains(&buffer)
     });
     let of_blocks = blocks.iter().map(|block| (block.owner, block.addresses.end - block.addresses.start));
     let mut counted_up_to = 0;

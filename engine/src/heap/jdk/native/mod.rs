@@ -3,8 +3,10 @@
 //! A source reads the few primitive fields that the [`NativeRule`]s name. All else follows from the graph:
 //! `memory` and `handles` count each byte and each handle once, and `owners` finds the object that answers for it.
 
+mod arenas;
 mod fields;
 mod handles;
+mod liveness;
 mod memory;
 mod owners;
 mod rules;

@@ -19,11 +19,11 @@
 //!
 //! It takes one pass over the graph, and two bits for each object.
 
-use std::iter::successors;
-
 use rustc_hash::FxHashMap;
 
+use super::arenas::{Arenas, SESSIONS};
 use super::fields::{field, subclasses, with_targets};
+use super::liveness::live_objects;
 use crate::heap::ids::ObjectId;
 use crate::heap::jdk::references::REFERENT;
 use crate::heap::links::{Link, Strength};
@@ -43,9 +43,6 @@ const ACTIONS: [(&str, &str); 3] = [
     ("jdk.internal.ref.Cleaner", "thunk"),
     ("jdk.internal.ref.CleanerImpl$PhantomCleanableRef", "action"),
 ];
-/// What an arena and its segments share.
-const SESSIONS: [&str; 2] =
-    ["jdk.internal.foreign.MemorySessionImpl", "jdk.internal.foreign.ResourceScopeImpl"];
 
 /// The object that answers for a state. The variants are the cases at the top of this file, and sort in that order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,8 +85,9 @@ impl Owners {
             let parts = record.action.into_iter().flat_map(|action| with_targets(heap, action));
             parts.chain([record.object]).for_each(|state| search.assign(state, Owner::Registered(referent)));
         }
+        let arenas = Arenas::new(heap);
         for session in sessions.iter() {
-            let parts = actions_of(heap, session).flat_map(|action| with_targets(heap, action));
+            let parts = arenas.actions(session).flat_map(|action| with_targets(heap, action));
             parts.for_each(|state| search.assign(state, Owner::Registered(session)));
         }
         // Some records are states too.
@@ -178,38 +176,4 @@ impl Search<'_> {
 fn is_action(heap: &Heap, link: &Link) -> bool {
     let class = link.declared_by.map(|class| heap.classes[class].name.as_str());
     class.zip(link.name.as_deref()).is_some_and(|field| ACTIONS.contains(&field))
-}
-
-/// The actions that an arena will run when it is closed. After that its list is empty.
-fn actions_of(heap: &Heap, session: ObjectId) -> impl Iterator<Item = ObjectId> {
-    let first = field(heap, session, "resourceList").and_then(|list| field(heap, list, "fst"));
-    // The limit ends a list that runs in a circle, as one in a damaged file could.
-    successors(first, |&action| field(heap, action, "next")).take(heap.graph.object_count())
-}
-
-/// Goes through the objects in the order of their ids, which is the order in memory. A walker numbers most objects
-/// after their holders. An object that is found behind the current one goes on a stack.
-fn live_objects(heap: &Heap, holds: &[bool]) -> ObjectSet {
-    let graph = &heap.graph;
-    let permanent = heap.classes.iter().filter(|(_, class)| class.permanent);
-    let roots =
-        heap.roots.iter().map(|root| root.object).chain(permanent.filter_map(|(_, class)| class.mirror));
-    let (mut live, mut behind) = (ObjectSet::of(graph.object_count(), roots), Vec::new());
-    let mut unmarked_mirrors: Vec<_> = heap.classes.iter().map(|(_, class)| class.mirror).collect();
-    for (current, class, edges) in graph.objects(0..graph.object_count() as ObjectId) {
-        let mut next = live.contains(current).then_some((class, edges));
-        while let Some((class, edges)) = next {
-            let mut mark = |object| {
-                if live.insert(object) && object < current {
-                    memory::push(&mut behind, object);
-                }
-            };
-            edges.iter().filter(|edge| holds[edge.link as usize]).for_each(|edge| mark(edge.to));
-            if let Some(mirror) = unmarked_mirrors[class as usize].take() {
-                mark(mirror);
-            }
-            next = behind.pop().map(|object| (graph.class(object), graph.edges(object)));
-        }
-    }
-    live
 }
