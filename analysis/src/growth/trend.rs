@@ -18,7 +18,7 @@ use super::series::Series;
 
 /// A series may give back this share of its gain.
 const MAX_FALLS: f64 = 0.1;
-/// A step is a rise if it is at least this share of the average step.
+/// A step is a rise if it is at least this share of what the average rate gives.
 const MIN_RISE: f64 = 0.25;
 /// The second half must grow at least at this share of the first half's rate.
 const MIN_LATE_RATE: f64 = 0.5;
@@ -45,6 +45,10 @@ struct Moment {
     number: f64,
     seconds: f64,
 }
+
+/// One of the two ways to say where a moment is.
+type Position = fn(Moment) -> f64;
+const POSITIONS: [Position; 2] = [|it| it.number, |it| it.seconds];
 
 #[derive(Clone, Copy)]
 struct Point {
@@ -116,7 +120,15 @@ fn shape(points: &[Point], demands: Demands, min_late_rate: f64) -> Trend {
     let falls: f64 = steps.iter().map(|step| (-step).max(0.0)).sum();
     let is_even = steps.iter().all(|&step| (step - average).abs() <= average / 3.0);
     let is_jitter = gain < JITTER * last && !(is_even && gain >= 5.0 * demands.min_gain as f64);
-    let rises: Vec<_> = (0..steps.len()).filter(|&index| steps[index] >= MIN_RISE * average).collect();
+    let is_rise = |&index: &usize| {
+        let span = |position: Position, from: usize, to: usize| {
+            position(points[to].moment) - position(points[from].moment)
+        };
+        POSITIONS
+            .into_iter()
+            .any(|it| steps[index] >= MIN_RISE * gain * span(it, index, index + 1) / span(it, 0, steps.len()))
+    };
+    let rises: Vec<_> = (0..steps.len()).filter(is_rise).collect();
     if gain < demands.min_gain as f64 || falls > MAX_FALLS * gain || is_jitter {
         return Trend::Irregular;
     }
@@ -127,7 +139,7 @@ fn shape(points: &[Point], demands: Demands, min_late_rate: f64) -> Trend {
     let longest_pause = rises.windows(2).map(|pair| pair[1] - pair[0] - 1).max().unwrap_or(0);
     let doubles = demands.may_double && rises.iter().all(|&index| steps[index] >= 0.4 * points[index].figure);
     let allowed_pause = if doubles { 2 * longest_pause + 1 } else { longest_pause.max(steps.len() / BLOCKS) };
-    let keeps_pace = |position: fn(Moment) -> f64| {
+    let keeps_pace = |position: Position| {
         let middle = figure_halfway(points, position);
         last - middle >= min_late_rate * (middle - points[0].figure)
     };
@@ -136,7 +148,7 @@ fn shape(points: &[Point], demands: Demands, min_late_rate: f64) -> Trend {
         return Trend::Irregular;
     }
     let has_stopped = steps.len() - 1 - last_rise > allowed_pause;
-    if !has_stopped && (doubles || keeps_pace(|it| it.number) || keeps_pace(|it| it.seconds)) {
+    if !has_stopped && (doubles || POSITIONS.into_iter().any(keeps_pace)) {
         Trend::Rising
     } else {
         Trend::Levelling
@@ -144,7 +156,7 @@ fn shape(points: &[Point], demands: Demands, min_late_rate: f64) -> Trend {
 }
 
 /// The figure in the middle between the first and the last point, on a straight line between its neighbours.
-fn figure_halfway(points: &[Point], position: fn(Moment) -> f64) -> f64 {
+fn figure_halfway(points: &[Point], position: Position) -> f64 {
     let middle = (position(points[0].moment) + position(points[points.len() - 1].moment)) / 2.0;
     let after = points.partition_point(|point| position(point.moment) < middle).clamp(1, points.len() - 1);
     let (before, after) = (points[after - 1], points[after]);

@@ -67,6 +67,13 @@ pub fn count(evaluator: &Evaluator<'_>, placement: &mut Placement<'_>) {
         if let Some(node) = counting.placement.node_of(array) {
             let elements = &mut counting.counters[node as usize].elements;
             *elements = elements.saturating_add(repeats);
+            // It is not known which element is repeated, so only an array of one class says what they are.
+            if let [first, others @ ..] = heap.graph.edges(array)
+                && others.iter().all(|other| heap.graph.class(other.to) == heap.graph.class(first.to))
+                && let Some(repeated) = counting.placement.node_of(first.to)
+            {
+                counting.share(node, Arrival::Shared(CollectionPart::Element), repeated, repeats);
+            }
         }
     }
 
@@ -112,7 +119,7 @@ impl Counting<'_, '_> {
             && let Some(node) = self.placement.node_of(object)
             && self.placement.nodes.list[node as usize].parent != collection
         {
-            self.share(collection, Arrival::Shared(part), node);
+            self.share(collection, Arrival::Shared(part), node, 1);
         }
     }
 
@@ -130,12 +137,12 @@ impl Counting<'_, '_> {
             node => (node.chained > 0).then_some(node.parent),
         });
         if let Some(collection) = collection {
-            self.share(collection, Arrival::Followed, node);
+            self.share(collection, Arrival::Followed, node, 1);
         }
     }
 
-    /// Counts a reference from a collection to an object of another `node`.
-    fn share(&mut self, collection: NodeId, how: Arrival, node: NodeId) {
+    /// Counts references from a collection to an object of another `node`.
+    fn share(&mut self, collection: NodeId, how: Arrival, node: NodeId, references: u32) {
         let nodes = &mut self.placement.nodes;
         let Node { parent, arrival, chained, target, .. } = nodes.list[node as usize];
         let shared = match self.latest {
@@ -154,7 +161,7 @@ impl Counting<'_, '_> {
         let is_entry = matches!(arrival, Arrival::Contents(_)) || chained > 0;
         let vote = if is_entry && parent != HolderTree::TOP { parent } else { node };
         let (lead, shared) = (&mut self.counters[shared as usize].lead, &mut nodes.list[shared as usize]);
-        shared.instances += 1;
+        shared.instances += u64::from(references);
         if *lead == 0 {
             shared.shared_with = vote;
         }
