@@ -67,7 +67,9 @@ fn describe(tree: &Tree<'_>, places: &Places, leak: &Leak) -> Growth {
         entries: main.count(tree).map(|count| count.figures()).unwrap_or_default(),
         native_handles: if_grown(total(NATIVE_HANDLES)),
         loaders: if_grown(total(LOADERS)),
-        classes: if_grown(total(CLASSES)),
+        classes: if_grown(
+            main.count(tree).filter(|_| tree.nodes[main.node].lists_classes()).unwrap_or(total(CLASSES)),
+        ),
         threads: threads(tree, places, &all),
         path: Path { other_holders, ..leak.main.path.path.clone() },
         entries_step: leak.main.path.entries_step,

@@ -1,6 +1,6 @@
 //! A series of captures, in bounded memory.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use heapsets_formats::report::{CaptureInfo, Growth, Holders};
@@ -29,7 +29,8 @@ pub struct History {
     /// How many nodes the newest tree has.
     present: usize,
     threads: BTreeMap<ThreadKey, ThreadGroup>,
-    names: HashSet<Name>,
+    /// The names in use, each with the number of objects of that class in the whole heap.
+    names: HashMap<Name, Changes<u64>>,
 }
 
 impl History {
@@ -43,7 +44,7 @@ impl History {
             nodes: Vec::new(),
             present: 0,
             threads: BTreeMap::new(),
-            names: HashSet::new(),
+            names: HashMap::new(),
         }
     }
 
@@ -54,7 +55,7 @@ impl History {
         self.numbers.push(number);
         self.add_nodes(number, holders);
         self.add_threads(number, holders);
-        self.names.retain(|name| Arc::strong_count(name) > 1);
+        self.names.retain(|name, _| Arc::strong_count(name) > 1);
         if self.captures.len() > self.max_captures {
             self.thin_out();
         }
@@ -71,13 +72,16 @@ impl History {
             return Vec::new();
         }
         let axis = Axis::new(&self.numbers, &self.captures);
-        let tree = Tree::new(&self.nodes, self.present, &self.threads, &self.numbers, axis);
+        let tree = Tree::new(&self.nodes, self.present, &self.threads, &self.names, &self.numbers, axis);
         let places = places::find(&tree);
         entry::describe_all(&tree, &places, &merging::merge(&tree, &places))
     }
 
     fn add_nodes(&mut self, number: u32, holders: &Holders) {
         let names: Vec<_> = holders.names.iter().map(|name| self.intern(name)).collect();
+        for (name, &total) in names.iter().zip(&holders.totals) {
+            self.names.entry(Arc::clone(name)).or_default().set(number, total.min(u32::MAX.into()));
+        }
         let mut nodes: Vec<_> = holders.nodes.iter().map(|row| Node::new(row, &names)).collect();
         holders.values.iter().for_each(|held| nodes[held.node].values.clone_from(&held.values));
         let matches = match_nodes(&self.nodes, self.present, &nodes, &holders.nodes);
@@ -132,14 +136,15 @@ impl History {
         let (number, next) = (numbers[index], numbers[index + 1]);
         self.nodes.iter_mut().for_each(|node| node.figures.forget(number, next));
         self.threads.values_mut().for_each(|group| group.counts.forget(number, next));
+        self.names.values_mut().for_each(|totals| totals.forget(number, next));
         self.numbers.remove(index);
         self.captures.remove(index);
     }
 
     fn intern(&mut self, name: &str) -> Name {
-        self.names.get(name).cloned().unwrap_or_else(|| {
+        self.names.get_key_value(name).map(|(name, _)| Arc::clone(name)).unwrap_or_else(|| {
             let name = Name::from(name);
-            self.names.insert(Arc::clone(&name));
+            self.names.insert(Arc::clone(&name), Changes::default());
             name
         })
     }

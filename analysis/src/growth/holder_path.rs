@@ -45,7 +45,7 @@ pub fn of(tree: &Tree<'_>, place: &Place) -> HolderPath {
     let start = nodes.iter().position(|&node| !tree.nodes[node].label.class.is_empty()).unwrap_or(0) + 1;
     nodes.iter().take(counted).skip(start).for_each(|&node| builder.add(&tree.nodes[node]));
     if element.is_none() && place.measure == Measure::Entries {
-        builder.add_unknown_contents();
+        builder.add_unknown_contents(tree.nodes[place.node].lists_classes());
     }
     let entries_step = builder.path.steps.len().checked_sub(1).filter(|_| place.measure != Measure::Size);
     nodes.iter().skip(counted.max(start)).for_each(|&node| builder.add(&tree.nodes[node]));
@@ -64,22 +64,18 @@ pub fn of(tree: &Tree<'_>, place: &Place) -> HolderPath {
 
 /// The node of the things that accumulate, unless they are the place's own objects.
 ///
-/// Of a map it is that of the values, unless the keys are larger and the values say nothing. If nothing is new, it
-/// is that of the object which is added again and again.
+/// Of a map it is that of the values, unless the keys are larger and the values say nothing. There is none if the
+/// things are of many classes.
 fn element(tree: &Tree<'_>, place: &Place) -> Option<usize> {
     let count = place.count(tree).filter(|_| place.measure == Measure::Entries)?.gain();
     let entries = tree.children[place.node].iter().copied().filter(|&child| tree.nodes[child].is_entry());
-    entries.max_by_key(|&child| {
+    let is_common =
+        |&child: &usize| !tree.nodes[place.node].is_container || 8 * tree.gain(child, INSTANCES) > count;
+    entries.filter(is_common).max_by_key(|&child| {
         let (label, gain) = (&tree.nodes[child].label, tree.gain(child, INSTANCES));
-        let is_telling = 2 * gain >= count && &*label.kind != "key" && !is_of_jdk(&label.class);
-        (
-            gain > 0,
-            is_telling,
-            4 * gain >= count,
-            tree.gain(child, SIZE),
-            gain,
-            tree.nodes[child].figures.latest().instances,
-        )
+        let says_nothing = ["java.lang.Object", "java.lang.Boolean"].contains(&&*label.class);
+        let is_telling = !says_nothing && (label.is_shared || !is_of_jdk(&label.class));
+        (2 * gain >= count && &*label.kind != "key" && is_telling, tree.gain(child, SIZE), gain)
     })
 }
 
@@ -162,7 +158,7 @@ fn is_cause(tree: &Tree<'_>, place: &Place, node: &Node) -> bool {
 /// The name of the place at the end of these nodes. It is the last field that is not inside a collection.
 ///
 /// A library's own collection is known by its structure: its class keeps the things in a bare array or a chain, is a
-/// `Map` or a `Collection`, or is nested in one class with such a part.
+/// `Map` or a `Collection`, or only wraps such a part that is nested in the same class.
 fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
     let outermost = |class: &str| class.split('$').next().unwrap_or_default().to_owned();
     let (mut best, mut is_inside) = (None, false);
@@ -185,7 +181,9 @@ fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
             break;
         }
         best = Some(&node.label.field);
-        let is_part = is_inside && outermost(&owner.label.class) == outermost(&node.label.class);
+        let is_part = is_inside
+            && tree.children[pair[0]].len() == 1
+            && outermost(&owner.label.class) == outermost(&node.label.class);
         let is_table = node.is_array() && (is_inside || !is_application(tree, pair[0]));
         let is_executor = node.label.field.owner.starts_with("java.util.concurrent.");
         is_inside = !owner.label.is_class
@@ -247,8 +245,8 @@ impl PathBuilder {
     fn add(&mut self, node: &Node) {
         let label = &node.label;
         // The first object of a chain may be of another class than the rest.
-        let chain = node.chain.as_ref().filter(|chain| !chain.name.is_empty());
-        let target = chain.map_or(&label.class, |chain| &chain.owner);
+        let chain = node.chain.as_ref().filter(|chain| !chain.field.name.is_empty());
+        let target = chain.map_or(&label.class, |chain| &chain.field.owner);
         if node.is_contents() {
             self.enter(if &*label.kind == "thread-local" { "value" } else { &label.kind });
         } else {
@@ -257,12 +255,11 @@ impl PathBuilder {
             self.push(Step { kind: label.kind.to_string(), field, method, ..Step::default() });
         }
         self.arrive(target, label.is_class);
-        // The records of a cleaner are a chain too, whichever way the JDK links them.
         if let Some(step) = self.path.steps.last_mut().filter(|_| node.chain.is_some() && chain.is_none()) {
             step.slot.get_or_insert("element".to_owned());
         }
         if let Some(chain) = chain {
-            let (field, repeats) = (Some(chain.name.to_string()), node.figures.latest().instances.into());
+            let (field, repeats) = (Some(chain.field.name.to_string()), chain.length);
             self.push(Step { kind: "field".to_owned(), field, repeats, ..Step::default() });
             self.arrive(&label.class, false);
         }
@@ -273,10 +270,10 @@ impl PathBuilder {
     }
 
     /// Ends the path inside a collection whose objects are too diverse to have a node.
-    fn add_unknown_contents(&mut self) {
+    fn add_unknown_contents(&mut self, are_classes: bool) {
         if !self.path.class.is_empty() {
             self.enter("element");
-            self.arrive("java.lang.Object", false);
+            self.arrive(if are_classes { "java.lang.Class" } else { "java.lang.Object" }, false);
         }
     }
 

@@ -1,13 +1,12 @@
-//! One leak is one entry, however many places it shows in. What has only moved is none.
+//! One leak is one entry, however many places it shows in.
 
 use std::collections::HashMap;
 
-use heapsets_formats::report::Trend;
-
 use super::holder_path::{self, HolderPath};
+use super::moves;
 use super::node::is_of_jdk;
-use super::places::{Measure, Place, Places};
-use super::series::{INSTANCES, OBJECTS, SIZE, Series};
+use super::places::{Measure, Places};
+use super::series::{INSTANCES, OBJECTS, SIZE};
 use super::tree::Tree;
 
 /// Two series are alike if their steps differ by less than one part in this many.
@@ -30,9 +29,7 @@ pub struct Found {
 }
 
 pub fn merge(tree: &Tree<'_>, places: &Places) -> Vec<Leak> {
-    let losses = losses_by_class(tree);
-    let mut order: Vec<_> =
-        (0..places.list.len()).filter(|&it| !has_moved(tree, &places.list[it], &losses)).collect();
+    let mut order = moves::without_moves(tree, places);
     order.sort_by_cached_key(|&it| -places.held(tree, &places.list[it].members, SIZE).gain());
     // The places that share their objects come last, so that they find the leak that holds them.
     let leader = |place: usize| leader(tree, places, place);
@@ -104,40 +101,4 @@ fn is_same_field(tree: &Tree<'_>, places: &Places, one: &Found, other: &Found) -
     };
     let is_one_use = || !is_of_jdk(&one.path.holder) && one.path.path.class == other.path.path.class;
     one.path.holder == other.path.holder && first.trend == second.trend && (is_one_use() || is_in_step())
-}
-
-/// The nodes that have lost instances, also those that are gone.
-fn losses_by_class<'a>(tree: &Tree<'a>) -> HashMap<&'a str, Vec<usize>> {
-    let mut losses = HashMap::<_, Vec<_>>::new();
-    for node in (1..tree.nodes.len()).filter(|&node| {
-        tree.has_changed(node) && !tree.nodes[node].label.is_shared && tree.gain(node, INSTANCES) < 0
-    }) {
-        losses.entry(&*tree.nodes[node].label.class).or_default().push(node);
-    }
-    losses
-}
-
-/// Whether other holders have lost, in each interval, the objects that a place has gained.
-///
-/// The figures must agree closely, so that a loss somewhere else does not hide a leak of the same class.
-fn has_moved(tree: &Tree<'_>, place: &Place, losses: &HashMap<&str, Vec<usize>>) -> bool {
-    let node = match place.measure {
-        Measure::Entries => tree.fastest_child(place.node, SIZE),
-        Measure::Instances | Measure::Size => Some(place.node),
-    };
-    let Some((node, losers)) =
-        node.and_then(|node| Some((node, losses.get(&*tree.nodes[node].label.class)?)))
-    else {
-        return false;
-    };
-    let explains = |losers: &[usize]| {
-        [INSTANCES, SIZE].into_iter().all(|metric| {
-            let gained: Series = tree.series(node, metric);
-            let both = tree.sum(losers.iter().map(|&loser| tree.series(loser, metric))) + gained.clone();
-            // Where nothing rises, it is enough that the sums agree.
-            let rest = if place.trend == Trend::Rising { both.movement() } else { both.gain().abs() };
-            PARTS * rest < gained.movement()
-        })
-    };
-    !tree.nodes[node].is_thread() && (explains(losers) || losers.chunks(1).any(explains))
 }

@@ -2,7 +2,7 @@
 //!
 //! 1. `history` keeps the series, and `matching` finds each node of the newest tree in the trees before it.
 //! 2. `places` picks the nodes where things accumulate, by the shapes that `trend` tells apart.
-//! 3. `merging` makes one entry of the places that are the same leak, and drops what has only moved.
+//! 3. `moves` drops what has only moved, and `merging` makes one entry of the places that are the same leak.
 //! 4. `entry` gives each its figures, and `holder_path` its path and its name.
 //!
 //! All of it is pure: the same trees give the same answer in the agent and in the command.
@@ -12,6 +12,7 @@ mod history;
 mod holder_path;
 mod matching;
 mod merging;
+mod moves;
 mod node;
 mod places;
 mod series;

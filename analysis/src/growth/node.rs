@@ -29,6 +29,14 @@ pub struct Field {
     pub name: Name,
 }
 
+#[derive(Debug)]
+pub struct Chain {
+    /// Its name is empty for the records of a cleaner, which the JDK links in several ways.
+    pub field: Field,
+    /// The average number of links after the first object.
+    pub length: u64,
+}
+
 /// All but the `figures` are those of the last capture that had the node.
 #[derive(Debug)]
 pub struct Node {
@@ -36,7 +44,7 @@ pub struct Node {
     pub label: Label,
     pub is_container: bool,
     /// The field by which its objects hang on each other, if most of them do.
-    pub chain: Option<Field>,
+    pub chain: Option<Chain>,
     /// For a shared node, the node that has most of its objects. Otherwise it is zero.
     pub shared_with: usize,
     pub values: Vec<String>,
@@ -60,8 +68,10 @@ impl Node {
                 is_shared: has(HolderNode::IS_SHARED),
             },
             is_container: has(HolderNode::IS_CONTAINER),
-            chain: (row.chained > 0 && row.chained >= row.instances / 2)
-                .then(|| Field { owner: name(row.chain_owner), name: name(row.chain_name) }),
+            chain: (row.chained > 0 && row.chained >= row.instances / 2).then(|| Chain {
+                field: Field { owner: name(row.chain_owner), name: name(row.chain_name) },
+                length: row.chained.div_ceil(row.instances.saturating_sub(row.chained).max(1)),
+            }),
             shared_with: row.shared_with as usize,
             values: Vec::new(),
             figures: Changes::default(),
@@ -96,6 +106,11 @@ impl Node {
     pub fn is_of_jvm(&self) -> bool {
         matches!(&*self.label.kind, "class-data" | "constant-pool" | "call-sites" | "jvm" | "class")
             && self.is_array()
+    }
+
+    /// Whether its objects are the lists in which class loaders keep their classes.
+    pub fn lists_classes(&self) -> bool {
+        (&*self.label.field.owner, &*self.label.field.name) == ("java.lang.ClassLoader", "classes")
     }
 
     pub fn is_array(&self) -> bool {

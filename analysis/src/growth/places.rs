@@ -24,6 +24,8 @@ pub const ENTRY_DEMANDS: Demands = Demands { min_gain: 8, may_double: false };
 pub const COSTLY_DEMANDS: Demands = Demands { min_gain: 3, may_double: false };
 /// From this gain in size, things are large.
 const COSTLY_SIZE: i64 = 100 << 10;
+/// They count as large from this gain if each interval has added exactly as many.
+const REGULAR_SIZE: i64 = 2 << 10;
 /// What a node's own objects must gain in size, and what a whole subtree must, whose sum has more noise.
 const OWN_SIZE_DEMANDS: Demands = Demands { min_gain: 16 << 10, may_double: true };
 const SUBTREE_SIZE_DEMANDS: Demands = Demands { min_gain: 1 << 20, may_double: false };
@@ -137,8 +139,11 @@ fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
     let is_new = |&&child: &&usize| tree.nodes[child].is_entry() && tree.gain(child, INSTANCES) > 0;
     let gain =
         |metric| tree.children[index].iter().filter(is_new).map(|&it| tree.gain(it, metric)).sum::<i64>();
-    let is_costly = gain(SIZE) >= COSTLY_SIZE || gain(LOADERS) >= COSTLY_DEMANDS.min_gain;
     let entries = tree.series(index, ENTRIES);
+    let is_regular = entries.0.len() > 3
+        && entries.steps().all(|step| step > 0 && step * entries.steps().count() as i64 == entries.gain());
+    let min_size = if is_regular { REGULAR_SIZE } else { COSTLY_SIZE };
+    let is_costly = gain(SIZE) >= min_size || gain(LOADERS) >= COSTLY_DEMANDS.min_gain;
     let trend = if is_inside && are_more {
         // The average length must grow too. It starts with the first of the collections.
         let pairs = entries.0.iter().zip(tree.series(index, INSTANCES).0);

@@ -1,8 +1,8 @@
 //! The newest tree of a history, with the series of each node.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::node::Node;
+use super::node::{Name, Node};
 use super::series::{Changes, Metric, Series};
 use super::trend::Axis;
 
@@ -25,6 +25,8 @@ pub struct Tree<'a> {
     /// The nodes of the newest tree, and then those that are gone.
     pub nodes: &'a [Node],
     pub threads: &'a BTreeMap<ThreadKey, ThreadGroup>,
+    /// The objects of each class in the whole heap. They are zero in a capture whose tree has no node of the class.
+    pub totals: &'a HashMap<Name, Changes<u64>>,
     pub numbers: &'a [u32],
     pub axis: Axis,
     /// For each node of the newest tree, its children in that tree.
@@ -36,12 +38,13 @@ impl<'a> Tree<'a> {
         nodes: &'a [Node],
         present: usize,
         threads: &'a BTreeMap<ThreadKey, ThreadGroup>,
+        totals: &'a HashMap<Name, Changes<u64>>,
         numbers: &'a [u32],
         axis: Axis,
     ) -> Self {
         let mut children = vec![Vec::new(); present];
         (1..present).for_each(|index| children[nodes[index].parent].push(index));
-        Self { nodes, threads, numbers, axis, children }
+        Self { nodes, threads, totals, numbers, axis, children }
     }
 
     /// The nodes of the newest tree whose figures have ever changed, the parents first.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use heapsets_engine::evaluate::Evaluator;
 use heapsets_engine::explain::holders::{Arrival, HolderTree, Node, Target};
 use heapsets_engine::explain::values::describe;
+use heapsets_engine::heap::jdk::CollectionPart;
 use heapsets_engine::heap::{Heap, LinkId, LinkKind, Snapshot, Strength, jdk};
 use heapsets_engine::memory;
 use heapsets_formats::report::{HeldThreads, HeldValues, HolderNode, Holders};
@@ -17,6 +18,10 @@ pub fn of(evaluator: &Evaluator<'_>, with_values: bool) -> Option<Holders> {
     let (tree, heap) = (HolderTree::new(evaluator)?, evaluator.heap());
     let mut table = NameTable { heap, indices: HashMap::from([(String::new(), 0)]) };
     let nodes = memory::collect(tree.nodes.iter().map(|node| table.node(&tree, node)));
+    let mut totals = vec![0; table.indices.len()];
+    for (node, row) in tree.nodes.iter().zip(&nodes) {
+        totals[row.class as usize] = node.target.map_or(0, |target| tree.class_totals[target.class as usize]);
+    }
     let mut names = Vec::from_iter(table.indices);
     names.sort_unstable_by_key(|&(_, index)| index);
     let threads = tree.threads.iter().map(|group| HeldThreads {
@@ -29,6 +34,7 @@ pub fn of(evaluator: &Evaluator<'_>, with_values: bool) -> Option<Holders> {
     Some(Holders {
         min_bytes: tree.min_bytes,
         names: names.into_iter().map(|(name, _)| name).collect(),
+        totals,
         nodes,
         threads: memory::collect(threads),
         values: if with_values { values(evaluator.snapshot(), &tree) } else { Vec::new() },
@@ -69,10 +75,11 @@ impl NameTable<'_> {
                 LinkNames { kind: self.index("thread"), owner: 0, name }
             }
             Arrival::Link(link) => self.link(link),
-            Arrival::Followed => LinkNames { kind: self.index("followed"), ..LinkNames::default() },
-            Arrival::Contents(part) | Arrival::Shared(part) => {
-                LinkNames { kind: self.index(part.name()), ..LinkNames::default() }
-            }
+            Arrival::Contents(part) => LinkNames { kind: self.index(part.name()), ..LinkNames::default() },
+            Arrival::Shared { part, field } => LinkNames {
+                kind: self.index(part.map_or("followed", CollectionPart::name)),
+                ..field.map(|link| self.link(link)).unwrap_or_default()
+            },
             Arrival::ThreadLocal(link) => LinkNames { kind: self.index("thread-local"), ..self.link(link) },
         };
         let chain = node.chain_link.map(|link| self.link(link)).unwrap_or_default();
@@ -82,7 +89,7 @@ impl NameTable<'_> {
             (HolderNode::IS_CONTAINER, node.target.is_none_or(|it| it.is_container)),
             (HolderNode::IS_GARBAGE, node.target.is_some_and(|it| it.is_garbage)),
             (HolderNode::IS_SOFT, is_soft),
-            (HolderNode::IS_SHARED, matches!(node.arrival, Arrival::Shared(_) | Arrival::Followed)),
+            (HolderNode::IS_SHARED, matches!(node.arrival, Arrival::Shared { .. })),
         ];
         HolderNode {
             parent: node.parent.into(),

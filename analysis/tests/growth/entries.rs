@@ -246,3 +246,30 @@ fn values_are_those_of_a_few_entries() {
     let values = &growth[0].path.values;
     assert!(values.len() == 3 && values.iter().all(|value| value.starts_with("\"order-")), "{values:?}");
 }
+
+#[test]
+fn one_loss_does_not_excuse_two_gains() {
+    let heap = |size| {
+        let lists = ["TODO", "DONE", "LOG"].map(list).concat();
+        lists
+            + &each(0..size, "done [] j#:shop.Job\nlog [] l#:shop.Job")
+            + &each(size..100, "todo [] j#:shop.Job")
+    };
+    assert!(steady(&growth(&SIZES, heap)).iter().any(|entry| entry.starts_with("shop.Shop.LOG ")));
+}
+
+#[test]
+fn old_objects_from_holders_that_are_too_small_for_a_node_are_no_growth() {
+    let scattered =
+        each(0..100, "@shop.Owner# ONE b#:shop.Box in c#:shop.Box2 item i#:shop.Item name n#:shop.Name");
+    assert_eq!(growth(&SIZES, |size| list("SEEN") + &scattered + &each(0..size, "seen [] i#")), []);
+}
+
+#[test]
+fn one_large_entry_in_each_interval_is_enough() {
+    let heap = |size| {
+        let parts = |trace: usize| each(100 * trace..100 * trace + 60, &format!("t{trace} [] p#:shop.Part"));
+        list("TRACES") + &each(0..size, "traces [] t#:Object[]") + &(0..size).map(parts).collect::<String>()
+    };
+    assert_eq!(steady(&growth(&[1, 2, 3, 4], heap)).len(), 1);
+}

@@ -72,7 +72,7 @@ pub fn count(evaluator: &Evaluator<'_>, placement: &mut Placement<'_>) {
                 && others.iter().all(|other| heap.graph.class(other.to) == heap.graph.class(first.to))
                 && let Some(repeated) = counting.placement.node_of(first.to)
             {
-                counting.share(node, Arrival::Shared(CollectionPart::Element), repeated, repeats);
+                counting.share(node, Some(CollectionPart::Element), repeated, repeats);
             }
         }
     }
@@ -100,7 +100,7 @@ struct Counting<'a, 'p> {
     placement: &'a mut Placement<'p>,
     counters: Vec<Counter>,
     /// The collection and the node of the latest shared object, and the shared node that they gave.
-    latest: Option<((NodeId, Arrival, NodeId), NodeId)>,
+    latest: Option<((NodeId, Option<CollectionPart>, NodeId), NodeId)>,
 }
 
 impl Counting<'_, '_> {
@@ -119,7 +119,7 @@ impl Counting<'_, '_> {
             && let Some(node) = self.placement.node_of(object)
             && self.placement.nodes.list[node as usize].parent != collection
         {
-            self.share(collection, Arrival::Shared(part), node, 1);
+            self.share(collection, Some(part), node, 1);
         }
     }
 
@@ -137,25 +137,29 @@ impl Counting<'_, '_> {
             node => (node.chained > 0).then_some(node.parent),
         });
         if let Some(collection) = collection {
-            self.share(collection, Arrival::Followed, node, 1);
+            self.share(collection, None, node, 1);
         }
     }
 
     /// Counts references from a collection to an object of another `node`.
-    fn share(&mut self, collection: NodeId, how: Arrival, node: NodeId, references: u32) {
+    fn share(&mut self, collection: NodeId, part: Option<CollectionPart>, node: NodeId, references: u32) {
         let nodes = &mut self.placement.nodes;
         let Node { parent, arrival, chained, target, .. } = nodes.list[node as usize];
         let shared = match self.latest {
-            Some((question, shared)) if question == (collection, how, node) => shared,
+            Some((question, shared)) if question == (collection, part, node) => shared,
             _ => {
-                let position = nodes.child(collection, how, target);
+                let field = [node, parent].into_iter().find_map(|it| match nodes.list[it as usize].arrival {
+                    Arrival::Link(link) => Some(link),
+                    _ => None,
+                });
+                let position = nodes.child(collection, Arrival::Shared { part, field }, target);
                 if position.role == Role::Part {
                     return;
                 }
                 if position.node as usize == self.counters.len() {
                     memory::push(&mut self.counters, Counter::default());
                 }
-                self.latest.insert(((collection, how, node), position.node)).1
+                self.latest.insert(((collection, part, node), position.node)).1
             }
         };
         let is_entry = matches!(arrival, Arrival::Contents(_)) || chained > 0;

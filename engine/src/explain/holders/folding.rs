@@ -110,7 +110,11 @@ impl<'a> Nodes<'a> {
     /// The class that declares a link, if that is a strong instance field.
     fn declaring_class(&self, link: LinkId) -> Option<ClassId> {
         let link = &self.heap.links[link as usize];
-        link.declared_by.filter(|_| link.kind == LinkKind::Field && link.strength == Strength::Strong)
+        // A slice of a buffer refers to the whole buffer, and that is no list.
+        let is_buffer = |&class: &ClassId| self.heap.classes[class].name.starts_with("java.nio.");
+        link.declared_by.filter(|class| {
+            link.kind == LinkKind::Field && link.strength == Strength::Strong && !is_buffer(class)
+        })
     }
 
     /// If the path has the same step twice already, returns the node of the later one.

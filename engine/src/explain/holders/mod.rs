@@ -57,7 +57,12 @@ impl HolderTree {
         }
         let threads = thread_groups(evaluator, &mut placement);
         let Placement { nodes, names, .. } = placement;
-        Some(pruning::prune(nodes.list, threads, names.into_thread_patterns()))
+        Some(pruning::prune(
+            nodes.list,
+            threads,
+            names.into_thread_patterns(),
+            evaluator.heap().classes.count(),
+        ))
     }
 }
 

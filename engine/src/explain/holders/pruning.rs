@@ -16,7 +16,12 @@ pub fn prune(
     mut nodes: Vec<Node>,
     mut threads: Vec<ThreadGroup>,
     thread_patterns: Vec<String>,
+    class_count: usize,
 ) -> HolderTree {
+    let mut class_totals = vec![0; class_count];
+    for node in nodes.iter().filter(|node| !matches!(node.arrival, Arrival::Shared { .. })) {
+        node.target.filter(|it| !it.is_class).inspect(|it| class_totals[it.class as usize] += node.instances);
+    }
     // No node weighs more than its parent, so the parent of a kept node is kept too.
     let mut weights = memory::filled(nodes.len(), 0_u64);
     threads.iter().for_each(|group| weights[group.node as usize] += group.count * MIN_BYTES);
@@ -52,5 +57,5 @@ pub fn prune(
     };
     let nodes = memory::collect(nodes.into_iter().zip(0..).filter(|&(_, id)| is_kept(id)).map(renumbered));
     threads.iter_mut().for_each(|group| group.node = new_ids[group.node as usize]);
-    HolderTree { nodes, threads, thread_patterns, min_bytes }
+    HolderTree { nodes, class_totals, threads, thread_patterns, min_bytes }
 }

@@ -11,6 +11,8 @@ pub type NodeId = u32;
 pub struct HolderTree {
     /// A parent comes before its children. The first is [`HolderTree::TOP`].
     pub nodes: Vec<Node>,
+    /// For each class that a [`Target`] can name, its instances in all nodes, also in those that are left out.
+    pub class_totals: Vec<u64>,
     /// The running threads.
     pub threads: Vec<ThreadGroup>,
     /// The patterns of thread names, to which nodes and groups refer by index.
@@ -65,9 +67,13 @@ pub enum Arrival {
     ThreadLocal(LinkId),
     /// As the contents of a collection, while their shortest path goes through another holder. Such a node counts
     /// references, and has no objects of its own.
-    Shared(CollectionPart),
-    /// The same for objects that the entries are there for, and do not keep, such as weak keys.
-    Followed,
+    Shared {
+        /// What they are to the collection. It is `None` for objects that the entries are there for and do not
+        /// keep, such as weak keys.
+        part: Option<CollectionPart>,
+        /// The last field on their shortest path. It keeps new objects apart from old ones that are held otherwise.
+        field: Option<LinkId>,
+    },
 }
 
 /// What the objects of a node are.

@@ -16,6 +16,9 @@ pub struct Holders {
     pub min_bytes: u64,
     /// The names to which the nodes refer. The first is empty.
     pub names: Vec<String>,
+    /// For each name, how many objects of that class all nodes have, also the nodes that are left out.
+    #[serde(serialize_with = "on_one_line")]
+    pub totals: Vec<u64>,
     /// A parent comes before its children. The first node stands above all GC roots.
     pub nodes: Vec<HolderNode>,
     /// The running threads.
@@ -105,13 +108,17 @@ impl HolderNode {
 }
 
 impl Serialize for HolderNode {
-    /// The row stays on one line, also in indented JSON.
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut row = self.row();
         row.truncate(row.iter().rposition(|&number| number != 0).map_or(0, |last| last + 1));
-        let row: Box<RawValue> = serde_json::value::to_raw_value(&row).map_err(S::Error::custom)?;
-        row.serialize(serializer)
+        on_one_line(&row, serializer)
     }
+}
+
+/// Keeps numbers on one line, also in indented JSON.
+fn on_one_line<S: Serializer>(numbers: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
+    let line: Box<RawValue> = serde_json::value::to_raw_value(numbers).map_err(S::Error::custom)?;
+    line.serialize(serializer)
 }
 
 /// Running threads of one node that have one pattern of name, and wait in one method.
@@ -146,6 +153,7 @@ pub struct HeldValues {
 struct Unchecked {
     min_bytes: u64,
     names: Vec<String>,
+    totals: Vec<u64>,
     nodes: Vec<HolderNode>,
     threads: Vec<HeldThreads>,
     values: Vec<HeldValues>,
@@ -154,7 +162,9 @@ struct Unchecked {
 impl TryFrom<Unchecked> for Holders {
     type Error = String;
 
-    fn try_from(Unchecked { min_bytes, names, nodes, threads, values }: Unchecked) -> Result<Self, String> {
+    fn try_from(
+        Unchecked { min_bytes, names, totals, nodes, threads, values }: Unchecked,
+    ) -> Result<Self, String> {
         let is_whole = |(index, node): &(usize, &HolderNode)| {
             let used = [node.kind, node.owner, node.name, node.class, node.chain_owner, node.chain_name];
             used.into_iter().all(|name| name < names.len() as u64)
@@ -167,7 +177,7 @@ impl TryFrom<Unchecked> for Holders {
         let mut used = threads.iter().map(|it| it.node).chain(values.iter().map(|it| it.node));
         match used.find(|&node| node >= nodes.len()) {
             Some(node) => Err(format!("the holders have no node {node}")),
-            None => Ok(Self { min_bytes, names, nodes, threads, values }),
+            None => Ok(Self { min_bytes, names, totals, nodes, threads, values }),
         }
     }
 }
