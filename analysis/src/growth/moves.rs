@@ -38,10 +38,13 @@ fn gainer(tree: &Tree<'_>, place: &Place) -> Option<usize> {
         Measure::Entries => tree.fastest_child(place.node, SIZE)?,
         Measure::Instances | Measure::Size => place.node,
     };
-    // A collection that gets old objects still grows by its own nodes. That counts if they are most of its gain.
+    // A collection that gets old objects still grows if it gets them again and again, or by its own nodes.
+    let has_repeats = place
+        .count(tree)
+        .is_some_and(|count| PARTS * tree.gain(node, INSTANCES) < (PARTS - 1) * count.gain());
     let is_mostly_new =
-        || tree.nodes[place.node].is_container && 4 * tree.gain(node, SIZE) < tree.gain(place.node, SIZE);
-    Some(node).filter(|_| !tree.nodes[node].is_thread() && !is_mostly_new())
+        tree.nodes[place.node].is_container && 4 * tree.gain(node, SIZE) < tree.gain(place.node, SIZE);
+    (!tree.nodes[node].is_thread() && !has_repeats && !is_mostly_new).then_some(node)
 }
 
 /// The holders that have lost, in each interval, what a place has gained. It is empty if there are none.
@@ -72,7 +75,15 @@ fn existed_before(tree: &Tree<'_>, place: &Place) -> bool {
             && known().count() >= 2
             && range.is_some_and(|range| PARTS * range < gain - unknown_gain(tree, node, &total))
     };
-    let arrived = tree.upwards(place.node).take_while(|&node| tree.gain(node, INSTANCES) > 0);
+    // Objects above the place explain its gain only if some have arrived whenever it has grown.
+    let grown = place.count(tree).unwrap_or_else(|| tree.series(place.node, SIZE));
+    let has_arrived = |&node: &usize| {
+        tree.series(node, INSTANCES)
+            .steps()
+            .zip(grown.steps())
+            .all(|(arrived, step)| arrived > 0 || step <= 0)
+    };
+    let arrived = tree.upwards(place.node).take_while(has_arrived);
     gainer(tree, place).into_iter().chain(arrived).filter(|&node| !tree.nodes[node].is_thread()).any(is_old)
 }
 

@@ -260,8 +260,10 @@ fn one_loss_does_not_excuse_two_gains() {
 
 #[test]
 fn old_objects_from_holders_that_are_too_small_for_a_node_are_no_growth() {
-    let scattered =
-        each(0..100, "@shop.Owner# ONE b#:shop.Box in c#:shop.Box2 item i#:shop.Item name n#:shop.Name");
+    let scattered = each(
+        0..100,
+        "@shop.Owner# ONE b#:shop.Box in c#:shop.Bag in d#:shop.Case item i#:shop.Item name n#:shop.Name",
+    );
     assert_eq!(growth(&SIZES, |size| list("SEEN") + &scattered + &each(0..size, "seen [] i#")), []);
 }
 
@@ -272,4 +274,12 @@ fn one_large_entry_in_each_interval_is_enough() {
         list("TRACES") + &each(0..size, "traces [] t#:Object[]") + &(0..size).map(parts).collect::<String>()
     };
     assert_eq!(steady(&growth(&[1, 2, 3, 4], heap)).len(), 1);
+}
+
+#[test]
+fn a_log_of_references_to_old_objects_grows_though_it_takes_over_their_paths() {
+    let far = "@shop.App ONE a:shop.App in b:shop.Bag in c:shop.Catalog all all:Object[]".to_owned()
+        + &each(0..100, "all [] p#:shop.Product");
+    let growth = growth(&SIZES, |size| list("VIEWS") + &far + &each(0..size, "views [] p#").repeat(5));
+    assert_eq!(steady(&growth), ["shop.Shop.VIEWS [100, 200, 300, 400]: VIEWS[element] shop.Product"]);
 }
