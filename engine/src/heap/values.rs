@@ -1,8 +1,10 @@
 //! The starts of strings, and the numbers in boxes. A source reads them only if the user has asked for values.
 //!
-//! They take 10 bytes each besides their content. When they outgrow their share of the memory, every second run of
-//! ids is dropped, from what has been kept and from what follows. So each large collection keeps some of its values,
-//! and an object mostly keeps all the values in its fields or none.
+//! They take 10 bytes each besides their content. When they outgrow their share of the memory, the most common
+//! *shapes* are thinned out. A shape is how a value starts, without its digits. So a cache with 50 million keys like
+//! `customer-17` keeps a part of them, while a young leak with keys like `order-17` keeps all.
+//!
+//! Thinning drops every second run of ids, from what has been kept and from what follows. Neighbours stay together.
 
 use std::collections::TryReserveError;
 
@@ -15,6 +17,10 @@ const MAX_BYTES: u64 = 256 << 20;
 const SHARE_OF_LIMIT: u64 = 8;
 /// The number of ids that are kept or dropped together.
 const RUN: u32 = 256;
+/// A shape is a hash of this many characters, and there are this many shapes.
+const SHAPE_CHARACTERS: usize = 6;
+const SHAPES: usize = 4096;
+const GOLDEN_RATIO: u32 = 0x9e37_79b9;
 /// A byte for the encoding and the cut, and one for the length.
 const HEADER: usize = 2;
 
@@ -59,8 +65,8 @@ pub struct Values {
     index: Vec<(ObjectId, u32)>,
     data: Vec<u8>,
     budget: usize,
-    /// How often half of the runs have been dropped.
-    halvings: u32,
+    /// By shape, how often half of its runs have been dropped. It is empty until the first time.
+    halvings: Vec<u8>,
 }
 
 impl Default for Values {
@@ -73,7 +79,7 @@ impl Values {
     /// Takes the most memory that the whole report may use.
     pub fn new(memory_limit: u64) -> Self {
         let budget = MAX_BYTES.min(memory_limit / SHARE_OF_LIMIT) as usize;
-        Self { index: Vec::new(), data: Vec::new(), budget, halvings: 0 }
+        Self { index: Vec::new(), data: Vec::new(), budget, halvings: Vec::new() }
     }
 
     /// The native memory in use.
@@ -81,15 +87,9 @@ impl Values {
         size_of_val(&self.index[..]) + self.data.len()
     }
 
-    /// Whether the value of this object would be kept. If not, a source need not read it.
-    #[inline]
-    pub fn wants(&self, object: ObjectId) -> bool {
-        is_kept(object, self.halvings)
-    }
-
     /// Adds an object's value, or the start of it.
     pub fn add(&mut self, object: ObjectId, value: Value<'_>) -> Result<(), TryReserveError> {
-        if !self.wants(object) {
+        if !self.keeps(object, value) {
             return Ok(());
         }
         let length = value.bytes.len().min(value.encoding.max_bytes());
@@ -99,7 +99,7 @@ impl Values {
         self.data.extend([(value.encoding as u8) << 1 | u8::from(is_cut), length as u8]);
         self.data.extend_from_slice(&value.bytes[..length]);
         while self.bytes() > self.budget {
-            self.halve();
+            self.thin_out();
         }
         Ok(())
     }
@@ -125,26 +125,51 @@ impl Values {
         Value { encoding: Encoding::ALL[flags >> 1], bytes, is_cut: flags & 1 != 0 }
     }
 
+    #[inline]
+    fn keeps(&self, object: ObjectId, value: Value<'_>) -> bool {
+        // Multiples of the golden ratio spread the kept runs evenly, and follow no period that a heap could have.
+        let rank = || (object / RUN).wrapping_mul(GOLDEN_RATIO).leading_zeros();
+        self.halvings.is_empty() || rank() >= self.halvings[shape(value)].into()
+    }
+
+    /// Halves the largest shapes, as many as have half of all bytes.
     #[cold]
-    fn halve(&mut self) {
-        self.halvings += 1;
-        let mut end = 0;
-        self.index.retain_mut(|(object, start)| {
-            if !is_kept(*object, self.halvings) {
+    fn thin_out(&mut self) {
+        let mut sizes: Vec<_> = (0..SHAPES).map(|shape| (0, shape)).collect();
+        self.iter().for_each(|(_, value)| sizes[shape(value)].0 += HEADER + value.bytes.len());
+        sizes.sort_unstable();
+        self.halvings.resize(SHAPES, 0);
+        let mut halved = 0;
+        while let Some((size, shape)) = sizes.pop().filter(|_| 2 * halved < self.data.len()) {
+            self.halvings[shape] += 1;
+            halved += size;
+        }
+        let (mut index, mut end) = (std::mem::take(&mut self.index), 0);
+        index.retain_mut(|(object, start)| {
+            let value = self.at(*start as usize);
+            if !self.keeps(*object, value) {
                 return false;
             }
+            let length = HEADER + value.bytes.len();
             let from = std::mem::replace(start, end as u32) as usize;
-            let length = HEADER + usize::from(self.data[from + 1]);
             self.data.copy_within(from..from + length, end);
             end += length;
             true
         });
+        self.index = index;
         self.data.truncate(end);
     }
 }
 
-/// Multiples of the golden ratio spread the kept runs evenly, and follow no period that a heap could have.
+/// Hexadecimal digits count as digits, so that random ids do not spread over all shapes. All numbers have one shape.
 #[inline]
-fn is_kept(object: ObjectId, halvings: u32) -> bool {
-    (object / RUN).wrapping_mul(0x9e37_79b9).leading_zeros() >= halvings
+fn shape(value: Value<'_>) -> usize {
+    let length = match value.encoding {
+        Encoding::Latin1 | Encoding::Utf8 => SHAPE_CHARACTERS,
+        Encoding::Utf16 => 2 * SHAPE_CHARACTERS,
+        Encoding::Primitives => 0,
+    };
+    let start = value.bytes.iter().take(length).filter(|byte| **byte != 0 && !byte.is_ascii_hexdigit());
+    let hash = start.fold(0, |hash: u32, &byte| (hash ^ u32::from(byte)).wrapping_mul(GOLDEN_RATIO));
+    (hash >> (u32::BITS - SHAPES.ilog2())) as usize
 }

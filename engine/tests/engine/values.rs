@@ -92,3 +92,15 @@ fn too_many_values_are_thinned_out_evenly() {
     assert!(values.iter().all(|(object, value)| value.bytes == object.to_string().as_bytes()));
     assert!((0..10).all(|tenth| values.iter().any(|(object, _)| object / 20_000 == tenth)));
 }
+
+#[test]
+fn a_rare_shape_of_value_is_kept_whole_among_millions() {
+    let mut values = Values::new(8_000_000);
+    for object in 0..1_000_000_u32 {
+        let start = if object % 1000 == 0 { "order" } else { "customer" };
+        let bytes = format!("{start}-{object}").into_bytes();
+        values.add(object, Value { encoding: Encoding::Latin1, bytes: &bytes, is_cut: false }).unwrap();
+    }
+    assert!(values.bytes() <= 1_000_000);
+    assert_eq!(values.iter().filter(|(_, value)| value.bytes.starts_with(b"order-")).count(), 1000);
+}

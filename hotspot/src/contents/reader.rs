@@ -75,7 +75,7 @@ impl ContentReader {
         contents: &mut Contents,
     ) -> Result<(), TryReserveError> {
         let Some(Addresses { object: array, holder: Some(address) }) = visit.addresses else { return Ok(()) };
-        if !self.wanted.values || !contents.values.wants(holder) {
+        if !self.wanted.values {
             return Ok(());
         }
         // SAFETY: it reads within the reported array, and in the holder a field that its class declares.

@@ -61,7 +61,7 @@ pub fn read_contents(
 ) -> Result<(), Stop> {
     let Some(plan) = &classes.list[class as usize].plan else { return Ok(()) };
     plan.read_fields(memory, (object, address), contents)?;
-    let Some(text) = plan.text.filter(|_| contents.values.wants(object)) else { return Ok(()) };
+    let Some(text) = plan.text else { return Ok(()) };
     let objects = &classes.layout.objects;
     // A string that is being constructed has no array yet.
     let array = objects.reference(memory, address + text.array);
