@@ -6,6 +6,7 @@
 mod command_line;
 mod counters;
 mod exchange;
+mod interruption;
 mod jvm_flags;
 mod listing;
 mod naming;
@@ -17,6 +18,7 @@ mod request;
 mod linux;
 
 pub use exchange::Exchange;
+pub use interruption::Interruption;
 pub use jvm_flags::{JvmFlags, split_flags};
 pub use listing::ListedJvm;
 pub use naming::JvmName;
@@ -25,6 +27,6 @@ pub use request::{Request, Target, Wanted};
 
 #[cfg(target_os = "linux")]
 pub use linux::{
-    Attachment, Connection, DEFAULT_TMPDIR, Interruption, LibraryPlace, PinnedProcess, PrivateFolder,
-    Supervisor, has_agent, list_jvms,
+    Attachment, Connection, DEFAULT_TMPDIR, LibraryPlace, PinnedProcess, PrivateFolder, Supervisor,
+    has_agent, list_jvms, watch_for_interruption,
 };

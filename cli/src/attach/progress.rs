@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use heapsets_formats::protocol::LOG_PREFIX;
 
-use super::Interruption;
+use super::interruption::Interruption;
 use crate::outcome::{Problem, status_for_signal};
 use crate::output;
 

@@ -9,7 +9,7 @@ use heapsets_formats::protocol::{BRIEF_REPORT_ENDING, REQUEST_FILE_NAME};
 use super::exchange::Exchange;
 use super::progress::Progress;
 use super::protocol::{self, Answer};
-use super::{Attachment, Connection, Interruption, LibraryPlace, PinnedProcess};
+use super::{Attachment, Connection, LibraryPlace, PinnedProcess, watch_for_interruption};
 use crate::agent_log::{self, AgentLog};
 use crate::library;
 use crate::option_list::OptionList;
@@ -69,7 +69,7 @@ impl Target<'_> {
 
     /// Fails if `process` has ended, so that no other process that has got its pid is touched.
     pub fn send_to_same(&self, process: &PinnedProcess, request: Request<'_>) -> Result<Response, Problem> {
-        let mut progress = Progress::start(Interruption::watch()?);
+        let mut progress = Progress::start(watch_for_interruption()?);
         let library = library::bytes()?;
         // The attachment must outlive the folders, which are removed with the rights of the JVM's user.
         let attachment = Attachment::open(self.pid, &mut progress)?;

@@ -64,7 +64,8 @@ fn with_no_sets_it_shows_what_retains_the_most_and_diff_what_grew() {
     jvm.order("5");
     terminal.dump(jvm.pid(), "--out %n.json");
     let difference = terminal.run("diff 1.json 2.json").stdout;
-    assert!(difference.lines().nth(1).unwrap().contains("+5.0 MB  Hoard "), "{difference}");
+    let parts = ["1. +5.0 MB, +10 objects", "Hoard.ITEMS", "25 entries, was 20"];
+    assert!(parts.iter().all(|part| difference.contains(part)), "{difference}");
     jvm.finish();
 }
 

@@ -24,5 +24,5 @@ pub use connection::Connection;
 pub use listing::{has_agent, list_jvms};
 pub use pinned_process::PinnedProcess;
 pub use private_folder::PrivateFolder;
-pub use signals::Interruption;
+pub use signals::watch_for_interruption;
 pub use supervisor::Supervisor;

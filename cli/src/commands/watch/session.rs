@@ -8,7 +8,9 @@ use heapsets_formats::text::{count, duration};
 
 use super::pace::Pace;
 use super::status_line::StatusLine;
-use crate::attach::{Interruption, POLL_INTERVAL, PinnedProcess, Request, Target, Wanted};
+use crate::attach::{
+    Interruption, POLL_INTERVAL, PinnedProcess, Request, Target, Wanted, watch_for_interruption,
+};
 use crate::option_list::OptionList;
 use crate::outcome::Problem;
 use crate::report_files::ReportFiles;
@@ -54,7 +56,7 @@ impl<'a> Session<'a> {
     pub fn new(target: Target<'a>, plan: Plan) -> Result<Self, Problem> {
         Ok(Self {
             process: PinnedProcess::open(target.pid)?,
-            interruption: Interruption::watch()?,
+            interruption: watch_for_interruption()?,
             status: StatusLine::new(),
             series: Series::new(MAX_CAPTURES),
             captures: 0,
