@@ -15,7 +15,7 @@
 
 use heapsets_formats::report::Trend;
 
-use super::series::{ENTRIES, INSTANCES, LOADERS, Metric, NATIVE_HANDLES, SIZE, Series};
+use super::series::{ENTRIES, INSTANCES, LOADERS, Metric, NATIVE_HANDLES, OBJECTS, SIZE, Series};
 use super::tree::Tree;
 use super::trend::Demands;
 
@@ -29,6 +29,8 @@ const REGULAR_SIZE: i64 = 2 << 10;
 /// What a node's own objects must gain in size, and what a whole subtree must, whose sum has more noise.
 const OWN_SIZE_DEMANDS: Demands = Demands { min_gain: 16 << 10, may_double: true };
 const SUBTREE_SIZE_DEMANDS: Demands = Demands { min_gain: 1 << 20, may_double: false };
+/// What a collection must gain in parts that hold no entry, such as empty nodes or wrappers around wrappers.
+const OWN_OBJECT_DEMANDS: Demands = Demands { min_gain: 100, may_double: false };
 
 pub struct Place {
     pub node: usize,
@@ -164,6 +166,7 @@ fn by_size(tree: &Tree<'_>, places: &Places, node: usize) -> Option<Place> {
         return None;
     }
     if tree.gain(node, SIZE) < OWN_SIZE_DEMANDS.min_gain
+        && tree.gain(node, OBJECTS) < OWN_OBJECT_DEMANDS.min_gain
         && tree.gain(node, NATIVE_HANDLES) < ENTRY_DEMANDS.min_gain
     {
         return None;
@@ -178,6 +181,7 @@ fn by_size(tree: &Tree<'_>, places: &Places, node: usize) -> Option<Place> {
     };
     let trends = [
         tree.axis.trend(&own(SIZE), OWN_SIZE_DEMANDS),
+        tree.axis.trend(&own(OBJECTS), OWN_OBJECT_DEMANDS).filter(|_| tree.nodes[node].is_container),
         tree.axis.trend(&own(NATIVE_HANDLES), ENTRY_DEMANDS),
         tree.axis.trend(&places.held(tree, &[node], SIZE), SUBTREE_SIZE_DEMANDS),
     ];

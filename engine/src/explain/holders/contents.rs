@@ -106,17 +106,19 @@ struct Counting<'a, 'p> {
 impl Counting<'_, '_> {
     #[inline(always)]
     fn add(&mut self, collection: NodeId, part: CollectionPart, is_set: bool, object: ObjectId) {
+        let node = self.placement.node_of(object);
         let counter = &mut self.counters[collection as usize];
         // The keys of a map are often shared by chance, and the values of a set are all one object.
         let (count, is_payload) = match part {
             CollectionPart::Internal => return,
+            _ if node == Some(collection) => return,
             CollectionPart::Element => (&mut counter.elements, true),
             CollectionPart::Key => (&mut counter.keys, is_set),
             CollectionPart::Value => (&mut counter.values, !is_set),
         };
         *count = count.saturating_add(1);
         if is_payload
-            && let Some(node) = self.placement.node_of(object)
+            && let Some(node) = node
             && self.placement.nodes.list[node as usize].parent != collection
         {
             self.share(collection, Some(part), node, 1);

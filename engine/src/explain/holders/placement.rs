@@ -196,6 +196,10 @@ impl<'a> Placement<'a> {
             heap.link(edge).kind == LinkKind::Field && heap.class_of(holder).name == "java.lang.String";
         let position = match graph.collections.part(edge.link, class) {
             _ if is_text => Position { node, role: Role::Part },
+            // A library's map may keep the entries of one bucket in a further array.
+            Some(CollectionPart::Element) if self.is_of_own_array_class(node, class) => {
+                Position { node, role: Role::Part }
+            }
             Some(CollectionPart::Internal) => Position { node, role: Role::Part },
             Some(part) => self.nodes.below(node, Arrival::Contents(part), self.target(edge.to)),
             None => self.nodes.below(node, Arrival::Link(self.names.link(edge.link)), self.target(edge.to)),
@@ -204,6 +208,12 @@ impl<'a> Placement<'a> {
             self.recent[recent_index] = Some(((node, edge.link, class), position));
         }
         position
+    }
+
+    fn is_of_own_array_class(&self, node: NodeId, class: ClassId) -> bool {
+        let own = self.nodes.list[node as usize].target;
+        own.is_some_and(|own| own.class == self.names.class(class))
+            && self.graph.heap.classes[class].name.ends_with("[]")
     }
 
     /// The position of a record that only its list holds, or that another record leads to.
