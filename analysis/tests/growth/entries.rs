@@ -161,7 +161,8 @@ fn a_soft_cache_deep_inside_leaked_objects_does_not_excuse_them() {
 
 #[test]
 fn records_of_dead_owners_are_garbage_and_fail_only_with_many_handles() {
-    let record = "records [] r#:lib.Record<java.lang.ref.PhantomReference native-handles =1";
+    let record = "records [] r#:lib.Record<java.lang.ref.PhantomReference native-handles =1
+        r# queue queue:java.lang.ref.ReferenceQueue";
     for (sizes, is_steady) in [(SIZES, false), ([200, 400, 600, 800], true)] {
         let growth = growth(&sizes, |size| {
             list("RECORDS")
@@ -282,4 +283,17 @@ fn a_log_of_references_to_old_objects_grows_though_it_takes_over_their_paths() {
         + &each(0..100, "all [] p#:shop.Product");
     let growth = growth(&SIZES, |size| list("VIEWS") + &far + &each(0..size, "views [] p#").repeat(5));
     assert_eq!(steady(&growth), ["shop.Shop.VIEWS [100, 200, 300, 400]: VIEWS[element] shop.Product"]);
+}
+
+#[test]
+fn objects_behind_a_blocked_finalizer_are_steady_growth() {
+    let list = "@java.lang.ref.Finalizer unfinalized f0:java.lang.ref.Finalizer<java.lang.ref.Reference";
+    for (queue, held) in [("ReferenceQueue", Held::Garbage), ("ReferenceQueue$Null", Held::Strong)] {
+        let record = format!(
+            "f% next f#:java.lang.ref.Finalizer ~final o#:shop.Resource\nf# queue q:java.lang.ref.{queue}"
+        );
+        let growth = growth(&SIZES, |size| list.to_owned() + &each(1..size, &record));
+        let kinds: Vec<_> = growth.iter().map(|it| (&*it.holder, it.held, it.steady)).collect();
+        assert_eq!(kinds, [("java.lang.ref.Finalizer.unfinalized", held, held == Held::Strong)]);
+    }
 }

@@ -33,9 +33,8 @@ pub struct Placement<'a> {
     /// The latest answers. Most objects are held like one shortly before them.
     recent: Vec<Option<(Question, Position)>>,
     loader_classes: FixedBitSet,
-    /// The references that the JDK keeps in a list until their referent is dead, to clean up after it.
-    cleanup_classes: FixedBitSet,
-    /// Those whose owner has its node already.
+    phantom_classes: FixedBitSet,
+    /// The lists whose owner has its node already.
     cleanup_lists: Vec<CleanupList>,
 }
 
@@ -53,8 +52,7 @@ impl<'a> Placement<'a> {
             placed: memory::zeroed(graph.object_count()),
             recent: memory::filled(RECENT_COUNT, None),
             loader_classes: jdk::loader_classes(&heap.classes),
-            cleanup_classes: &subclasses("java.lang.ref.PhantomReference")
-                | &subclasses("java.lang.ref.FinalReference"),
+            phantom_classes: subclasses("java.lang.ref.PhantomReference"),
             cleanup_lists: Vec::new(),
         };
         for list in cleanup::lists(heap).into_iter().filter(|list| paths.surviving.contains(list.owner)) {
@@ -266,17 +264,20 @@ impl<'a> Placement<'a> {
 
     /// Whether a `Reference` has a dead referent, and somebody will take it away once the collector has noticed.
     ///
-    /// A weak reference that is cleared already, or has no queue, does not count. Those do pile up for ever.
+    /// One that has no queue does not count. Neither does one that the collector has put in its queue already, as
+    /// behind a blocked finalizer. Those do pile up for ever.
     fn awaits_collection(&self, reference: ObjectId) -> bool {
         let heap = self.graph.heap;
-        let is_alive = self.referent(reference).map(|edge| self.paths.surviving.contains(edge.to));
-        if self.cleanup_classes.contains(heap.graph.class(reference) as usize) {
-            return is_alive != Some(true);
-        }
+        let is_dead = match self.referent(reference) {
+            Some(edge) => !self.paths.surviving.contains(edge.to),
+            // A source does not record the dead referent of a phantom reference.
+            None => self.phantom_classes.contains(heap.graph.class(reference) as usize),
+        };
+        // In both of those cases, the JDK has a marker in this field.
         let is_queue = |&edge: &Edge| {
             heap.link(edge).name.as_deref() == Some("queue")
                 && !heap.class_of(edge.to).name.ends_with("$Null")
         };
-        is_alive == Some(false) && heap.graph.edges(reference).iter().any(is_queue)
+        is_dead && heap.graph.edges(reference).iter().any(is_queue)
     }
 }
