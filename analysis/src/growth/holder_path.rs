@@ -3,9 +3,11 @@
 //! The path starts at the last static field above the place, and ends at the things that accumulate. It goes on
 //! where the cause lies deeper: to a view such as a `subList`, to native memory, or to a class loader.
 
-use heapsets_formats::report::{Path, Root, Step, Tally};
+use heapsets_formats::report::{Path, Tally};
 
+use super::holder_name::{name, qualified};
 use super::node::{Field, Node, is_of_jdk};
+use super::path_steps::PathBuilder;
 use super::places::{Measure, Place};
 use super::series::{BYTES, INSTANCES, LOADERS, Metric, NATIVE_BYTES, NATIVE_HANDLES, SIZE};
 use super::tree::Tree;
@@ -16,9 +18,6 @@ const MIN_NATIVE_BYTES: i64 = 1 << 20;
 const MAX_EXTENSION: usize = 12;
 /// The most of the JDK's objects that a path passes to get to one of the program's.
 const MAX_WRAPPERS: usize = 3;
-/// The JDK's classes that only pass a reference on.
-const WRAPPERS: [&str; 3] =
-    ["java.util.Optional", "java.util.concurrent.atomic.AtomicReference", "java.lang.ref.Reference"];
 
 pub struct HolderPath {
     pub holder: String,
@@ -153,156 +152,4 @@ fn is_cause(tree: &Tree<'_>, place: &Place, node: &Node) -> bool {
     let field = &node.label.field;
     let is_of_thread_itself = field.owner.starts_with("java.lang.") || field.owner.starts_with("java.nio.");
     node.is_field() && (is_view(field) || tree.nodes[place.node].is_thread() && !is_of_thread_itself)
-}
-
-/// The name of the place at the end of these nodes. It is the last field that is not inside a collection.
-///
-/// A library's own collection is known by its structure: its class keeps the things in a bare array or a chain, is a
-/// `Map` or a `Collection`, or only wraps such a part that is nested in the same class.
-fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
-    let outermost = |class: &str| class.split('$').next().unwrap_or_default().to_owned();
-    let (mut best, mut is_inside) = (None, false);
-    for pair in nodes.windows(2).rev() {
-        let (owner, node) = (&tree.nodes[pair[0]], &tree.nodes[pair[1]]);
-        if &*node.label.kind == "thread-local" && best.is_none_or(|_| is_inside) {
-            return qualified(&node.label.field);
-        }
-        if !node.is_field() {
-            // A table of segments is a part of the library's collection too.
-            if best.is_some() && !(node.is_contents() && owner.is_array()) {
-                break;
-            }
-            continue;
-        }
-        // A field of the thread that works for an executor says less than the executor's own.
-        if best.is_some()
-            && (node.label.field.name.contains('$') || node.label.field.owner.starts_with("java.lang.Thread"))
-        {
-            break;
-        }
-        best = Some(&node.label.field);
-        let is_part = is_inside
-            && tree.children[pair[0]].len() == 1
-            && outermost(&owner.label.class) == outermost(&node.label.class);
-        let is_table = node.is_array() && (is_inside || !is_application(tree, pair[0]));
-        let is_executor = node.label.field.owner.starts_with("java.util.concurrent.");
-        is_inside = !owner.label.is_class
-            && (owner.is_container
-                || is_executor
-                || is_table
-                || is_part
-                || WRAPPERS.contains(&&*node.label.field.owner));
-        if !is_inside {
-            break;
-        }
-    }
-    let (root, last) = (&tree.nodes[nodes[0]].label, &tree.nodes[nodes[nodes.len() - 1]].label);
-    let local = nodes.iter().rev().map(|&node| &tree.nodes[node].label).find(|label| &*label.kind == "local");
-    match (best, local, &*root.kind) {
-        (Some(field), ..) => qualified(field),
-        (_, Some(local), _) => format!("a local variable in {}", local.field.name),
-        (_, _, "thread") => format!("threads named \"{}\"", root.field.name),
-        (_, _, "jni-global") => "JNI global references".to_owned(),
-        _ if last.is_class => format!("classes named {}", last.class),
-        _ => format!("{} held by the JVM", root.class),
-    }
-}
-
-/// Whether a node has one object of the program, and not the many small parts of a collection. An array of such an
-/// object is named by its own field.
-fn is_application(tree: &Tree<'_>, node: usize) -> bool {
-    let node_is_one = tree.nodes[node].figures.latest().instances == 1;
-    node_is_one && !is_of_jdk(&tree.nodes[node].label.class) && tree.children[node].len() > 1
-}
-
-fn qualified(field: &Field) -> String {
-    format!("{}.{}", field.owner, field.name)
-}
-
-/// Turns nodes into the steps of a report's path.
-struct PathBuilder {
-    path: Path,
-    /// Whether the last step ends at a collection, so that the way into that becomes a part of it.
-    is_open: bool,
-}
-
-impl PathBuilder {
-    fn new(tree: &Tree<'_>, nodes: &[usize]) -> Self {
-        let first = &tree.nodes[nodes[0]];
-        let object = nodes.iter().map(|&node| &tree.nodes[node].label).find(|label| !label.class.is_empty());
-        let root = Root {
-            kind: if first.parent == 0 { first.label.kind.to_string() } else { "class".to_owned() },
-            class: object.map(|label| label.class.to_string()).unwrap_or_default(),
-            is_class: object.is_some_and(|label| label.is_class),
-            thread: Some(first.label.field.name.to_string())
-                .filter(|name| first.is_thread() && !name.is_empty()),
-        };
-        let path =
-            Path { class: root.class.clone(), scope: "strong-reachable".to_owned(), root, ..Path::default() };
-        Self { path, is_open: false }
-    }
-
-    fn add(&mut self, node: &Node) {
-        let label = &node.label;
-        // The first object of a chain may be of another class than the rest.
-        let chain = node.chain.as_ref().filter(|chain| !chain.field.name.is_empty());
-        let target = chain.map_or(&label.class, |chain| &chain.field.owner);
-        if node.is_contents() {
-            self.enter(if &*label.kind == "thread-local" { "value" } else { &label.kind });
-        } else {
-            let name = Some(label.field.name.to_string()).filter(|name| !name.is_empty());
-            let (field, method) = if node.is_field() { (name, None) } else { (None, name) };
-            self.push(Step { kind: label.kind.to_string(), field, method, ..Step::default() });
-        }
-        self.arrive(target, label.is_class);
-        if let Some(step) = self.path.steps.last_mut().filter(|_| node.chain.is_some() && chain.is_none()) {
-            step.slot.get_or_insert("element".to_owned());
-        }
-        if let Some(chain) = chain {
-            let (field, repeats) = (Some(chain.field.name.to_string()), chain.length);
-            self.push(Step { kind: "field".to_owned(), field, repeats, ..Step::default() });
-            self.arrive(&label.class, false);
-        }
-        if label.is_soft {
-            self.path.scope = "weak-soft-reachable".to_owned();
-        }
-        self.is_open = node.is_container && !node.is_contents() && chain.is_none();
-    }
-
-    /// Ends the path inside a collection whose objects are too diverse to have a node.
-    fn add_unknown_contents(&mut self, are_classes: bool) {
-        if !self.path.class.is_empty() {
-            self.enter("element");
-            self.arrive(if are_classes { "java.lang.Class" } else { "java.lang.Object" }, false);
-        }
-    }
-
-    fn enter(&mut self, slot: &str) {
-        if !self.is_open {
-            self.push(Step { kind: "element".to_owned(), ..Step::default() });
-        }
-        let collection = self.path.class.clone();
-        let is_set = collection.contains("Set");
-        if let Some(step) = self.path.steps.last_mut() {
-            step.slot = Some(if is_set { "element" } else { slot }.to_owned());
-            step.collection = Some(collection);
-        }
-    }
-
-    fn push(&mut self, step: Step) {
-        let thread = self.path.root.thread.clone().filter(|_| self.path.steps.is_empty());
-        self.path.steps.push(Step {
-            class: self.path.class.clone(),
-            thread,
-            repeats: step.repeats.max(1),
-            ..step
-        });
-    }
-
-    fn arrive(&mut self, class: &str, is_class: bool) {
-        class.clone_into(&mut self.path.class);
-        if let Some(step) = self.path.steps.last_mut() {
-            (step.target, step.target_is_class) = (class.to_owned(), is_class);
-        }
-    }
 }

@@ -3,17 +3,19 @@
 //! 1. `history` keeps the series, and `matching` finds each node of the newest tree in the trees before it.
 //! 2. `places` picks the nodes where things accumulate, by the shapes that `trend` tells apart.
 //! 3. `moves` drops what has only moved, and `merging` makes one entry of the places that are the same leak.
-//! 4. `entry` gives each its figures, and `holder_path` its path and its name.
+//! 4. `entry` gives each its figures, `holder_path` its path, and `holder_name` its name.
 //!
 //! All of it is pure: the same trees give the same answer in the agent and in the command.
 
 mod entry;
 mod history;
+mod holder_name;
 mod holder_path;
 mod matching;
 mod merging;
 mod moves;
 mod node;
+mod path_steps;
 mod places;
 mod series;
 mod tree;

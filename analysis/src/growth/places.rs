@@ -24,8 +24,10 @@ pub const ENTRY_DEMANDS: Demands = Demands { min_gain: 8, may_double: false };
 pub const COSTLY_DEMANDS: Demands = Demands { min_gain: 3, may_double: false };
 /// From this gain in size, things are large.
 const COSTLY_SIZE: i64 = 100 << 10;
-/// They count as large from this gain if each interval has added exactly as many.
-const REGULAR_SIZE: i64 = 2 << 10;
+/// Below this gain in size they are tiny, and it takes more of them. If each interval has added exactly as many, chance
+/// is no explanation: then they are not tiny, and are large from this size.
+const TINY_SIZE: i64 = 2 << 10;
+const TINY_DEMANDS: Demands = Demands { min_gain: 50, may_double: false };
 /// What a node's own objects must gain in size, and what a whole subtree must, whose sum has more noise.
 const OWN_SIZE_DEMANDS: Demands = Demands { min_gain: 16 << 10, may_double: true };
 const SUBTREE_SIZE_DEMANDS: Demands = Demands { min_gain: 1 << 20, may_double: false };
@@ -142,10 +144,16 @@ fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
     let gain =
         |metric| tree.children[index].iter().filter(is_new).map(|&it| tree.gain(it, metric)).sum::<i64>();
     let entries = tree.series(index, ENTRIES);
-    let is_regular = entries.0.len() > 3
-        && entries.steps().all(|step| step > 0 && step * entries.steps().count() as i64 == entries.gain());
-    let min_size = if is_regular { REGULAR_SIZE } else { COSTLY_SIZE };
-    let is_costly = gain(SIZE) >= min_size || gain(LOADERS) >= COSTLY_DEMANDS.min_gain;
+    let size = members.iter().map(|&member| tree.gain(member, SIZE)).sum::<i64>();
+    let is_regular = is_regular(&entries);
+    let costly_size = if is_regular { TINY_SIZE } else { COSTLY_SIZE };
+    let demands = if gain(SIZE) >= costly_size || gain(LOADERS) >= COSTLY_DEMANDS.min_gain {
+        COSTLY_DEMANDS
+    } else if size < TINY_SIZE && !is_regular && gain(NATIVE_HANDLES) < ENTRY_DEMANDS.min_gain {
+        TINY_DEMANDS
+    } else {
+        ENTRY_DEMANDS
+    };
     let trend = if is_inside && are_more {
         // The average length must grow too. It starts with the first of the collections.
         let pairs = entries.0.iter().zip(tree.series(index, INSTANCES).0);
@@ -156,9 +164,15 @@ fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
             .trend(&lengths, ENTRY_DEMANDS)
             .filter(|&trend| matches!(trend, Trend::Rising | Trend::Unknown))?
     } else {
-        tree.axis.trend(&entries, if is_costly { COSTLY_DEMANDS } else { ENTRY_DEMANDS })?
+        tree.axis.trend(&entries, demands)?
     };
     (!members.is_empty()).then_some(Place { node: index, trend, measure: Measure::Entries, members })
+}
+
+/// Whether each interval has added exactly as many. Two small steps can be equal by chance.
+fn is_regular(series: &Series) -> bool {
+    let steps: Vec<_> = series.steps().collect();
+    steps.iter().all(|&step| step == steps[0]) && (steps.len() > 2 || steps[0] >= ENTRY_DEMANDS.min_gain)
 }
 
 fn by_size(tree: &Tree<'_>, places: &Places, node: usize) -> Option<Place> {

@@ -25,8 +25,10 @@ const MIN_LATE_RATE: f64 = 0.5;
 /// What remains after a warm-up must be more even, and gain this many times the usual minimum.
 const MIN_LATE_RATE_AFTER_WARM_UP: f64 = 0.75;
 const MIN_GAIN_FACTOR_AFTER_WARM_UP: f64 = 3.0;
-/// A gain below this share of the last figure may be the jitter of a full cache, unless all steps are alike.
-const JITTER: f64 = 0.005;
+/// A gain below this share of the last figure may be the jitter of a full cache. But an old leak is large too, so it
+/// counts from a multiple of the usual minimum: if all steps are alike, if it never falls, and in any case.
+const JITTER: f64 = 0.02;
+const JITTER_FACTORS: [f64; 3] = [5.0, 12.0, 100.0];
 /// A series with pauses could be a few chance events. It must gain this many times the usual minimum, or the smaller
 /// multiple and also a good share of its last figure.
 const BURST_FACTORS: [f64; 2] = [12.0, 2.0];
@@ -119,7 +121,14 @@ fn shape(points: &[Point], demands: Demands, min_late_rate: f64) -> Trend {
     let average = gain / steps.len() as f64;
     let falls: f64 = steps.iter().map(|step| (-step).max(0.0)).sum();
     let is_even = steps.iter().all(|&step| (step - average).abs() <= average / 3.0);
-    let is_jitter = gain < JITTER * last && !(is_even && gain >= 5.0 * demands.min_gain as f64);
+    let least = JITTER_FACTORS[if is_even {
+        0
+    } else if falls == 0.0 {
+        1
+    } else {
+        2
+    }] * demands.min_gain as f64;
+    let is_jitter = gain < least.min(JITTER * last);
     let is_rise = |&index: &usize| {
         let span = |position: Position, from: usize, to: usize| {
             position(points[to].moment) - position(points[from].moment)

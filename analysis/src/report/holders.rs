@@ -122,14 +122,14 @@ impl NameTable<'_> {
         }
         LinkNames {
             kind: self.index(link.kind.name()),
-            owner: self.index(&jdk::stable_name(owner)),
-            name: self.index(&jdk::stable_name(name)),
+            owner: self.index(&jdk::class_pattern(owner)),
+            name: self.index(&jdk::class_pattern(name)),
         }
     }
 
     fn class(&mut self, target: Option<Target>) -> u64 {
         let heap = self.heap;
-        target.map_or(0, |target| self.index(&jdk::stable_name(&heap.classes[target.class].name)))
+        target.map_or(0, |target| self.index(&jdk::class_pattern(&heap.classes[target.class].name)))
     }
 
     fn index(&mut self, name: &str) -> u64 {

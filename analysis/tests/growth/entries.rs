@@ -287,7 +287,7 @@ fn a_log_of_references_to_old_objects_grows_though_it_takes_over_their_paths() {
 
 #[test]
 fn objects_behind_a_blocked_finalizer_are_steady_growth() {
-    let list = "@java.lang.ref.Finalizer unfinalized f0:java.lang.ref.Finalizer<java.lang.ref.Reference";
+    let list = "@java.lang.ref.Finalizer<java.lang.ref.Reference unfinalized f0:java.lang.ref.Finalizer";
     for (queue, held) in [("ReferenceQueue", Held::Garbage), ("ReferenceQueue$Null", Held::Strong)] {
         let record = format!(
             "f% next f#:java.lang.ref.Finalizer ~final o#:shop.Resource\nf# queue q:java.lang.ref.{queue}"
