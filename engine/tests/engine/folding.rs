@@ -1,5 +1,7 @@
 //! Which members form one group, and which signature that has.
 
+use heapsets_engine::heap::LinkKind;
+
 use crate::explanations::*;
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
@@ -125,4 +127,17 @@ fn the_arrays_of_a_sequence_are_one_holder_and_those_of_a_map_are_not() {
 fn a_view_of_a_part_of_a_list_stays_visible() {
     let heap = "@A links view:$ArrayList$SubList root list:$ArrayList elementData data:Object[] [] a:Leak";
     assert_eq!(explain(heap), ["1 links root[element]"]);
+}
+
+#[test]
+fn class_objects_are_no_nodes_though_they_refer_to_each_other() {
+    let sketch =
+        heapsets_sketch::Sketch::new(&lines(9, |n| format!("@C{n} kind @Other \n @C{n} name a{n}:Leak")));
+    let class_class = sketch.class_id("java.lang.Class");
+    let mut builder = sketch.builder();
+    for link in builder.links.iter_mut().filter(|link| link.kind == LinkKind::StaticField) {
+        (link.kind, link.declared_by) = (LinkKind::Field, Some(class_class));
+    }
+    let found = groups(&builder.build().unwrap(), "<objects class='Leak'/>");
+    assert!(found.iter().all(|group| group.tally.objects == 1));
 }

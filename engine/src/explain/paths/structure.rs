@@ -98,7 +98,8 @@ impl Structure {
         let is_node =
             self.chain > 0 || (self.within.is_some() && within.is_some()) || nodes.is_linked(holder);
         let link = &context.graph.heap.links[edge.link as usize];
-        let base = link.declared_by.filter(|_| is_node && link.kind == LinkKind::Field);
+        let is_instance_field = link.kind == LinkKind::Field && context.graph.mirrored(holder).is_none();
+        let base = link.declared_by.filter(|_| is_node && is_instance_field);
         let name = StepName {
             holder: base.map_or(step.name.holder, |base| context.checksums.class(base)),
             link: nodes
