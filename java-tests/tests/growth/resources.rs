@@ -96,7 +96,6 @@ fn virtual_threads_are_grouped_by_frame() {
 }
 
 #[test]
-#[ignore = "known fault: the native bytes are missing"]
 fn direct_buffers_show_their_native_bytes_and_two_slices_count_once() {
     for findings in leaking() {
         let entry = findings.through("GrowingResources.frames");
@@ -115,7 +114,6 @@ fn a_slice_is_one_entry_of_its_list() {
 }
 
 #[test]
-#[ignore = "known fault: the native handles are missing"]
 fn open_files_are_counted_under_their_holder() {
     for entry in leaking().map(|findings| findings.through("GrowingResources.uploads")) {
         assert_eq!((entry.steady, gains(&entry.native_handles)), (true, vec![PER_ROUND; 3]));
@@ -123,7 +121,6 @@ fn open_files_are_counted_under_their_holder() {
 }
 
 #[test]
-#[ignore = "known fault: the inflaters have no entry"]
 fn the_inflaters_of_dead_owners_are_shown_as_garbage() {
     for findings in leaking() {
         let entry = findings.only("garbage", |it| it.held == Held::Garbage && !it.native_handles.is_empty());

@@ -43,7 +43,7 @@ fn findings(leaks: bool) -> Option<Findings> {
 }
 
 #[test]
-#[ignore = "known fault: a path that changes during a request counts as growth"]
+#[ignore = "known fault: a drift of a few hundred bytes counts as steady growth"]
 fn the_healthy_service_has_no_steady_growth() {
     let Some(findings) = findings(false) else { return };
     assert_eq!(findings.steady(), [""; 0]);
@@ -59,7 +59,6 @@ fn all_seven_leaks_are_among_the_first_ten() {
 }
 
 #[test]
-#[ignore = "known fault: a path that changes during a request counts as growth"]
 fn beside_the_seven_leaks_nothing_is_steady() {
     let Some(findings) = &*LEAKING else { return };
     assert_eq!(findings.steady().len(), LEAKS.len());
