@@ -91,6 +91,32 @@ fn a_list_that_only_gets_longer_has_its_rate_in_entries() {
 }
 
 #[test]
+fn the_text_leaves_out_the_middle_of_a_long_path_and_the_page_has_all_of_it() {
+    let steps = |fields: &str| {
+        Vec::from_iter(fields.split(' ').map(|field| json!({"kind": "field", "field": field, "target": "T"})))
+    };
+    let mut growth = entry("X", "rising", "strong", &[1, 2, 3]);
+    growth["path"]["steps"] = json!(steps("app context starter factory bean queue task action"));
+    growth["entries_step"] = json!(6);
+    let mut other = growth["path"].clone();
+    other["steps"] = json!(steps("app context starter factory bean index"));
+    growth["path"]["other_holders"] = json!([other]);
+    let report = report(3, json!([growth]));
+    let expected = "
+   └ app             T
+     … 3 more steps
+     └ bean          T
+       └ queue       T
+         └ task      T                                 3 entries, was 1
+           └ action  T
+   · also held by … → bean → index
+";
+    let text = report.render(Format::Text);
+    assert!(text.contains(expected), "{text}");
+    assert!(report.render(Format::Html).contains("starter"));
+}
+
+#[test]
 fn the_page_draws_each_series() {
     let html = of_every_kind().render(Format::Html);
     // One for each entry, and one for the whole heap.

@@ -26,7 +26,8 @@ pub fn lines(path: &Path, shown: usize, comment: Option<(Option<usize>, String)>
     let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(MAX_WIDTH);
     for (index, (step, label)) in path.steps.iter().zip(labels).enumerate() {
         if step.omitted_before > 0 {
-            lines.push(format!("{}… {}", "  ".repeat(MAX_INDENT), count(step.omitted_before, "more step")));
+            let indent = "  ".repeat(index.min(MAX_INDENT));
+            lines.push(format!("{indent}… {}", count(step.omitted_before, "more step")));
         }
         lines.push(with_comment(format!("{label:<width$}  {}", wording::target(path, index)), Some(index)));
         if step.stale {

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use super::short_paths;
 use crate::report::schema::{CaptureInfo, Growth, Held, ThreadGrowth, Trend};
 use crate::report::wording;
 use crate::text::{count, number, shortened, size};
@@ -74,7 +75,7 @@ impl<'a> Figures<'a> {
     pub fn remarks(self) -> Vec<String> {
         let others = &self.0.path.other_holders;
         let mut lines = [self.beyond_the_heap(), wording::remarks(&self.0.path)].concat();
-        let also = |other| format!("also held by {}", wording::path_on_one_line(other));
+        let also = |other| format!("also held by {}", short_paths::other_holder(&self.0.path, other));
         lines.extend(others.iter().take(MAX_OTHER_HOLDERS).map(also));
         let more = others.len().saturating_sub(MAX_OTHER_HOLDERS) as u64;
         lines.extend((more > 0).then(|| format!("and by {}", count(more, "more holder"))));

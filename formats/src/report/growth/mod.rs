@@ -2,6 +2,7 @@
 
 mod figures;
 mod outline;
+mod short_paths;
 mod text;
 
 pub use figures::{Curve, Figures, period};

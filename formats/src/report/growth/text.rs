@@ -2,6 +2,7 @@
 
 use super::figures::{self, Figures};
 use super::outline::Outline;
+use super::short_paths;
 use crate::report::path_text;
 use crate::report::schema::{CaptureInfo, Growth};
 use crate::text::{shortened, size};
@@ -43,9 +44,9 @@ pub fn lines(outline: &Outline<'_>) -> Vec<String> {
 }
 
 fn body(entry: &Growth) -> Vec<String> {
-    let (figures, path) = (Figures::new(entry), &entry.path);
-    let entries = figures.entries().map(|entries| (entry.entries_step, entries));
-    let mut lines = path_text::lines(path, path.steps.len(), entries);
+    let (figures, (path, entries_step)) = (Figures::new(entry), short_paths::without_middle(entry));
+    let entries = figures.entries().map(|entries| (entries_step, entries));
+    let mut lines = path_text::lines(&path, path.steps.len(), entries);
     lines.extend(figures.remarks().iter().map(|remark| format!("· {remark}")));
     lines
 }
