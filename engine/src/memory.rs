@@ -8,7 +8,7 @@
 //! That rules out `collect`, `clone` and the stable sorts on such data. Names, and tables of classes and fields,
 //! are allocated in the ordinary way.
 
-use std::collections::{HashMap, TryReserveError};
+use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash};
 use std::hint::black_box;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -28,7 +28,7 @@ pub struct OutOfMemory;
 
 /// Runs code of this crate, and turns a failed allocation within it into an error. A panic is not caught.
 pub fn catch_out_of_memory<T>(work: impl FnOnce() -> T) -> Result<T, OutOfMemory> {
-    if !has_headroom() {
+    if headroom().is_none() {
         return Err(OutOfMemory);
     }
     catch_unwind(AssertUnwindSafe(work)).map_err(|payload| match payload.downcast() {
@@ -66,20 +66,18 @@ pub(crate) fn filled<T: Copy>(length: usize, value: T) -> Vec<T> {
 
 /// A vector of zeros. If it is large, the system gives it a page only when something is written there.
 pub(crate) fn zeroed<T: Zeroable>(length: usize) -> Vec<T> {
-    let list = bytemuck::try_zeroed_vec(length).unwrap_or_else(|()| give_up());
-    check(Ok(()), size_of_val(&list[..]));
-    list
+    request::<T, _, _>(length, || bytemuck::try_zeroed_vec(length))
 }
 
 pub(crate) fn reserve_exact<T>(list: &mut Vec<T>, additional: usize) {
-    check(list.try_reserve_exact(additional), list.capacity() * size_of::<T>());
+    request::<T, _, _>(list.len().saturating_add(additional), || list.try_reserve_exact(additional));
 }
 
 #[inline(always)]
 pub(crate) fn push<T>(list: &mut Vec<T>, item: T) {
     #[cold]
     fn grow<T>(list: &mut Vec<T>) {
-        check(list.try_reserve(1), list.capacity() * size_of::<T>());
+        request::<T, _, _>(2 * list.len(), || list.try_reserve(1));
     }
     if list.len() == list.capacity() {
         grow(list);
@@ -90,24 +88,27 @@ pub(crate) fn push<T>(list: &mut Vec<T>, item: T) {
 #[inline]
 pub(crate) fn insert<K: Eq + Hash, V, S: BuildHasher>(map: &mut HashMap<K, V, S>, key: K, value: V) {
     if map.len() == map.capacity() {
-        check(map.try_reserve(1), map.capacity() * size_of::<(K, V)>());
+        request::<(K, V), _, _>(2 * map.len(), || map.try_reserve(1));
     }
     map.insert(key, value);
 }
 
-/// Unwinds if a request for `bytes` was refused, or has left too little.
-pub(crate) fn check(outcome: Result<(), TryReserveError>, bytes: usize) {
-    if outcome.is_err() || bytes >= LARGE && !has_headroom() {
-        give_up();
-    }
+/// Asks for room for about `length` items, and unwinds if that is refused.
+///
+/// The headroom is held meanwhile, and not checked afterwards. Unwinding allocates too, before it frees anything.
+pub(crate) fn request<Item, T, E>(length: usize, allocate: impl FnOnce() -> Result<T, E>) -> T {
+    let is_large = length.saturating_mul(size_of::<Item>()) >= LARGE;
+    let held = is_large.then(|| headroom().unwrap_or_else(|| give_up()));
+    let outcome = allocate();
+    drop(held);
+    outcome.unwrap_or_else(|_| give_up())
 }
 
-fn has_headroom() -> bool {
+fn headroom() -> Option<Vec<u8>> {
+    let mut room = Vec::new();
+    room.try_reserve_exact(HEADROOM).ok()?;
     // Without `black_box`, the compiler may leave out an allocation that nothing uses.
-    let mut probe = Vec::<u8>::new();
-    let is_granted = probe.try_reserve_exact(HEADROOM).is_ok();
-    black_box(&probe);
-    is_granted
+    Some(black_box(room))
 }
 
 /// Unwinds as if an allocation had failed.

@@ -56,9 +56,6 @@ impl ObjectQueue {
     fn grow(&mut self) {
         let length = self.objects.len();
         let additional = length.min(self.heap_size.saturating_sub(length)).max(FIRST_CAPACITY);
-        memory::check(
-            self.objects.try_reserve_exact(additional),
-            (length + additional) * size_of::<ObjectId>(),
-        );
+        memory::request::<ObjectId, _, _>(length + additional, || self.objects.try_reserve_exact(additional));
     }
 }
