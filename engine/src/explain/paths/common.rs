@@ -1,28 +1,17 @@
 //! What is true of the paths to all members of a group. Only one path is shown, and it must not lend the name of its
 //! thread, or the class of its collection, to the others.
 
-use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::PathContext;
 use super::folded_path::FoldedPath;
 use super::shapes::ShapeTree;
+use super::varying::SUPERTYPES;
 use crate::evaluate::path_tree::RawPath;
 use crate::explain::threads::ThreadSummary;
-use crate::heap::jdk::{self, Collections};
-use crate::heap::{ClassId, Heap, ObjectId, RootKind};
+use crate::heap::{ClassId, ObjectId, RootKind};
 use crate::memory;
-use crate::pattern::Pattern;
 
-/// What collections or threads of different classes are called, the most exact first.
-const SUPERTYPES: [&str; 6] = [
-    "java.lang.Thread",
-    "java.util.List",
-    "java.util.Set",
-    "java.util.Queue",
-    "java.util.Collection",
-    "java.util.Map",
-];
 /// The place of the thread whose stack a path starts at.
 const STACK: u32 = 0;
 
@@ -48,38 +37,7 @@ pub enum Classes {
     Unrelated,
 }
 
-/// The classes whose instances can be in the same place on the paths of one group, and yet look different.
-pub struct VaryingClasses {
-    all: FixedBitSet,
-    threads: FixedBitSet,
-    /// For each class, a bit for each of the [`SUPERTYPES`] that it has.
-    supertypes: Vec<u8>,
-}
-
-impl VaryingClasses {
-    pub fn new(heap: &Heap, collections: &Collections) -> Self {
-        let classes = &heap.classes;
-        let threads = classes.matching(&Pattern::new("java.lang.Thread"), true);
-        let all = classes.select(|id, class| {
-            let is_primitive_array = class.name.ends_with("[]") && !class.name.contains(char::is_uppercase);
-            (collections.is_container(id) && !collections.is_node(id) && !is_primitive_array)
-                || threads.contains(id as usize)
-                || class.name == "java.lang.Class"
-                || jdk::stable_name(&class.name) != class.name
-        });
-        let bit =
-            |&class: &ClassId| Some(1 << SUPERTYPES.iter().position(|&name| name == classes[class].name)?);
-        let bits = |(id, _)| classes.lineage(id).iter().filter_map(bit).fold(0, |all, bit: u8| all | bit);
-        Self { supertypes: classes.iter().map(bits).collect(), all, threads }
-    }
-
-    #[inline]
-    pub fn contains(&self, class: ClassId) -> bool {
-        self.all.contains(class as usize)
-    }
-}
-
-/// The objects of [`VaryingClasses`] on the paths of a group, by the checksum of their place.
+/// The objects of [varying classes](super::varying) on the paths of a group, by the checksum of their place.
 #[derive(Default)]
 pub struct Survey {
     classes: FxHashMap<u32, Seen>,

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::checksums::{NameChecksums, StepName};
-use super::common::VaryingClasses;
+use super::varying::VaryingClasses;
 use crate::evaluate::path_tree::{Parent, RawPath, Reference};
 use crate::evaluate::ranked_graph::RankedGraph;
 use crate::evaluate::reachability::RootPaths;

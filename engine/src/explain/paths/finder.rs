@@ -6,12 +6,13 @@ use fixedbitset::FixedBitSet;
 
 use super::alternates;
 use super::checksums::NameChecksums;
-use super::common::{Common, Survey, VaryingClasses};
+use super::common::{Common, Survey};
 use super::context::PathContext;
 use super::folded_path::FoldedPath;
 use super::groups::{self, LARGE_SET};
 use super::merging::Group;
 use super::other_holders::{Holders, find_holders};
+use super::varying::VaryingClasses;
 use crate::evaluate::ignored_fields::IgnoredFields;
 use crate::evaluate::path_tree::{PATH_BYTES_PER_OBJECT, TREE_BYTES_PER_OBJECT};
 use crate::evaluate::ranked_graph::RankedGraph;

@@ -20,8 +20,11 @@ mod other_holders;
 mod shape_cache;
 mod shapes;
 mod shortening;
+mod step;
 mod structure;
+mod varying;
 
 pub use common::{Classes, Common};
 pub use finder::{BYTES_PER_OBJECT, IGNORING_BYTES_PER_OBJECT, PathFinder, PathGroup, PathGroups, Sample};
-pub use folded_path::{Contents, FoldedPath, Step};
+pub use folded_path::FoldedPath;
+pub use step::{Contents, Step};

@@ -5,7 +5,7 @@
 //! left right left right left right        left right (3 more steps) right
 //! ```
 
-use super::folded_path::Step;
+use super::step::Step;
 use crate::heap::{Heap, LinkKind};
 
 /// How many steps are kept at each end of a long path.
