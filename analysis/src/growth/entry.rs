@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use heapsets_formats::report::{Growth, Held, Path, ThreadGrowth, Trend};
 
+use super::demands::COSTLY_DEMANDS;
 use super::merging::Leak;
-use super::places::{COSTLY_DEMANDS, Place, Places};
+use super::places::{Place, Places};
 use super::series::{
     BYTES, CLASSES, INSTANCES, LOADERS, Metric, NATIVE_BYTES, NATIVE_HANDLES, OBJECTS, SIZE, Series,
 };

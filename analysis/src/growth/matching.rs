@@ -43,19 +43,26 @@ pub fn match_nodes(old: &[Node], present: usize, new: &[Node], rows: &[HolderNod
         gone.entry(kind_of(&old[index])).or_default().push(index);
     }
 
-    for (index, (node, row)) in new.iter().zip(rows).enumerate().skip(1) {
-        if matches[index].is_some() {
-            continue;
+    // The program's own classes are the better guide, so they and all below them choose first.
+    for takes_common in [false, true] {
+        for (index, (node, row)) in new.iter().zip(rows).enumerate().skip(1) {
+            if matches[index].is_some() {
+                continue;
+            }
+            let same = follow(&matches, node).filter(|&it| !is_taken[it]);
+            let moved = || {
+                let candidates = gone.get(&kind_of(node)).filter(|_| takes_common || !is_common(node))?;
+                let objects = |it: usize| u64::from(old[it].figures.latest().objects);
+                let is_likely = |&it: &usize| !is_taken[it] && could_be(node, row.objects, objects(it));
+                let difference = |&it: &usize| {
+                    (old[it].label.field != node.label.field, objects(it).abs_diff(row.objects))
+                };
+                candidates.iter().copied().filter(is_likely).min_by_key(difference)
+            };
+            let back = same.filter(|_| takes_common || !is_common(node));
+            matches[index] = same.filter(|&it| it < present).or_else(moved).or(back);
+            matches[index].inspect(|&it| is_taken[it] = true);
         }
-        let same = follow(&matches, node).filter(|&it| !is_taken[it]);
-        let moved = || {
-            let candidates = gone.get(&kind_of(node))?.iter().copied();
-            let objects = |it: usize| u64::from(old[it].figures.latest().objects);
-            let likely = candidates.filter(|&it| !is_taken[it] && could_be(node, row.objects, objects(it)));
-            likely.min_by_key(|&it| objects(it).abs_diff(row.objects))
-        };
-        matches[index] = same.filter(|&it| it < present).or_else(moved).or(same);
-        matches[index].inspect(|&it| is_taken[it] = true);
     }
     matches.truncate(new.len());
     matches
@@ -90,11 +97,14 @@ fn kind_of(node: &Node) -> (&str, bool, bool) {
     (&node.label.class, node.label.is_class, node.label.is_garbage)
 }
 
+fn is_common(node: &Node) -> bool {
+    !node.label.is_class && (node.is_array() || is_of_jdk(&node.label.class))
+}
+
 /// Whether a node that has `now` objects can be one that had `before` objects at another place.
 fn could_be(node: &Node, now: u64, before: u64) -> bool {
-    let is_common = !node.label.is_class && (node.is_array() || is_of_jdk(&node.label.class));
     let is_alike = before >= MIN_COMMON_OBJECTS
         && before <= now.saturating_add(now / 4)
         && now <= before * MAX_GROWTH_FACTOR;
-    !node.is_thread() && !node.label.is_shared && before > 0 && (!is_common || is_alike)
+    !node.is_thread() && !node.label.is_shared && before > 0 && (!is_common(node) || is_alike)
 }

@@ -84,7 +84,9 @@ fn leader(tree: &Tree<'_>, places: &Places, index: usize) -> Option<(usize, bool
     let own = places.list.iter().position(|other| other.node == fastest.shared_with);
     let leader = own.or_else(|| places.around(tree, fastest.shared_with))?;
     // The same object again and again is a leak of its own, wherever that object is.
-    let are_new = 2 * tree.gain(fastest.shared_with, OBJECTS) >= gain;
+    let is_their_own_node = tree.nodes[fastest.shared_with].label.class == fastest.label.class;
+    let are_new =
+        2 * tree.gain(fastest.shared_with, if is_their_own_node { INSTANCES } else { OBJECTS }) >= gain;
     let is_leader = leader != index && places.list[leader].trend <= place.trend;
     let is_soft = tree.upwards(place.node).any(|node| tree.nodes[node].label.is_soft);
     (is_leader && are_new && 2 * gain >= count)

@@ -42,9 +42,9 @@ fn gainer(tree: &Tree<'_>, place: &Place) -> Option<usize> {
     let has_repeats = place
         .count(tree)
         .is_some_and(|count| PARTS * tree.gain(node, INSTANCES) < (PARTS - 1) * count.gain());
-    let is_mostly_new =
-        tree.nodes[place.node].is_container && 4 * tree.gain(node, SIZE) < tree.gain(place.node, SIZE);
-    (!tree.nodes[node].is_thread() && !has_repeats && !is_mostly_new).then_some(node)
+    let is_mostly_new = 4 * tree.gain(node, SIZE) < tree.gain(place.node, SIZE);
+    let grows_anyway = tree.nodes[place.node].is_container && (has_repeats || is_mostly_new);
+    (!tree.nodes[node].is_thread() && !grows_anyway).then_some(node)
 }
 
 /// The holders that have lost, in each interval, what a place has gained. It is empty if there are none.

@@ -102,10 +102,18 @@ impl Node {
         &*self.label.kind == "thread"
     }
 
-    /// Whether its objects are the JVM's records of linked code. They fill as the code first runs, and no further.
+    /// Whether its objects are the JVM's records of linked code.
     pub fn is_of_jvm(&self) -> bool {
         matches!(&*self.label.kind, "class-data" | "constant-pool" | "call-sites" | "jvm" | "class")
             && self.is_array()
+    }
+
+    /// Whether its objects are of a kind that the JVM makes when it links code.
+    pub fn could_be_constant(&self) -> bool {
+        let class = &*self.label.class;
+        !self.label.is_class
+            && (class.starts_with("java.lang.invoke.")
+                || ["java.lang.String", "java.lang.Object[]"].contains(&class))
     }
 
     /// Whether its objects are the lists in which class loaders keep their classes.

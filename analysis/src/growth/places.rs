@@ -15,24 +15,11 @@
 
 use heapsets_formats::report::Trend;
 
-use super::series::{ENTRIES, INSTANCES, LOADERS, Metric, NATIVE_HANDLES, OBJECTS, SIZE, Series};
+use super::demands::{
+    self, COSTLY_DEMANDS, ENTRY_DEMANDS, OWN_OBJECT_DEMANDS, OWN_SIZE_DEMANDS, SUBTREE_SIZE_DEMANDS,
+};
+use super::series::{ENTRIES, INSTANCES, Metric, NATIVE_HANDLES, OBJECTS, SIZE, Series};
 use super::tree::Tree;
-use super::trend::Demands;
-
-/// The fewest new entries that count. Large things, threads and loaders count sooner.
-pub const ENTRY_DEMANDS: Demands = Demands { min_gain: 8, may_double: false };
-pub const COSTLY_DEMANDS: Demands = Demands { min_gain: 3, may_double: false };
-/// From this gain in size, things are large.
-const COSTLY_SIZE: i64 = 100 << 10;
-/// Below this gain in size they are tiny, and it takes more of them. If each interval has added exactly as many, chance
-/// is no explanation: then they are not tiny, and are large from this size.
-const TINY_SIZE: i64 = 2 << 10;
-const TINY_DEMANDS: Demands = Demands { min_gain: 50, may_double: false };
-/// What a node's own objects must gain in size, and what a whole subtree must, whose sum has more noise.
-const OWN_SIZE_DEMANDS: Demands = Demands { min_gain: 16 << 10, may_double: true };
-const SUBTREE_SIZE_DEMANDS: Demands = Demands { min_gain: 1 << 20, may_double: false };
-/// What a collection must gain in parts that hold no entry, such as empty nodes or wrappers around wrappers.
-const OWN_OBJECT_DEMANDS: Demands = Demands { min_gain: 100, may_double: false };
 
 pub struct Place {
     pub node: usize,
@@ -119,7 +106,7 @@ pub fn find(tree: &Tree<'_>) -> Places {
 
 fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
     let node = &tree.nodes[index];
-    if node.is_of_jvm() {
+    if tree.is_of_linked_code(index) {
         return None;
     }
     let is_inside = places.around(tree, node.parent).is_some();
@@ -140,20 +127,7 @@ fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
     } else {
         tree.children[index].iter().copied().filter(is_growing_chain).collect()
     };
-    let is_new = |&&child: &&usize| tree.nodes[child].is_entry() && tree.gain(child, INSTANCES) > 0;
-    let gain =
-        |metric| tree.children[index].iter().filter(is_new).map(|&it| tree.gain(it, metric)).sum::<i64>();
     let entries = tree.series(index, ENTRIES);
-    let size = members.iter().map(|&member| tree.gain(member, SIZE)).sum::<i64>();
-    let is_regular = is_regular(&entries);
-    let costly_size = if is_regular { TINY_SIZE } else { COSTLY_SIZE };
-    let demands = if gain(SIZE) >= costly_size || gain(LOADERS) >= COSTLY_DEMANDS.min_gain {
-        COSTLY_DEMANDS
-    } else if size < TINY_SIZE && !is_regular && gain(NATIVE_HANDLES) < ENTRY_DEMANDS.min_gain {
-        TINY_DEMANDS
-    } else {
-        ENTRY_DEMANDS
-    };
     let trend = if is_inside && are_more {
         // The average length must grow too. It starts with the first of the collections.
         let pairs = entries.0.iter().zip(tree.series(index, INSTANCES).0);
@@ -164,19 +138,16 @@ fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
             .trend(&lengths, ENTRY_DEMANDS)
             .filter(|&trend| matches!(trend, Trend::Rising | Trend::Unknown))?
     } else {
-        tree.axis.trend(&entries, demands)?
+        let trend = tree.axis.trend(&entries, demands::for_entries(tree, index, &members))?;
+        let is_chance =
+            demands::could_be_drift(tree, index) || demands::are_only_a_few_more(tree, index, &entries);
+        if is_chance { trend.max(Trend::Irregular) } else { trend }
     };
     (!members.is_empty()).then_some(Place { node: index, trend, measure: Measure::Entries, members })
 }
 
-/// Whether each interval has added exactly as many. Two small steps can be equal by chance.
-fn is_regular(series: &Series) -> bool {
-    let steps: Vec<_> = series.steps().collect();
-    steps.iter().all(|&step| step == steps[0]) && (steps.len() > 2 || steps[0] >= ENTRY_DEMANDS.min_gain)
-}
-
 fn by_size(tree: &Tree<'_>, places: &Places, node: usize) -> Option<Place> {
-    if tree.nodes[node].is_of_jvm() {
+    if tree.is_of_linked_code(node) {
         return None;
     }
     if tree.gain(node, SIZE) < OWN_SIZE_DEMANDS.min_gain
@@ -200,5 +171,7 @@ fn by_size(tree: &Tree<'_>, places: &Places, node: usize) -> Option<Place> {
         tree.axis.trend(&places.held(tree, &[node], SIZE), SUBTREE_SIZE_DEMANDS),
     ];
     let trend = trends.into_iter().flatten().min()?;
+    let is_chance = demands::are_only_a_few_more(tree, node, &tree.series(node, SIZE));
+    let trend = if is_chance { trend.max(Trend::Irregular) } else { trend };
     Some(Place { node, trend, measure: Measure::Size, members: vec![node] })
 }

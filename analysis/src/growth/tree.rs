@@ -74,6 +74,13 @@ impl<'a> Tree<'a> {
         std::iter::successors(Some(node), |&node| Some(self.nodes[node].parent)).take_while(|&node| node != 0)
     }
 
+    /// Whether a node's objects are the JVM's records of linked code, or the literals and method handles in those.
+    /// They fill as the code first runs, and no further.
+    pub fn is_of_linked_code(&self, node: usize) -> bool {
+        let mut nodes = self.upwards(node).map(|node| &self.nodes[node]);
+        nodes.find(|node| node.is_of_jvm() || !node.could_be_constant()).is_some_and(Node::is_of_jvm)
+    }
+
     /// The child that has gained the most, if any has gained.
     pub fn fastest_child(&self, node: usize, metric: Metric) -> Option<usize> {
         self.fastest(self.children[node].iter().copied(), metric)

@@ -21,8 +21,8 @@ pub use findings::{Findings, LoaderDetails};
 
 /// Answers a query. The report's two durations are left at zero, for the caller to fill in.
 ///
-/// The verdicts matter most. So when memory is short, the retainers, the paths and the holders are left out with a warning. It
-/// is an error only if there is too little memory even for the verdicts.
+/// The verdicts matter most. So when memory is short, the retainers, the paths and the holders are left out with a
+/// warning. It is an error only if there is too little memory even for the verdicts.
 pub fn report(origin: &Origin, snapshot: &Snapshot, query: &Query<'_>) -> Result<Findings, OutOfMemory> {
     let mut report = header(origin, &snapshot.heap().generations.names);
     report.has_values = query.values;
@@ -53,17 +53,12 @@ pub fn report(origin: &Origin, snapshot: &Snapshot, query: &Query<'_>) -> Result
         query.holders = false;
     }
     let findings = catch_out_of_memory(|| fill_in(report.clone(), snapshot, &query));
-    if findings.is_ok() || (query.paths == 0 && !query.holders) {
+    if findings.is_ok() || query.paths == 0 {
         return findings;
     }
     catch_out_of_memory(|| {
-        let paths = (query.paths > 0).then_some(CaptureDiagnostic::PathsLeftOut(None));
-        for left_out in
-            paths.into_iter().chain(query.holders.then_some(CaptureDiagnostic::HoldersLeftOut(None)))
-        {
-            wording::add(&mut report, wording::of_capture(left_out));
-        }
-        fill_in(report, snapshot, &Query { paths: 0, holders: false, ..query })
+        wording::add(&mut report, wording::of_capture(CaptureDiagnostic::PathsLeftOut(None)));
+        fill_in(report, snapshot, &Query { paths: 0, ..query })
     })
 }
 
@@ -98,23 +93,32 @@ pub fn members_among(
 
 /// Adds all that a query asks for to a report that has only its header.
 fn fill_in(mut report: Report, snapshot: &Snapshot, query: &Query<'_>) -> Findings {
+    let live =
+        |evaluator: &Evaluator<'_>| naming::tally(Tally::of(snapshot.heap(), &evaluator.live_objects()));
+    // The holders have a search of their own. It is over before the other one needs its memory.
+    if query.holders {
+        let search = || {
+            let evaluator = Evaluator::with_lasting_paths(snapshot);
+            (holders::of(&evaluator, query.values), Some(live(&evaluator)))
+        };
+        match catch_out_of_memory(search) {
+            Ok(found) => (report.holders, report.live) = found,
+            Err(OutOfMemory) => {
+                wording::add(&mut report, wording::of_capture(CaptureDiagnostic::HoldersLeftOut(None)))
+            }
+        }
+    }
+    if report.live.is_some() && query.sets.is_empty() && !query.retainers {
+        return Findings { report, loaders: Vec::new() };
+    }
     let (evaluator, dominators) = overview::search(snapshot, query);
-    report.live = Some(naming::tally(Tally::of(snapshot.heap(), &evaluator.live_objects())));
+    report.live.get_or_insert_with(|| live(&evaluator));
     let mut findings = Findings { report, loaders: Vec::new() };
     let mut finder = (query.paths > 0).then(|| PathFinder::new(&evaluator)).flatten();
     // The overview comes first, because the sets need the memory that its dominators take.
     let overview = query
         .retainers
         .then(|| catch_out_of_memory(|| overview::of(&evaluator, dominators, finder.as_ref())));
-    if query.holders {
-        match catch_out_of_memory(|| holders::of(&evaluator, query.values)) {
-            Ok(holders) => findings.report.holders = holders,
-            Err(OutOfMemory) => wording::add(
-                &mut findings.report,
-                wording::of_capture(CaptureDiagnostic::HoldersLeftOut(None)),
-            ),
-        }
-    }
     for set in query.sets {
         sets::add(&mut findings, &evaluator, finder.as_mut(), set, query);
     }

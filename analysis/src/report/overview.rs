@@ -21,7 +21,7 @@ const LARGE_HEAP: usize = 100_000;
 /// Searches the heap for a query. If that asks for the overview, and there is memory for both at once, the
 /// dominators are found meanwhile.
 pub fn search<'a>(snapshot: &'a Snapshot, query: &Query<'_>) -> (Evaluator<'a>, Option<Dominators>) {
-    let (graph, with_paths) = (&snapshot.heap().graph, query.paths > 0 || query.holders);
+    let (graph, with_paths) = (&snapshot.heap().graph, query.paths > 0);
     let in_addition = graph.object_count() as u64 * dominators::PARALLEL_BYTES_PER_OBJECT as u64;
     if query.retainers
         && graph.object_count() > LARGE_HEAP

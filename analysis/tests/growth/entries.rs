@@ -33,6 +33,23 @@ fn the_same_object_again_and_again_makes_a_list_grow() {
 }
 
 #[test]
+fn a_repeated_object_beside_another_leak_or_above_it_is_a_leak_of_its_own() {
+    for listener in ["app listener one:shop.Listener\n", ""] {
+        let repeated = if listener.is_empty() { "app" } else { "one" };
+        let heap = |size| {
+            format!("@shop.Shop APP app:shop.App first n0:shop.Node\n{listener}")
+                + "app listeners list:$ArrayList elementData listeners:Object[]"
+                + &each(1..size, &format!("n% next n#:shop.Node\nlisteners [] {repeated}"))
+        };
+        let growth = growth(&SIZES, heap);
+        assert_eq!(
+            Vec::from_iter(growth.iter().map(|it| &it.holder)),
+            ["shop.App.first", "shop.App.listeners"]
+        );
+    }
+}
+
+#[test]
 fn two_holders_of_the_same_objects_are_one_entry() {
     let far = "@shop.Bus ONE bus:shop.Bus all all:$ArrayList elementData far:Object[]";
     let growth =

@@ -102,6 +102,7 @@ fn an_analysis_stays_within_its_estimate() {
                 memory::with_paths(graph) + memory::for_ignored_fields(graph, &ignoring),
             ),
             ("retainers", Query { retainers: true, ..Query::new(&[]) }, memory::with_retainers(graph)),
+            ("holders", Query { holders: true, ..Query::new(&[]) }, memory::with_holders(snapshot.heap())),
         ] {
             let found = within(estimate - graph.bytes() as u64 + FIXED_BYTES, || report(&snapshot, &query));
             if !found.is_ok_and(|report| report.diagnostics.is_empty()) {
@@ -139,7 +140,7 @@ fn grouping_a_linked_list_takes_at_most_14_bytes_for_each_object() {
 fn a_lack_of_memory_gives_an_error_or_a_true_report() {
     let _turn = take_turn();
     let sets = sets(&[PLAIN_SETS, IGNORING_SET, COMPLEX_SET]);
-    let query = Query { retainers: true, ..Query::new(&sets) };
+    let query = Query { retainers: true, holders: true, ..Query::new(&sets) };
     for shape in [heaps::queue, heaps::linked_map] {
         let mut builder = Draft::new().fill(shape).unwrap();
         // Roots can be as many as objects.
@@ -157,6 +158,8 @@ fn a_lack_of_memory_gives_an_error_or_a_true_report() {
             assert_eq!(found.sets, expected.sets, "within {limit} bytes");
             assert_eq!(found.retainers.is_none(), has(&found, Code::RetainersLeftOut));
             assert!(found.retainers.is_none() || found.retainers == expected.retainers);
+            assert_eq!(found.holders.is_none(), has(&found, Code::HoldersLeftOut));
+            assert!(found.holders.is_none() || found.holders == whole.holders);
             outcomes.push(if has(&found, Code::PathsLeftOut) {
                 "no paths"
             } else if found == whole {

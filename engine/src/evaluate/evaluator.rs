@@ -56,6 +56,13 @@ impl<'a> Evaluator<'a> {
         Self { snapshot, graph, reachability, cache: RefCell::default() }
     }
 
+    /// An evaluator whose paths change as little as possible from one capture to the next, for the tree of holders.
+    pub fn with_lasting_paths(snapshot: &'a Snapshot) -> Self {
+        let graph = RankedGraph::new(snapshot.heap()).with_thread_state_last();
+        let reachability = Reachability::new(&graph, true);
+        Self { snapshot, graph, reachability, cache: RefCell::default() }
+    }
+
     /// Like [`Self::new`], while a second core is used for another `job` on the same graph.
     pub(crate) fn beside<T>(
         snapshot: &'a Snapshot,

@@ -24,8 +24,16 @@ use crate::heap::{ObjectId, ObjectSet, Root};
 use crate::memory;
 
 /// The ranks that have a round of their own. [`Rank::BetweenNodes`] is taken in every round.
-const ROUNDS: [Rank; 7] =
-    [Rank::Ordinary, Rank::Native, Rank::Transient, Rank::Ignored, Rank::Soft, Rank::Weak, Rank::Final];
+const ROUNDS: [Rank; 8] = [
+    Rank::Ordinary,
+    Rank::Native,
+    Rank::ThreadLocal,
+    Rank::Transient,
+    Rank::Ignored,
+    Rank::Soft,
+    Rank::Weak,
+    Rank::Final,
+];
 
 /// Is told what a search meets, and can narrow the search.
 pub trait BfsVisitor {

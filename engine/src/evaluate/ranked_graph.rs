@@ -6,8 +6,8 @@ use super::ignored_fields::IgnoredFields;
 use super::queue::ObjectQueue;
 use super::ranks::{Rank, RankedRoot, ranked_roots};
 use crate::heap::jdk::Collections;
-use crate::heap::{ClassId, Edge, Heap, LinkId, Mirrors, ObjectId, ObjectSet};
-use crate::memory;
+use crate::heap::{ClassId, Edge, Heap, LinkId, LinkKind, Mirrors, ObjectId, ObjectSet};
+use crate::{Pattern, memory};
 
 /// Stands in a table of objects where there is none.
 pub const NO_OBJECT: ObjectId = ObjectId::MAX;
@@ -49,6 +49,21 @@ impl<'a> RankedGraph<'a> {
         let mut graph = Self { ignored, ..self.clone() };
         graph.ignored.links().for_each(|link| graph.ranks[link as usize] = Rank::Ignored);
         graph
+    }
+
+    /// The same heap, where a path goes through the passing state of a thread only if there is no other. So the paths
+    /// to lasting objects do not depend on what the threads are doing at the moment.
+    pub fn with_thread_state_last(mut self) -> Self {
+        let threads = self.heap.classes.matching(&Pattern::new("java.lang.Thread"), true);
+        for (link, rank) in self.heap.links.iter().zip(&mut self.ranks) {
+            if *rank == Rank::Ordinary
+                && link.kind == LinkKind::Field
+                && link.declared_by.is_some_and(|class| threads.contains(class as usize))
+            {
+                *rank = Rank::of_thread_field(link.name.as_deref().unwrap_or_default());
+            }
+        }
+        self
     }
 
     pub fn object_count(&self) -> usize {

@@ -15,6 +15,9 @@ pub enum Rank {
     Ordinary,
     /// The roots of native code and of the JVM.
     Native,
+    /// The thread-local values of a thread, in the search for the tree of holders. A request that is being served has
+    /// some that lead to the whole application. In the other searches they are ordinary.
+    ThreadLocal,
     /// References that come and go: local variables, monitors, reference queues, and the order of a linked map.
     Transient,
     /// A field that the set ignores.
@@ -47,6 +50,16 @@ impl Rank {
             Strength::Weak => Self::Weak,
             Strength::Final => Self::Final,
             Strength::None => Self::Never,
+        }
+    }
+
+    /// The rank of a field of `Thread` or of a subclass, in the search for the tree of holders.
+    pub fn of_thread_field(name: &str) -> Self {
+        match name {
+            // This also covers `inheritableThreadLocals`, and the `threadLocalMap` of Netty's threads.
+            _ if name.to_ascii_lowercase().contains("threadlocal") => Self::ThreadLocal,
+            "parkBlocker" | "blocker" | "nioBlocker" | "scopedValueBindings" => Self::Transient,
+            _ => Self::Ordinary,
         }
     }
 }

@@ -48,7 +48,6 @@ fn a_librarys_own_map_is_one_short_entry() {
 }
 
 #[test]
-#[ignore = "known fault: the map is named after the first field of its path"]
 fn a_librarys_own_structure_is_named_after_its_holder_or_a_part_of_it() {
     for entry in [steady_through("handlers"), steady_through("scripts")].concat() {
         assert!(entry.holder.starts_with("GrowingCollections"), "{}", entry.holder);
@@ -67,7 +66,6 @@ fn objects_in_two_collections_are_one_entry_that_names_both() {
 }
 
 #[test]
-#[ignore = "known fault: the growth is taken for objects that move"]
 fn a_sublist_stays_visible_in_the_path() {
     for entry in steady_through("traces") {
         assert!(entry.path.steps.iter().any(|step| step.class == "java.util.ArrayList$SubList"));
@@ -101,7 +99,6 @@ fn a_leak_in_bursts_is_steady() {
 }
 
 #[test]
-#[ignore = "known fault: the sublists are taken for objects that move"]
 fn the_seven_leaks_come_first_and_nothing_else_is_steady() {
     for Run { six_captures, .. } in LEAKING.iter() {
         assert_eq!(six_captures.steady().len(), 7);

@@ -44,7 +44,6 @@ fn class_loaders_are_counted_under_their_holder() {
 }
 
 #[test]
-#[ignore = "known fault: the entry has no count of classes"]
 fn the_classes_of_one_loader_are_one_entry() {
     for findings in leaking() {
         let entry =
@@ -106,7 +105,6 @@ fn direct_buffers_show_their_native_bytes_and_two_slices_count_once() {
 }
 
 #[test]
-#[ignore = "known fault: the buffer behind a slice counts as an entry too"]
 fn a_slice_is_one_entry_of_its_list() {
     for entry in leaking().map(|findings| findings.through("GrowingResources.frames")) {
         assert_eq!(gains(&entry.entries), [2 * PER_ROUND; 3]);

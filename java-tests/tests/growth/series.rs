@@ -67,7 +67,7 @@ impl Findings {
     pub fn only(&self, what: &str, suits: impl Fn(&Growth) -> bool) -> &Growth {
         let entries: Vec<_> = self.growth.iter().filter(|entry| suits(entry)).collect();
         assert!(entries.len() == 1, "{} entries for {what} in:\n{}", entries.len(), self.text);
-        eprintln!("{}\n{:?}", self.text, entries[0]);
+        eprintln!("{}", self.text);
         entries[0]
     }
 

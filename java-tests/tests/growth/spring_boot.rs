@@ -43,7 +43,6 @@ fn findings(leaks: bool) -> Option<Findings> {
 }
 
 #[test]
-#[ignore = "known fault: a drift of a few hundred bytes counts as steady growth"]
 fn the_healthy_service_has_no_steady_growth() {
     let Some(findings) = findings(false) else { return };
     assert_eq!(findings.steady(), [""; 0]);

@@ -10,11 +10,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::MAX_NODES;
 use super::tree::{Arrival, Figures, HolderTree, Node, NodeId, Target};
 use crate::heap::{ClassId, Heap, LinkId, LinkKind, RootKind, Strength};
 use crate::memory;
 
+/// This bounds the memory on a heap without any regularity. Past it, an object counts for the node of its holder.
+pub const MAX_NODES: usize = 1 << 19;
 /// The longest cycle of steps that is recognised.
 const LONGEST_CYCLE: usize = 8;
 

@@ -26,6 +26,7 @@ mod placement;
 mod pruning;
 mod tree;
 
+pub use folding::MAX_NODES;
 pub use tree::{Arrival, Figures, HolderTree, Node, NodeId, Target, ThreadGroup};
 
 use rustc_hash::FxHashMap;
@@ -40,11 +41,9 @@ use placement::Placement;
 pub const BYTES_PER_OBJECT: usize = size_of::<NodeId>();
 /// What it takes for each node while it is built, with room for its vector and its table to double.
 pub const BYTES_PER_NODE: usize = 2 * size_of::<Node>() + 64;
-/// This bounds the memory on a heap without any regularity. Past it, an object counts for the node of its holder.
-pub const MAX_NODES: usize = 1 << 19;
 
 impl HolderTree {
-    /// Returns `None` for an evaluator without paths.
+    /// The evaluator is one of [`Evaluator::with_lasting_paths`]. Returns `None` for one without paths.
     pub fn new(evaluator: &Evaluator<'_>) -> Option<Self> {
         let mut placement = Placement::of(evaluator, evaluator.root_paths()?);
         contents::count(evaluator, &mut placement);
