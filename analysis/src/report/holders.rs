@@ -16,7 +16,8 @@ const MIN_ENTRIES_FOR_VALUES: u64 = 8;
 /// Returns `None` for an evaluator without paths.
 pub fn of(evaluator: &Evaluator<'_>, with_values: bool) -> Option<Holders> {
     let (tree, heap) = (HolderTree::new(evaluator)?, evaluator.heap());
-    let mut table = NameTable { heap, indices: HashMap::from([(String::new(), 0)]) };
+    let mut table =
+        NameTable { heap, indices: HashMap::from([(String::new(), 0)]), patterns: HashMap::new() };
     let nodes = memory::collect(tree.nodes.iter().map(|node| table.node(&tree, node)));
     let mut totals = vec![0; table.indices.len()];
     for (node, row) in tree.nodes.iter().zip(&nodes) {
@@ -46,9 +47,12 @@ fn values(snapshot: &Snapshot, tree: &HolderTree) -> Vec<HeldValues> {
         (matches!(node.arrival, Arrival::Contents(_)) || node.chained > 0)
             && tree.nodes[node.parent as usize].entries >= MIN_ENTRIES_FOR_VALUES
     };
-    let described = tree.nodes.iter().enumerate().filter(is_entry).map(|(index, node)| HeldValues {
-        node: index,
-        values: node.samples.iter().filter_map(|&sample| describe(snapshot, sample?)).collect(),
+    let described = tree.nodes.iter().enumerate().filter(is_entry).map(|(index, node)| {
+        let mut values =
+            Vec::from_iter(node.samples.iter().filter_map(|&sample| describe(snapshot, sample?)));
+        values.sort_unstable();
+        values.dedup();
+        HeldValues { node: index, values }
     });
     memory::collect(described.filter(|held| !held.values.is_empty()))
 }
@@ -56,6 +60,8 @@ fn values(snapshot: &Snapshot, tree: &HolderTree) -> Vec<HeldValues> {
 struct NameTable<'a> {
     heap: &'a Heap,
     indices: HashMap<String, u64>,
+    /// For the name of a class or a field, the index of its pattern.
+    patterns: HashMap<&'a str, u64>,
 }
 
 /// The indices of the names of a link.
@@ -66,7 +72,7 @@ struct LinkNames {
     name: u64,
 }
 
-impl NameTable<'_> {
+impl<'a> NameTable<'a> {
     fn node(&mut self, tree: &HolderTree, node: &Node) -> HolderNode {
         let LinkNames { kind, owner, name } = match node.arrival {
             Arrival::Root(kind) => LinkNames { kind: self.index(kind.name()), ..LinkNames::default() },
@@ -120,16 +126,20 @@ impl NameTable<'_> {
         if jdk::is_loader_field(owner, name) {
             return LinkNames { kind: self.index(LinkKind::Loader.name()), ..LinkNames::default() };
         }
-        LinkNames {
-            kind: self.index(link.kind.name()),
-            owner: self.index(&jdk::class_pattern(owner)),
-            name: self.index(&jdk::class_pattern(name)),
-        }
+        LinkNames { kind: self.index(link.kind.name()), owner: self.pattern(owner), name: self.pattern(name) }
     }
 
     fn class(&mut self, target: Option<Target>) -> u64 {
         let heap = self.heap;
-        target.map_or(0, |target| self.index(&jdk::class_pattern(&heap.classes[target.class].name)))
+        target.map_or(0, |target| self.pattern(&heap.classes[target.class].name))
+    }
+
+    fn pattern(&mut self, name: &'a str) -> u64 {
+        self.patterns.get(name).copied().unwrap_or_else(|| {
+            let index = self.index(&jdk::class_pattern(name));
+            self.patterns.insert(name, index);
+            index
+        })
     }
 
     fn index(&mut self, name: &str) -> u64 {

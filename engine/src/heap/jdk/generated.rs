@@ -82,11 +82,10 @@ fn before_suffix(name: &str) -> &str {
     if name.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with("$Proxy") {
         return "$Proxy";
     }
-    // Every marker has one of these characters, and most names have none.
-    if !name.contains(['$', '/', 'G']) {
-        return name;
-    }
-    let ends = MARKERS.iter().filter_map(|marker| Some(name.find(marker)? + marker.len()));
+    // Every marker starts with one of these characters, and most names have none.
+    let starts = name.bytes().enumerate().filter(|(_, byte)| b"$/G".contains(byte)).map(|(at, _)| at);
+    let ends =
+        starts.filter_map(|at| Some(at + MARKERS.iter().find(|&it| name[at..].starts_with(it))?.len()));
     ends.min().map_or(name, |end| &name[..end])
 }
 
