@@ -234,6 +234,14 @@ fn threads_are_grouped_by_the_pattern_of_their_names() {
 }
 
 #[test]
+fn a_pool_and_its_threads_are_one_entry() {
+    let worker = "thread pool-#:java.lang.Thread task w#:shop.Worker\nworkers [] w#";
+    let growth = growth(&[5, 10, 15, 20], |size| list("WORKERS") + &each(0..size, worker));
+    assert_eq!(steady(&growth), ["threads named \"pool-*\" [5, 10, 15, 20]: java.lang.Thread"]);
+    assert_eq!(growth[0].path.other_holders.len(), 1);
+}
+
+#[test]
 fn jni_global_references_count_even_if_they_have_one_object() {
     let distinct = growth(&SIZES, |size| each(0..size, "jni c#:shop.Callback"));
     let same = growth(&SIZES, |size| "@shop.Shop ONE c:shop.Callback".to_owned() + &each(0..size, "jni c"));
