@@ -13,6 +13,7 @@ use heapsets_engine::evaluate;
 use heapsets_engine::explain::{dominators, holders, paths};
 use heapsets_engine::heap::{Edge, Graph, Heap};
 use heapsets_engine::language::SetDefinition;
+use heapsets_formats::report::Holders;
 use heapsets_formats::text::size;
 
 /// What the JVM allocates for one JVMTI tag: an entry, a weak handle, and a share of its table.
@@ -58,10 +59,25 @@ pub fn with_retainers(graph: &Graph) -> u64 {
 /// of classes, not with that of objects.
 pub fn with_holders(heap: &Heap) -> u64 {
     const NODES_PER_CLASS: usize = 20;
-    let (graph, nodes) = (&heap.graph, NODES_PER_CLASS * heap.classes.count());
-    without_details(graph)
-        + for_each_object(graph, holders::BYTES_PER_OBJECT)
-        + (nodes.min(holders::MAX_NODES) * holders::BYTES_PER_NODE) as u64
+    let nodes = (NODES_PER_CLASS * heap.classes.count()).min(holders::MAX_NODES);
+    without_holder_nodes(&heap.graph) + (nodes * holders::BYTES_PER_NODE) as u64
+}
+
+/// The most nodes that the tree of holders may have within a limit. An unusual heap would give more.
+pub fn max_holder_nodes(graph: &Graph, limit: MemoryLimit) -> usize {
+    let room = limit.bytes().saturating_sub(without_holder_nodes(graph));
+    (room / holders::BYTES_PER_NODE as u64).min(holders::MAX_NODES as u64) as usize
+}
+
+fn without_holder_nodes(graph: &Graph) -> u64 {
+    without_details(graph) + for_each_object(graph, holders::BYTES_PER_OBJECT)
+}
+
+/// What it takes to add a tree of holders to a series, and to find and render the growth.
+pub fn for_growth(holders: &Holders) -> u64 {
+    const BYTES_PER_NODE: u64 = 640;
+    const FOR_ENTRIES: u64 = 2 << 20;
+    holders.nodes.len() as u64 * BYTES_PER_NODE + FOR_ENTRIES
 }
 
 /// A guess at the peak of a whole report, retainers included, from the bytes that the Java heap has in use.

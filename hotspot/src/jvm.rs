@@ -87,6 +87,13 @@ impl HotSpot {
         !["UseZGC", "UseShenandoahGC"].into_iter().any(|flag| self.tables.is_on(flag))
     }
 
+    /// The size of a region, if its collector is G1.
+    pub fn g1_region_size(&self) -> Option<u64> {
+        let flag = self.tables.flag("G1HeapRegionSize").filter(|_| self.tables.is_on("UseG1GC"))?;
+        // SAFETY: the value of this flag is a `size_t`.
+        Some(unsafe { tables::read::<usize>(flag) } as u64).filter(|&size| size > 0)
+    }
+
     /// Whether a reference in its heap is the plain address of an object. ZGC adds bits of its own.
     pub fn has_plain_references(&self) -> bool {
         !self.tables.is_on("UseZGC")

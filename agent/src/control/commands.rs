@@ -40,6 +40,7 @@ pub struct State {
     series: GrowthSeries,
     /// The `%n` of the last report that was delivered.
     reports: u64,
+    last_periodic: outputs::LastPeriodic,
 }
 
 /// Whose generations a command means.
@@ -179,14 +180,14 @@ impl State {
     /// Adds the growth to a report, and returns whether it has reached all its outputs.
     fn deliver(&mut self, report: &mut Report, settings: &Settings, is_quiet: bool) -> bool {
         if settings.growth {
-            self.series.extend(report);
+            self.series.extend(report, settings.limits(&Cancellation::default()).memory());
             report.holders.take_if(|_| !settings.holders && !settings.is_stored());
         }
         // Any other report, such as one for the `heapsets` command, leaves no gap in the numbers of a series.
         if !is_quiet && settings.outputs.iter().any(|output| output.file.is_series()) {
             self.reports = outputs::next_number(self.reports, &settings.outputs);
         }
-        is_quiet || outputs::deliver(report, self.reports, settings)
+        is_quiet || outputs::deliver(report, self.reports, settings, &mut self.last_periodic)
     }
 }
 

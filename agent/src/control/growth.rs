@@ -1,6 +1,7 @@
 //! The series of captures behind the option `growth`.
 
 use heapsets_analysis::changes::Series;
+use heapsets_analysis::memory::{self, MemoryLimit};
 use heapsets_formats::report::{Report, Trigger};
 
 /// The series lives in the JVM's process, so a longer one is thinned out.
@@ -16,13 +17,18 @@ impl Default for GrowthSeries {
 
 impl GrowthSeries {
     /// Adds the capture of a report to the series, and the growth since the first capture to the report.
-    pub fn extend(&mut self, report: &mut Report) {
+    ///
+    /// The series allocates in the ordinary way, where a refusal would end the JVM. So it takes a capture only if there
+    /// is room for that. Otherwise the report has the growth of the captures before it.
+    pub fn extend(&mut self, report: &mut Report, limit: MemoryLimit) {
         let before_exit = (report.trigger == Trigger::Exit).then(|| {
             let mut earlier = Report { has_values: report.has_values, ..Report::default() };
             self.0.fill_in(&mut earlier);
             earlier
         });
-        if !self.0.add(report, None) {
+        if let Some(Err(shortage)) = report.holders.as_ref().map(|it| limit.check(memory::for_growth(it))) {
+            self.0.add_failure(&shortage.to_string());
+        } else if !self.0.add(report, None) {
             self.0.add_failure(report.warnings.first().map_or("it had no holders", String::as_str));
         }
         self.0.fill_in(report);

@@ -6,8 +6,6 @@
 
 use std::time::{Duration, Instant};
 
-use heapsets_engine::heap::{Graph, ObjectId};
-
 /// After a report, the heap must fall below this percentage of the threshold before there is another.
 const WELL_BELOW: u64 = 80;
 /// The live objects confirm a full heap at this percentage of the threshold. No collection frees all the rest.
@@ -17,9 +15,6 @@ const LONGEST_DELAY: Duration = Duration::from_secs(600);
 /// So many collections in a row that leave the heap so full end a delay, because the JVM may not live to its end.
 const URGENT_COLLECTIONS: u64 = 3;
 const URGENT_PERCENT: u64 = 90;
-/// G1, ZGC and Shenandoah can give an object above this size regions of its own. ZGC's have at least `REGION` bytes.
-const LARGE_OBJECT: u64 = 256 << 10;
-const REGION: u64 = 2 << 20;
 
 pub struct HeapGauge {
     threshold: u64,
@@ -70,14 +65,6 @@ impl HeapGauge {
         self.delay = (!was_full).then_some((now, delay));
         (self.has_reported, self.is_suspect) = (was_full, false);
     }
-}
-
-/// The most room that a collector can lose behind the large arrays of a heap. It counts as in use.
-pub fn most_waste(graph: &Graph) -> u64 {
-    let sizes = (0..graph.object_count() as ObjectId)
-        .map(|object| graph.size(object))
-        .filter(|&size| size > LARGE_OBJECT);
-    sizes.map(|size| size.max(REGION.saturating_sub(size))).sum()
 }
 
 fn share(whole: u64, percent: u64) -> u64 {

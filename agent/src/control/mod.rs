@@ -11,6 +11,7 @@ mod commands;
 mod growth;
 mod heap_gauge;
 mod heap_trigger;
+mod large_arrays;
 mod loader_details;
 mod outputs;
 mod periodic;

@@ -1,9 +1,9 @@
 //! Sends a report where the settings say.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use heapsets_formats::options::{Format, Keep, Output};
-use heapsets_formats::report::Report;
+use heapsets_formats::report::{Report, Trigger};
 use heapsets_formats::text::printable;
 use heapsets_formats::{report_file, series};
 
@@ -16,13 +16,21 @@ pub fn next_number(last: u64, outputs: &[Output]) -> u64 {
     last.max(series::highest_number(outputs.iter().map(|output| &output.file), std::process::id())) + 1
 }
 
+/// The last periodic report for `heapsets run`, which has no use for those before it.
+#[derive(Default)]
+pub struct LastPeriodic(Option<PathBuf>);
+
 /// Returns whether every output was written. If one was not, the report goes to standard error as well.
-pub fn deliver(report: &Report, number: u64, settings: &Settings) -> bool {
+pub fn deliver(report: &Report, number: u64, settings: &Settings, last: &mut LastPeriodic) -> bool {
     let Settings { outputs, log, .. } = settings;
     let mut all_written = true;
     for output in outputs {
         let path = output.file.path(number);
         match report_file::write(&path, &report.render(output.format)) {
+            Ok(()) if report.trigger == Trigger::Periodic && output.file.is_brief_report() => {
+                // The command removes its whole folder in the end, so a failure does no harm.
+                let _ = last.0.replace(path).map(std::fs::remove_file);
+            }
             Ok(()) => remove_old_reports(output, &path, settings),
             Err(error) => {
                 log.say(&printable(&format!("{error}; the report goes to standard error")));

@@ -10,11 +10,13 @@ use heapsets_engine::memory::try_collect;
 use heapsets_formats::options::Format;
 use heapsets_formats::report::{Report, Trigger};
 use heapsets_formats::text::milliseconds;
+use heapsets_hotspot::HotSpot;
 
 use super::caller::{Caller, Role};
 use super::class_path::ClassPath;
+use super::large_arrays::LargeArrays;
 use super::settings::Settings;
-use super::{heap_gauge, loader_details, program};
+use super::{loader_details, program};
 use crate::capture::{
     self, Answer, Answered, Cancellation, Capture, Choices, Failure, Generations, Occasion, Request,
 };
@@ -72,6 +74,7 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         values: settings.values,
         memory_limit: limits.memory(),
     };
+    let large_arrays = (trigger == Trigger::Heap).then(|| LargeArrays::of(HotSpot::of(env)));
     let analyse = |origin: &Origin, Capture { snapshot, known }| {
         let snapshot = SnapshotBuilder { caller: caller.describe(&known)?, ..snapshot }.build()?;
         capture::inject_panic("analysis");
@@ -81,7 +84,7 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         let candidates = try_collect(caller.ids_with(Role::Candidate, &known))?;
         let first = query.sets.first().filter(|_| candidates.iter().any(Option::is_some));
         let members = first.map(|set| analysis::members_among(&snapshot, set, &candidates)).transpose()?;
-        let waste = (trigger == Trigger::Heap).then(|| heap_gauge::most_waste(&snapshot.heap().graph));
+        let waste = large_arrays.map(|arrays| arrays.waste(&snapshot.heap().graph));
         Ok(Answer { findings, members: members.unwrap_or_default(), waste: waste.unwrap_or(0) })
     };
     let evaluate = || {

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use heapsets_formats::report::Trend;
+
 use super::holder_path::{self, HolderPath};
 use super::moves;
 use super::node::is_of_jdk;
@@ -9,6 +11,8 @@ use super::places::{Measure, Places};
 use super::series::{INSTANCES, OBJECTS, SIZE};
 use super::tree::Tree;
 
+/// Each place gets a whole path, in the JVM's own memory too. So only this many are described, the likeliest.
+const MAX_PLACES: usize = 200;
 /// Two series are alike if their steps differ by less than one part in this many.
 const PARTS: i64 = 5;
 
@@ -30,7 +34,11 @@ pub struct Found {
 
 pub fn merge(tree: &Tree<'_>, places: &Places) -> Vec<Leak> {
     let mut order = moves::without_moves(tree, places);
-    order.sort_by_cached_key(|&it| -places.held(tree, &places.list[it].members, SIZE).gain());
+    let loss = |place: usize| -places.held(tree, &places.list[place].members, SIZE).gain();
+    let is_soft = |place: usize| tree.upwards(places.list[place].node).any(|it| tree.nodes[it].label.is_soft);
+    order.sort_by_cached_key(|&it| (places.list[it].trend != Trend::Rising, is_soft(it), loss(it)));
+    order.truncate(MAX_PLACES);
+    order.sort_by_cached_key(|&it| loss(it));
     // The places that share their objects come last, so that they find the leak that holds them.
     let leader = |place: usize| leader(tree, places, place);
     order

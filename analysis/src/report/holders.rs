@@ -10,12 +10,16 @@ use heapsets_engine::heap::{Heap, LinkId, LinkKind, Snapshot, Strength, jdk};
 use heapsets_engine::memory;
 use heapsets_formats::report::{HeldThreads, HeldValues, HolderNode, Holders};
 
+use crate::memory::max_holder_nodes;
+use crate::query::Query;
+
 /// Only the contents of a collection with at least this many entries get values.
 const MIN_ENTRIES_FOR_VALUES: u64 = 8;
 
 /// Returns `None` for an evaluator without paths.
-pub fn of(evaluator: &Evaluator<'_>, with_values: bool) -> Option<Holders> {
-    let (tree, heap) = (HolderTree::new(evaluator)?, evaluator.heap());
+pub fn of(evaluator: &Evaluator<'_>, query: &Query<'_>) -> Option<Holders> {
+    let heap = evaluator.heap();
+    let tree = HolderTree::new(evaluator, max_holder_nodes(&heap.graph, query.memory_limit))?;
     let mut table =
         NameTable { heap, indices: HashMap::from([(String::new(), 0)]), patterns: HashMap::new() };
     let nodes = memory::collect(tree.nodes.iter().map(|node| table.node(&tree, node)));
@@ -38,7 +42,7 @@ pub fn of(evaluator: &Evaluator<'_>, with_values: bool) -> Option<Holders> {
         totals,
         nodes,
         threads: memory::collect(threads),
-        values: if with_values { values(evaluator.snapshot(), &tree) } else { Vec::new() },
+        values: if query.values { values(evaluator.snapshot(), &tree) } else { Vec::new() },
     })
 }
 
@@ -126,7 +130,9 @@ impl<'a> NameTable<'a> {
         if jdk::is_loader_field(owner, name) {
             return LinkNames { kind: self.index(LinkKind::Loader.name()), ..LinkNames::default() };
         }
-        LinkNames { kind: self.index(link.kind.name()), owner: self.pattern(owner), name: self.pattern(name) }
+        // A method's name starts with that of its class. Scala has `$$` in the names of ordinary fields.
+        let name = if link.declared_by.is_some() { self.index(name) } else { self.pattern(name) };
+        LinkNames { kind: self.index(link.kind.name()), owner: self.pattern(owner), name }
     }
 
     fn class(&mut self, target: Option<Target>) -> u64 {

@@ -99,7 +99,7 @@ fn fill_in(mut report: Report, snapshot: &Snapshot, query: &Query<'_>) -> Findin
     if query.holders {
         let search = || {
             let evaluator = Evaluator::with_lasting_paths(snapshot);
-            (holders::of(&evaluator, query.values), Some(live(&evaluator)))
+            (holders::of(&evaluator, query), Some(live(&evaluator)))
         };
         match catch_out_of_memory(search) {
             Ok(found) => (report.holders, report.live) = found,

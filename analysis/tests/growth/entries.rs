@@ -18,6 +18,13 @@ fn what_the_entries_hold_counts_for_their_collection() {
 }
 
 #[test]
+fn the_fields_of_scala_keep_their_names() {
+    let [leaking, calm] = ["shop$Shop$$listeners", "shop$Shop$$config"].map(list);
+    let heap = |size| calm.clone() + &leaking + &each(0..size, "shop$shop$$listeners [] l#:shop.Listener");
+    assert_eq!(growth(&SIZES, heap)[0].holder, "shop.Shop.shop$Shop$$listeners");
+}
+
+#[test]
 fn a_new_holder_grew_from_zero() {
     let heap =
         |size| if size == 0 { list("OTHER") } else { list("LOG") + &each(0..size, "log [] e#:shop.Event") };

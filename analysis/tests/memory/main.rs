@@ -10,11 +10,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::UNIX_EPOCH;
 
 use cap::Cap;
+use heapsets_analysis::changes::Series;
+use heapsets_analysis::memory::MemoryLimit;
 use heapsets_analysis::{Origin, Query, members_among, memory};
 use heapsets_engine::Pattern;
 use heapsets_engine::heap::{BuildError, Caller, GraphFull, Root, RootKind, Snapshot};
 use heapsets_engine::language::{SetDefinition, parse};
 use heapsets_engine::memory::OutOfMemory;
+use heapsets_formats::options::Format;
 use heapsets_formats::report::{Code, Report, Trigger};
 
 use heaps::{Draft, OBJECTS, SHAPES, Shape};
@@ -124,6 +127,45 @@ fn the_overview_of_the_hardest_heaps_stays_within_its_estimate() {
         assert!(found.diagnostics.is_empty(), "{:?}", found.diagnostics);
         assert_eq!(found.retainers.unwrap().tally.objects, u64::from(OBJECTS));
     }
+}
+
+/// So many static lists, each with this many elements.
+fn many_lists(lists: usize, length: usize) -> Snapshot {
+    let elements = |list| (0..length).map(move |element| format!("a{list} [] e{list}-{element}:a.Event\n"));
+    let lines = |list| {
+        let holder = format!("@a.Main F{list} l{list}:$ArrayList elementData a{list}:Object[]\n");
+        std::iter::once(holder).chain(elements(list))
+    };
+    heapsets_sketch::sketch(&(0..lists).flat_map(lines).collect::<String>())
+}
+
+#[test]
+fn growth_stays_within_its_estimate_even_if_everything_grows() {
+    let _turn = take_turn();
+    let mut series = Series::new(32);
+    for length in [8, 16, 24] {
+        let query = Query { holders: true, ..Query::new(&[]) };
+        let mut report = report(&many_lists(3000, length), &query).unwrap();
+        within(memory::for_growth(report.holders.as_ref().unwrap()), || {
+            series.add(&report, None);
+            series.fill_in(&mut report);
+            report.render(Format::Json)
+        });
+        assert_eq!(report.steady_growth().count(), if length == 24 { 200 } else { 0 });
+    }
+}
+
+#[test]
+fn a_tree_of_holders_with_unusually_many_nodes_is_cut_to_the_limit() {
+    let _turn = take_turn();
+    let snapshot = many_lists(3000, 8);
+    let memory_limit = MemoryLimit::new(Some(memory::with_holders(snapshot.heap()) + (200 << 10)), None);
+    let found = report(&snapshot, &Query { holders: true, memory_limit, ..Query::new(&[]) }).unwrap();
+    let nodes = found.holders.unwrap().nodes;
+    assert!(
+        nodes.len() <= memory::max_holder_nodes(&snapshot.heap().graph, memory_limit) && nodes.len() < 3000
+    );
+    assert_eq!(nodes[0].objects, found.live.unwrap().objects);
 }
 
 /// A linked list has the longest paths. Its graph takes 18 bytes for each object, and the target is 32.

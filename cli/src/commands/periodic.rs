@@ -60,7 +60,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
         off.add("every", "off");
         send(&target, off)?;
     }
-    send(&target, options)?;
+    send(&target, options).map_err(|problem| match is_off {
+        true => problem,
+        false => {
+            problem.print();
+            format!("JVM {} now makes no periodic reports, until this command succeeds", target.pid).into()
+        }
+    })?;
     Ok(DONE)
 }
 

@@ -60,8 +60,9 @@ fn room_that_is_lost_behind_large_arrays_counts_as_full() {
 
 #[test]
 fn old_garbage_that_young_collections_leave_gives_no_report() {
+    // Another collector could lose much room behind arrays of this size.
     let launch =
-        filling(jdks_since(9)[0], "-XX:+UseSerialGC", 10_000).flags("-Xms96m -Xmn8m -Xlog:gc:gc.log");
+        filling(jdks_since(9)[0], "-XX:+UseSerialGC", 300_000).flags("-Xms96m -Xmn8m -Xlog:gc:gc.log");
     let mut jvm = launch.agent(OPTIONS).start();
     jvm.order("churn");
     assert_eq!(jvm.load("dump,out=now.json"), 0);

@@ -79,8 +79,6 @@ pub fn run(arguments: &Arguments) -> Outcome {
     options.flag_if(arguments.strict, "strict");
     options.flag_if(arguments.growth, "growth");
     options.add_each("every", arguments.growth.then_some(&arguments.every));
-    // Only the last periodic report is of use, but one of another trigger must stay.
-    options.add_each("keep", (arguments.growth && arguments.on.is_none()).then_some(1));
     options.check()?;
 
     let mut supervisor = Supervisor::new()?;

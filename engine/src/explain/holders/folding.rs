@@ -14,8 +14,6 @@ use super::tree::{Arrival, Figures, HolderTree, Node, NodeId, Target};
 use crate::heap::{ClassId, Heap, LinkId, LinkKind, RootKind, Strength};
 use crate::memory;
 
-/// This bounds the memory on a heap without any regularity. Past it, an object counts for the node of its holder.
-pub const MAX_NODES: usize = 1 << 19;
 /// The longest cycle of steps that is recognised.
 const LONGEST_CYCLE: usize = 8;
 
@@ -39,20 +37,21 @@ pub enum Role {
 pub struct Nodes<'a> {
     heap: &'a Heap,
     pub list: Vec<Node>,
+    max_nodes: usize,
     children: FxHashMap<(NodeId, Arrival, Option<Target>), NodeId>,
 }
 
 impl<'a> Nodes<'a> {
-    pub fn new(heap: &'a Heap) -> Self {
+    pub fn new(heap: &'a Heap, max_nodes: usize) -> Self {
         let top = new_node(HolderTree::TOP, Arrival::Root(RootKind::Jvm), None);
-        Self { heap, list: vec![top], children: FxHashMap::default() }
+        Self { heap, list: vec![top], max_nodes, children: FxHashMap::default() }
     }
 
     /// The child of a node, without any folding.
     pub fn child(&mut self, parent: NodeId, arrival: Arrival, target: Option<Target>) -> Position {
         let node = match self.children.get(&(parent, arrival, target)) {
             Some(&node) => node,
-            None if self.list.len() == MAX_NODES => return Position { node: parent, role: Role::Part },
+            None if self.list.len() >= self.max_nodes => return Position { node: parent, role: Role::Part },
             None => {
                 let node = self.list.len() as NodeId;
                 memory::push(&mut self.list, new_node(parent, arrival, target));

@@ -26,7 +26,6 @@ mod placement;
 mod pruning;
 mod tree;
 
-pub use folding::MAX_NODES;
 pub use tree::{Arrival, Figures, HolderTree, Node, NodeId, Target, ThreadGroup};
 
 use rustc_hash::FxHashMap;
@@ -41,11 +40,15 @@ use placement::Placement;
 pub const BYTES_PER_OBJECT: usize = size_of::<NodeId>();
 /// What it takes for each node while it is built, with room for its vector and its table to double.
 pub const BYTES_PER_NODE: usize = 2 * size_of::<Node>() + 64;
+/// The most nodes that are of use, even on a heap without any regularity.
+pub const MAX_NODES: usize = 1 << 19;
 
 impl HolderTree {
     /// The evaluator is one of [`Evaluator::with_lasting_paths`]. Returns `None` for one without paths.
-    pub fn new(evaluator: &Evaluator<'_>) -> Option<Self> {
-        let mut placement = Placement::of(evaluator, evaluator.root_paths()?);
+    ///
+    /// While it is built, the tree has at most `max_nodes`. Past that, an object counts for the node of its holder.
+    pub fn new(evaluator: &Evaluator<'_>, max_nodes: usize) -> Option<Self> {
+        let mut placement = Placement::of(evaluator, evaluator.root_paths()?, max_nodes);
         contents::count(evaluator, &mut placement);
         for resource in evaluator.snapshot().native_resources() {
             if let Some(node) = placement.node_of(resource.owner) {

@@ -33,7 +33,9 @@ impl<'a> Names<'a> {
                 (LinkKind::Loader, None, jdk::stable_name(""), 0)
             } else {
                 let owner = link.declared_by.map(|owner| classes[owner as usize]);
-                (link.kind, owner, jdk::stable_name(name), link.strength as u8)
+                // The name of a method starts with that of its class, which may be generated.
+                let name = if owner.is_some() { name.into() } else { jdk::stable_name(name) };
+                (link.kind, owner, name, link.strength as u8)
             };
             first_links.get(&key).copied().unwrap_or_else(|| {
                 memory::insert(&mut first_links, key, id);

@@ -40,11 +40,11 @@ pub struct Placement<'a> {
 
 impl<'a> Placement<'a> {
     /// Places all objects but for those that are only weakly reachable, since any collection takes them.
-    pub fn of(evaluator: &'a Evaluator<'a>, paths: &'a RootPaths) -> Self {
+    pub fn of(evaluator: &'a Evaluator<'a>, paths: &'a RootPaths, max_nodes: usize) -> Self {
         let (graph, heap) = (&evaluator.graph, evaluator.heap());
         let subclasses = |name: &str| heap.classes.matching(&Pattern::new(name), true);
         let mut placement = Self {
-            nodes: Nodes::new(heap),
+            nodes: Nodes::new(heap, max_nodes),
             names: Names::new(evaluator.snapshot()),
             paths,
             reference_classes: subclasses(jdk::REFERENCE),

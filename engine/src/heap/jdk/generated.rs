@@ -115,6 +115,10 @@ fn number_at(name: &str, at: usize) -> Option<usize> {
     let (before, rest) = name.split_at(at);
     let hex = &rest[..rest.bytes().take_while(u8::is_ascii_hexdigit).count()];
     let digits = digits(rest);
+    // The end of a number that stays is no number of its own.
+    if before.ends_with(|it: char| it.is_ascii_digit()) && digits == hex.len() {
+        return None;
+    }
     if !hex.contains(|it: char| it.is_ascii_digit()) {
         return uuid_length(rest);
     }
@@ -125,8 +129,16 @@ fn number_at(name: &str, at: usize) -> Option<usize> {
     let is_hash = (hex.len() >= MIN_JOINED_HEX && !starts_in_word)
         || (is_separate && hex.len() >= MIN_SEPARATE_HEX && digits < hex.len())
         || before == "ScriptingHost";
-    let is_serial = || digits >= MIN_DIGITS || (digits > 0 && is_counted(before, &rest[digits..]));
+    let is_serial = || {
+        (digits >= MIN_DIGITS && !is_date_and_time(&rest[..digits]))
+            || (digits > 0 && is_counted(before, &rest[digits..]))
+    };
     uuid_length(rest).or(is_hash.then_some(hex.len())).or_else(|| is_serial().then_some(digits))
+}
+
+/// Database migrations have names such as `V20230101120000__Init`. Generators take the time in milliseconds.
+fn is_date_and_time(digits: &str) -> bool {
+    matches!(digits.len(), 12 | 14) && digits.starts_with("20") && ("01"..="12").contains(&&digits[4..6])
 }
 
 /// Whether the number between two parts of a name is that of a generator's counter.
@@ -194,6 +206,8 @@ mod tests {
             "sun.nio.cs.ext.IBM33722",
             "a.ecs.v20140526.Client",
             "db.V20230101__AddFacade",
+            "db.V20230101120000__Init",
+            "db.V202301011200__Init",
             "a.Change_20230101",
             "a.Script1",
             "Script3D",
