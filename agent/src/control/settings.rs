@@ -116,6 +116,8 @@ impl Settings {
             Purpose::JavaCall { sets, .. } => drop(merged.sets.splice(..0, sets)),
             Purpose::Standing | Purpose::OneCommand => {}
         }
+        // With no other question, a full heap is reported with the overview.
+        merged.retainers |= stays && merged.triggers.heap.is_some() && !merged.has_questions();
         // After another mistake, such as a set file that is missing, these would only mislead.
         if problems.is_empty() && stays {
             problems.extend(merged.contradiction().map(str::to_owned));
@@ -258,8 +260,6 @@ impl Settings {
     fn contradiction(&self) -> Option<&'static str> {
         if self.fail && !self.triggers.exit {
             Some("`fail` judges the report at exit; add `exit` to `on`")
-        } else if self.triggers.heap.is_some() && !self.has_questions() {
-            Some("`on=heap` has nothing to report; add retainers, growth or sets=FILE")
         } else if (self.fail && self.sets.is_empty() && !self.growth)
             || (!self.has_questions() && (self.every.is_some() || self.triggers.oom))
         {

@@ -14,13 +14,21 @@ pub const SUBTREE_SIZE_DEMANDS: Demands = Demands { min_gain: 1 << 20, may_doubl
 /// What a collection must gain in parts that hold no entry, such as empty nodes or wrappers around wrappers.
 pub const OWN_OBJECT_DEMANDS: Demands = Demands { min_gain: 100, may_double: false };
 
+/// What a library's data structure must gain in objects, if its parts are rebuilt and so have no steady lengths.
+pub const STRUCTURE_DEMANDS: Demands = Demands { min_gain: 100, may_double: false };
+
 /// From this gain in size, things are large.
 const COSTLY_SIZE: i64 = 100 << 10;
 /// Below this gain in size they are tiny. If each interval has added exactly as many, chance is no explanation: then
 /// they are not tiny, and are large from this size.
 const TINY_SIZE: i64 = 2 << 10;
-/// The most that one of many collections is taken to vary in length.
-const MAX_VARIATION: i64 = 16;
+/// Where nothing else comes and goes, things are large from this gain in size.
+const QUIET_COSTLY_SIZE: i64 = 16 << 10;
+/// The most that one of many collections is taken to vary in length, and one of many objects in size.
+pub const LENGTH_VARIATION: i64 = 16;
+pub const SIZE_VARIATION: i64 = 16 << 10;
+/// The fewest objects whose sum drifts.
+const MIN_DRIFTING: i64 = 4;
 
 /// The demands on the entries of a node. Its `members` hold them.
 pub fn for_entries(tree: &Tree<'_>, node: usize, members: &[usize]) -> Demands {
@@ -30,40 +38,62 @@ pub fn for_entries(tree: &Tree<'_>, node: usize, members: &[usize]) -> Demands {
     let size = members.iter().map(|&member| tree.gain(member, SIZE)).sum::<i64>();
     let is_regular = is_regular(&tree.series(node, ENTRIES));
     // Several collections may be those of the requests that are being served, which vary more than one does.
-    let are_several = tree.nodes[node].figures.latest().instances > 1;
-    let costly_size = if is_regular { TINY_SIZE } else { COSTLY_SIZE };
-    if gain(SIZE) >= costly_size || gain(LOADERS) >= COSTLY_DEMANDS.min_gain {
-        COSTLY_DEMANDS
-    } else if (size < TINY_SIZE || are_several)
-        && !is_regular
-        && gain(NATIVE_HANDLES) < ENTRY_DEMANDS.min_gain
+    let is_busy = tree.is_busy(node);
+    let are_several = is_busy && tree.nodes[node].figures.latest().instances > 1;
+    let costly_size = match (is_regular, is_busy) {
+        (true, _) => TINY_SIZE,
+        (_, false) => QUIET_COSTLY_SIZE,
+        (_, true) => COSTLY_SIZE,
+    };
+    let handles = gain(NATIVE_HANDLES);
+    if gain(SIZE) >= costly_size
+        || gain(LOADERS).max(if is_busy { 0 } else { handles }) >= COSTLY_DEMANDS.min_gain
     {
+        COSTLY_DEMANDS
+    } else if (size < TINY_SIZE || are_several) && !is_regular && handles < ENTRY_DEMANDS.min_gain {
         TINY_DEMANDS
     } else {
         ENTRY_DEMANDS
     }
 }
 
-/// Whether a node's entries have gained no more than the lengths of so many collections drift by chance, as when a
-/// cache replaces them. That drift goes with the square root of their number.
-pub fn could_be_drift(tree: &Tree<'_>, node: usize) -> bool {
-    let (entries, collections) = (tree.series(node, ENTRIES), tree.series(node, INSTANCES).0[0]);
-    let variation = entries.0[0].checked_div(collections).unwrap_or(0).clamp(1, MAX_VARIATION);
-    let is_exact = entries.0.len() > 3 && is_regular(&entries);
-    collections >= 4 && entries.gain() < 2 * variation * collections.isqrt() && !is_exact
+/// Whether a `series` of a busy node has gained no more than the sum of so many objects drifts by chance, as when a
+/// cache replaces them or requests begin and end. That drift goes with the square root of their number.
+///
+/// Each object is taken to vary by its average figure, but by no more than `variation`. Local variables have no such
+/// bound, since they are all new in each capture.
+pub fn could_be_drift(tree: &Tree<'_>, node: usize, series: &Series, variation: i64) -> bool {
+    let instances = tree.series(node, INSTANCES).0;
+    let Some(first) = instances.iter().position(|&count| count > 0) else { return false };
+    let is_local = tree.upwards(node).any(|node| &*tree.nodes[node].label.kind == "local");
+    let average = (series.0[first] / instances[first]).max(1);
+    let variation = if is_local { average.saturating_mul(2) } else { average.min(variation) };
+    let gain = series.0[series.0.len() - 1] - series.0[first];
+    let is_exact = series.0.len() > 3 && is_regular(series);
+    tree.is_busy(node)
+        && instances[first] >= MIN_DRIFTING
+        && gain < variation.saturating_mul(2 * instances[first].isqrt())
+        && !is_exact
 }
 
-/// Whether a node's `series` has grown only because the node has a few more objects, each like those before. Then
-/// those objects are what accumulates, and they are too few: a pool lends out and takes back as many.
-pub fn are_only_a_few_more(tree: &Tree<'_>, node: usize, series: &Series) -> bool {
-    let instances = tree.series(node, INSTANCES);
-    let Some(first) = instances.0.iter().position(|&count| count > 0) else { return false };
-    let last = series.0.len() - 1;
-    let explained =
-        (instances.0[last] - instances.0[first]).saturating_mul(series.0[first]) / instances.0[first];
+/// Whether a node's `series` has grown only because the node has more objects, each like those before, and those are
+/// no leak. What accumulates then is the topmost of the objects that came with them. If a collection has those, it has
+/// been judged already. If not, they may be too few: a pool lends out and takes back as many.
+pub fn follows_no_leak(tree: &Tree<'_>, node: usize, series: &Series) -> bool {
+    let instances = tree.series(node, INSTANCES).0;
+    let Some(first) = instances.iter().position(|&count| count > 0) else { return false };
+    let last = instances.len() - 1;
+    let explained = (instances[last] - instances[first]).saturating_mul(series.0[first]) / instances[first];
     let rest = (series.0[last] - series.0[first]).abs_diff(explained);
-    let demands = if tree.gain(node, SIZE) >= COSTLY_SIZE { COSTLY_DEMANDS } else { ENTRY_DEMANDS };
-    explained > 0 && rest < explained as u64 / 4 && instances.gain() < demands.min_gain
+    if explained <= 0 || rest >= explained as u64 / 4 {
+        return false;
+    }
+    let top = tree.upwards(node).take_while(|&it| tree.gain(it, INSTANCES) > 0).last().unwrap_or(node);
+    let demands = if tree.gain(top, SIZE) >= COSTLY_SIZE { COSTLY_DEMANDS } else { ENTRY_DEMANDS };
+    let is_counted = |it: usize| tree.nodes[it].is_entry() && tree.gain(tree.nodes[it].parent, ENTRIES) > 0;
+    tree.upwards(node).take_while(|&it| it != tree.nodes[top].parent).any(is_counted)
+        || tree.gain(top, INSTANCES) < demands.min_gain
+        || could_be_drift(tree, top, &tree.series(top, INSTANCES), 1)
 }
 
 /// Whether each interval has added exactly as many. Two small steps can be equal by chance.

@@ -1,6 +1,6 @@
 //! The name of a place, by which a user finds it in the code.
 
-use super::node::{Field, is_of_jdk};
+use super::node::{Field, is_of_jdk, is_structure};
 use super::tree::Tree;
 
 /// The JDK's classes that only pass a reference on.
@@ -18,6 +18,9 @@ pub fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
         let (owner, node) = (&tree.nodes[pair[0]], &tree.nodes[pair[1]]);
         if &*node.label.kind == "thread-local" && best.is_none_or(|_| is_inside) {
             return qualified(&node.label.field);
+        }
+        if &*node.label.kind == "local" {
+            break;
         }
         if !node.is_field() {
             // A table of segments is a part of the library's collection too.
@@ -51,13 +54,28 @@ pub fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
     let (root, last) = (&tree.nodes[nodes[0]].label, &tree.nodes[nodes[nodes.len() - 1]].label);
     let local = nodes.iter().rev().map(|&node| &tree.nodes[node].label).find(|label| &*label.kind == "local");
     match (best, local, &*root.kind) {
-        (Some(field), ..) => qualified(field),
+        (Some(field), ..) => qualified(user_of_structure(tree, nodes, field).unwrap_or(field)),
         (_, Some(local), _) => format!("a local variable in {}", local.field.name),
         (_, _, "thread") => format!("threads named \"{}\"", root.field.name),
         (_, _, "jni-global") => "JNI global references".to_owned(),
         _ if last.is_class => format!("classes named {}", last.class),
         _ => format!("{} held by the JVM", root.class),
     }
+}
+
+/// If a field is inside a library's data structure, the field outside that library that has the structure.
+fn user_of_structure<'a>(tree: &Tree<'a>, nodes: &[usize], field: &Field) -> Option<&'a Field> {
+    let upwards = nodes.iter().rev().map(|&node| &tree.nodes[node]);
+    let above = upwards.skip_while(|node| node.label.field != *field);
+    let mut fields =
+        above.take_while(|node| node.is_field() || node.is_contents()).filter(|node| node.is_field());
+    let user = &fields.find(|node| !is_structure(&node.label.field.owner))?.label.field;
+    (library(&user.owner) != library(&field.owner) && !is_of_jdk(&user.owner)).then_some(user)
+}
+
+/// The first two parts of the name of a class's package.
+fn library(class: &str) -> Vec<&str> {
+    class.rsplit_once('.').map_or(Vec::new(), |(package, _)| package.split('.').take(2).collect())
 }
 
 /// Whether a node has one object of the program, and not the many small parts of a collection. An array of such an

@@ -6,7 +6,7 @@
 use heapsets_formats::report::{Path, Tally};
 
 use super::holder_name::{name, qualified};
-use super::node::{Field, Node, is_of_jdk};
+use super::node::{Field, Node, is_of_jdk, is_structure};
 use super::path_steps::PathBuilder;
 use super::places::{Measure, Place};
 use super::series::{BYTES, INSTANCES, LOADERS, Metric, NATIVE_BYTES, NATIVE_HANDLES, SIZE};
@@ -100,9 +100,9 @@ fn extension(tree: &Tree<'_>, place: &Place, from: usize) -> Vec<usize> {
         heaviest.truncate(view + 2);
         heaviest
     } else if tree.nodes[from].is_thread() {
-        // A subclass of Thread shows what it works for.
-        let fields =
-            tree.children[from].iter().copied().filter(|&node| is_cause(tree, place, &tree.nodes[node]));
+        // A subclass of Thread shows what it works for. Its queues and maps are only its tools.
+        let is_purpose = |node: &Node| is_cause(tree, place, node) && !is_structure(&node.label.class);
+        let fields = tree.children[from].iter().copied().filter(|&node| is_purpose(&tree.nodes[node]));
         Vec::from_iter(tree.fastest(fields, BYTES))
     } else if 2 * tree.gain(from, NATIVE_HANDLES) >= count {
         descend(NATIVE_HANDLES)

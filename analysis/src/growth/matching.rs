@@ -39,7 +39,11 @@ pub fn match_nodes(old: &[Node], present: usize, new: &[Node], rows: &[HolderNod
         matches.push(same);
     }
     let mut gone = HashMap::<_, Vec<usize>>::new();
+    let mut gone_fields = HashMap::new();
     for index in (1..present).filter(|&index| !is_taken[index]) {
+        if old[index].is_field() && old[index].figures.latest().instances == 1 {
+            gone_fields.insert((old[index].parent, &old[index].label.field), index);
+        }
         gone.entry(kind_of(&old[index])).or_default().push(index);
     }
 
@@ -59,8 +63,13 @@ pub fn match_nodes(old: &[Node], present: usize, new: &[Node], rows: &[HolderNod
                 };
                 candidates.iter().copied().filter(is_likely).min_by_key(difference)
             };
+            // A field may hold an object of another class now, as when an empty list gives way to a real one.
+            let replaced = || {
+                let it = *gone_fields.get(&(matches[node.parent]?, &node.label.field))?;
+                (takes_common && node.is_field() && row.instances == 1 && !is_taken[it]).then_some(it)
+            };
             let back = same.filter(|_| takes_common || !is_common(node));
-            matches[index] = same.filter(|&it| it < present).or_else(moved).or(back);
+            matches[index] = same.filter(|&it| it < present).or_else(moved).or_else(replaced).or(back);
             matches[index].inspect(|&it| is_taken[it] = true);
         }
     }

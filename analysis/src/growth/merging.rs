@@ -7,7 +7,7 @@ use heapsets_formats::report::Trend;
 use super::holder_path::{self, HolderPath};
 use super::moves;
 use super::node::is_of_jdk;
-use super::places::{Measure, Places};
+use super::places::{Measure, Place, Places};
 use super::series::{INSTANCES, OBJECTS, SIZE};
 use super::tree::Tree;
 
@@ -101,14 +101,20 @@ fn leader(tree: &Tree<'_>, places: &Places, index: usize) -> Option<(usize, bool
         .then_some((leader, is_soft || fastest.is_followed() || fastest.label.is_garbage))
 }
 
-/// One field can be reached on several paths. The JDK's fields, such as an executor's queue, serve many purposes,
-/// so they must also grow in step.
+/// One field can be reached on several paths. But two single collections are two leaks, even in one field. The JDK's
+/// fields, such as an executor's queue, serve many purposes, so they must grow in step.
 fn is_same_field(tree: &Tree<'_>, places: &Places, one: &Found, other: &Found) -> bool {
     let (first, second) = (&places.list[one.place], &places.list[other.place]);
     let is_in_step = || {
         let counts = first.count(tree).zip(second.count(tree));
         counts.is_some_and(|(first, second)| PARTS * (first.clone() - second).movement() <= first.movement())
     };
-    let is_one_use = || !is_of_jdk(&one.path.holder) && one.path.path.class == other.path.path.class;
-    one.path.holder == other.path.holder && first.trend == second.trend && (is_one_use() || is_in_step())
+    let is_single = |place: &Place| {
+        tree.nodes[place.node].figures.latest().instances == 1 && !tree.nodes[place.node].is_contents()
+    };
+    let is_one_use =
+        || one.path.path.class == other.path.path.class && !(is_single(first) && is_single(second));
+    one.path.holder == other.path.holder
+        && first.trend == second.trend
+        && if is_of_jdk(&one.path.holder) { is_in_step() } else { is_one_use() }
 }

@@ -102,9 +102,12 @@ impl Node {
         &*self.label.kind == "thread"
     }
 
-    /// Whether its objects are the JVM's records of linked code.
+    /// Whether its objects are the JVM's records of linked code, or of an exception's stack.
     pub fn is_of_jvm(&self) -> bool {
-        matches!(&*self.label.kind, "class-data" | "constant-pool" | "call-sites" | "jvm" | "class")
+        let is_backtrace =
+            (&*self.label.field.owner, &*self.label.field.name) == ("java.lang.Throwable", "backtrace");
+        (is_backtrace
+            || matches!(&*self.label.kind, "class-data" | "constant-pool" | "call-sites" | "jvm" | "class"))
             && self.is_array()
     }
 
@@ -129,4 +132,28 @@ impl Node {
 /// Whether a class belongs to the JDK.
 pub fn is_of_jdk(class: &str) -> bool {
     ["java.", "javax.", "jdk.", "sun.", "com.sun."].iter().any(|package| class.starts_with(package))
+}
+
+/// Whether the name of a class, or of the class around it, says that it is a data structure or a part of one. Those of
+/// Guava, Scala and many others are no `java.util` collections, or have several layers.
+pub fn is_structure(class: &str) -> bool {
+    const ENDINGS: [&str; 15] = [
+        "Buffer",
+        "Cache",
+        "Deque",
+        "Interners",
+        "List",
+        "Map",
+        "Multimap",
+        "Node",
+        "Queue",
+        "Seq",
+        "Set",
+        "Stack",
+        "Table",
+        "Trie",
+        "Vector",
+    ];
+    let mut names = class.split('$').map(|name| name.trim_end_matches(|it: char| it.is_ascii_digit()));
+    names.any(|name| ENDINGS.iter().any(|ending| name.ends_with(ending)))
 }

@@ -16,10 +16,13 @@
 use heapsets_formats::report::Trend;
 
 use super::demands::{
-    self, COSTLY_DEMANDS, ENTRY_DEMANDS, OWN_OBJECT_DEMANDS, OWN_SIZE_DEMANDS, SUBTREE_SIZE_DEMANDS,
+    self, COSTLY_DEMANDS, ENTRY_DEMANDS, LENGTH_VARIATION, OWN_OBJECT_DEMANDS, OWN_SIZE_DEMANDS,
+    SIZE_VARIATION, STRUCTURE_DEMANDS, SUBTREE_SIZE_DEMANDS,
 };
+use super::node::{is_of_jdk, is_structure};
 use super::series::{ENTRIES, INSTANCES, Metric, NATIVE_HANDLES, OBJECTS, SIZE, Series};
 use super::tree::Tree;
+use super::trend::Demands;
 
 pub struct Place {
     pub node: usize,
@@ -113,7 +116,9 @@ fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
     let are_more = tree.gain(index, INSTANCES) > 0;
     if are_more && (node.is_thread() || node.label.is_class) && !is_inside {
         let demands = if node.is_thread() { COSTLY_DEMANDS } else { ENTRY_DEMANDS };
-        if let Some(trend) = tree.axis.trend(&tree.series(index, INSTANCES), demands) {
+        let instances = tree.series(index, INSTANCES);
+        if let Some(trend) = tree.axis.trend(&instances, demands) {
+            let trend = unless_chance(trend, demands::could_be_drift(tree, index, &instances, 1));
             return Some(Place { node: index, trend, measure: Measure::Instances, members: vec![index] });
         }
     }
@@ -139,9 +144,9 @@ fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
             .filter(|&trend| matches!(trend, Trend::Rising | Trend::Unknown))?
     } else {
         let trend = tree.axis.trend(&entries, demands::for_entries(tree, index, &members))?;
-        let is_chance =
-            demands::could_be_drift(tree, index) || demands::are_only_a_few_more(tree, index, &entries);
-        if is_chance { trend.max(Trend::Irregular) } else { trend }
+        let is_chance = demands::could_be_drift(tree, index, &entries, LENGTH_VARIATION)
+            || demands::follows_no_leak(tree, index, &entries);
+        unless_chance(trend, is_chance)
     };
     (!members.is_empty()).then_some(Place { node: index, trend, measure: Measure::Entries, members })
 }
@@ -161,17 +166,35 @@ fn by_size(tree: &Tree<'_>, places: &Places, node: usize) -> Option<Place> {
     if places.around(tree, node).is_some() && inside.any(|it| tree.gain(it, INSTANCES) > 0) {
         return None;
     }
+    // The length of a collection tells more than its size, which rises in jumps.
+    if tree.axis.trend(&tree.series(node, ENTRIES), ENTRY_DEMANDS) == Some(Trend::Levelling) {
+        return None;
+    }
     let own = |metric| {
         tree.series(node, metric) - tree.sum(tree.children[node].iter().map(|&it| tree.series(it, metric)))
     };
+    // An array stands still while it fills. That is no excuse for objects that have stopped coming.
+    let may_double = tree.gain(node, INSTANCES) <= 1 && tree.gain(node, ENTRIES) <= 0;
+    let class = &tree.nodes[node].label.class;
+    let is_structure =
+        is_structure(class) && !is_of_jdk(class) && !tree.is_busy(node) && tree.gain(node, INSTANCES) <= 1;
     let trends = [
-        tree.axis.trend(&own(SIZE), OWN_SIZE_DEMANDS),
+        tree.axis.trend(&own(SIZE), Demands { may_double, ..OWN_SIZE_DEMANDS }),
         tree.axis.trend(&own(OBJECTS), OWN_OBJECT_DEMANDS).filter(|_| tree.nodes[node].is_container),
         tree.axis.trend(&own(NATIVE_HANDLES), ENTRY_DEMANDS),
         tree.axis.trend(&places.held(tree, &[node], SIZE), SUBTREE_SIZE_DEMANDS),
+        is_structure
+            .then(|| tree.axis.trend(&places.held(tree, &[node], OBJECTS), STRUCTURE_DEMANDS))
+            .flatten(),
     ];
     let trend = trends.into_iter().flatten().min()?;
-    let is_chance = demands::are_only_a_few_more(tree, node, &tree.series(node, SIZE));
-    let trend = if is_chance { trend.max(Trend::Irregular) } else { trend };
-    Some(Place { node, trend, measure: Measure::Size, members: vec![node] })
+    let size = tree.series(node, SIZE);
+    let is_chance = demands::follows_no_leak(tree, node, &size)
+        || size.gain() < SUBTREE_SIZE_DEMANDS.min_gain
+            && demands::could_be_drift(tree, node, &size, SIZE_VARIATION);
+    Some(Place { node, trend: unless_chance(trend, is_chance), measure: Measure::Size, members: vec![node] })
+}
+
+fn unless_chance(trend: Trend, is_chance: bool) -> Trend {
+    if is_chance { trend.max(Trend::Irregular) } else { trend }
 }

@@ -3,8 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::node::{Name, Node};
-use super::series::{Changes, Metric, Series};
+use super::series::{Changes, ENTRIES, INSTANCES, Metric, SIZE, Series};
 use super::trend::Axis;
+
+/// The subtrees of so many ancestors count as near a node.
+const NEAR: usize = 3;
 
 /// What the threads of a group have in common.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +34,8 @@ pub struct Tree<'a> {
     pub axis: Axis,
     /// For each node of the newest tree, its children in that tree.
     pub children: Vec<Vec<usize>>,
+    /// For each node, whether anything in its subtree has ever got fewer or smaller.
+    has_fallen: Vec<bool>,
 }
 
 impl<'a> Tree<'a> {
@@ -44,7 +49,22 @@ impl<'a> Tree<'a> {
     ) -> Self {
         let mut children = vec![Vec::new(); present];
         (1..present).for_each(|index| children[nodes[index].parent].push(index));
-        Self { nodes, threads, totals, numbers, axis, children }
+        let has_fallen = vec![false; nodes.len()];
+        let mut tree = Self { nodes, threads, totals, numbers, axis, children, has_fallen };
+        for node in (1..nodes.len()).rev() {
+            let falls = |metric| tree.series(node, metric).steps().any(|step| step < 0);
+            if tree.has_fallen[node]
+                || tree.has_changed(node) && [INSTANCES, ENTRIES, SIZE].into_iter().any(falls)
+            {
+                (tree.has_fallen[node], tree.has_fallen[nodes[node].parent]) = (true, true);
+            }
+        }
+        tree
+    }
+
+    /// Whether things come and go near a node. Then it may also gain by chance.
+    pub fn is_busy(&self, node: usize) -> bool {
+        self.upwards(node).take(NEAR + 1).any(|node| self.has_fallen[node])
     }
 
     /// The nodes of the newest tree whose figures have ever changed, the parents first.

@@ -8,9 +8,23 @@ const SIZES: [usize; 4] = [20, 40, 60, 80];
 fn pages(lengths: impl IntoIterator<Item = usize>) -> String {
     let page = |(page, length)| {
         format!("pages [] p{page}:shop.Page reviews l{page}:$ArrayList elementData a{page}:Object[]")
-            + &each(0..length, &format!("a{page} [] r{page}-#:shop.Review text t{page}-#:shop.Text"))
+            + &each(
+                0..length,
+                &format!(
+                    "a{page} [] r{page}-#:shop.Review by u{page}-#:shop.User of o{page}-#:shop.Firm in c{page}-#:shop.City"
+                ),
+            )
     };
     lengths.into_iter().enumerate().map(page).fold(list("PAGES"), |heap, page| heap + "\n" + &page)
+}
+
+/// How many entries are steady. In a busy heap, something beside the lists of the [`pages`] shrinks.
+fn steady_count(sizes: &[usize], is_busy: bool, heap: impl Fn(usize) -> String) -> usize {
+    let others = |size| {
+        let count = if is_busy && size != sizes[0] { 5 } else { 10 };
+        "\np0 tags tags:Object[]".to_owned() + &each(0..count, "tags [] g#:shop.Tag")
+    };
+    steady(&growth(sizes, |size| heap(size) + &others(size))).len()
 }
 
 #[test]
@@ -45,16 +59,18 @@ fn a_list_keeps_its_series_when_another_of_its_size_moves_at_the_same_time() {
 #[test]
 fn the_lengths_of_many_lists_must_gain_more_than_they_drift() {
     let heap = |longer| pages((0..400).map(|page| if page < longer { 4 } else { 3 }));
-    assert_eq!(steady(&growth(&[0, 33, 71, 100], heap)), [""; 0]);
-    assert_eq!(steady(&growth(&[0, 66, 142, 200], heap)).len(), 1);
-    assert_eq!(steady(&growth(&[0, 20, 40, 60], heap)).len(), 1);
+    assert_eq!(steady_count(&[0, 33, 71, 100], true, heap), 0);
+    assert_eq!(steady_count(&[0, 33, 71, 100], false, heap), 1);
+    assert_eq!(steady_count(&[0, 66, 142, 200], true, heap), 1);
+    assert_eq!(steady_count(&[0, 20, 40, 60], true, heap), 1);
 }
 
 #[test]
-fn a_few_collections_may_gain_a_few_entries() {
+fn a_few_busy_collections_may_gain_a_few_entries() {
     let heap = |length| pages([length, 5]);
-    assert_eq!(steady(&growth(&[0, 14, 24, 40], heap)), [""; 0]);
-    assert_eq!(steady(&growth(&[0, 28, 48, 80], heap)).len(), 1);
+    assert_eq!(steady_count(&[0, 14, 24, 40], true, heap), 0);
+    assert_eq!(steady_count(&[0, 14, 24, 40], false, heap), 1);
+    assert_eq!(steady_count(&[0, 28, 48, 80], true, heap), 1);
 }
 
 #[test]
@@ -62,4 +78,17 @@ fn two_more_objects_with_their_arrays_are_too_few() {
     assert_eq!(steady(&growth(&[1, 2, 3], |count| pages(vec![8; count]))), [""; 0]);
     let leak = growth(&[1, 2, 3, 4], |count| pages(vec![30; count]));
     assert_eq!(steady(&leak), ["shop.Shop.PAGES [1, 2, 3, 4]: PAGES[element] shop.Page"]);
+}
+
+#[test]
+fn the_local_variables_of_requests_are_no_leak_unless_they_outgrow_their_drift() {
+    let heap = |length| {
+        let request = |number: usize| {
+            format!("local(shop.Api.handle) l{number}:$ArrayList elementData a{number}:Object[]")
+                + &each(0..length, &format!("a{number} [] r{number}-#:Object[] [] c{number}-#:shop.Cell"))
+        };
+        (0..if length == 45 { 63 } else { 64 }).map(request).collect::<String>()
+    };
+    assert_eq!(steady(&growth(&[40, 45, 49, 55], heap)), [""; 0]);
+    assert_eq!(growth(&[40, 45, 70, 100], heap).iter().filter(|it| it.steady).count(), 1);
 }

@@ -4,4 +4,5 @@ mod busy_server;
 mod entries;
 mod fixture;
 mod history;
+mod libraries;
 mod trends;

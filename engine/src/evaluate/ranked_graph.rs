@@ -56,12 +56,13 @@ impl<'a> RankedGraph<'a> {
     pub fn with_thread_state_last(mut self) -> Self {
         let threads = self.heap.classes.matching(&Pattern::new("java.lang.Thread"), true);
         for (link, rank) in self.heap.links.iter().zip(&mut self.ranks) {
-            if *rank == Rank::Ordinary
-                && link.kind == LinkKind::Field
-                && link.declared_by.is_some_and(|class| threads.contains(class as usize))
-            {
-                *rank = Rank::of_thread_field(link.name.as_deref().unwrap_or_default());
-            }
+            let Some(owner) =
+                link.declared_by.filter(|_| *rank == Rank::Ordinary && link.kind == LinkKind::Field)
+            else {
+                continue;
+            };
+            let (class, field) = (&self.heap.classes[owner].name, link.name.as_deref().unwrap_or_default());
+            *rank = Rank::of_lasting_field(class, field, threads.contains(owner as usize));
         }
         self
     }

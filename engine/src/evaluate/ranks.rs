@@ -53,12 +53,18 @@ impl Rank {
         }
     }
 
-    /// The rank of a field of `Thread` or of a subclass, in the search for the tree of holders.
-    pub fn of_thread_field(name: &str) -> Self {
-        match name {
+    /// The rank of an ordinary field in the search for the tree of holders. `is_of_thread` says that its class is
+    /// `Thread` or a subclass.
+    pub fn of_lasting_field(class: &str, field: &str, is_of_thread: bool) -> Self {
+        match (class, field) {
             // This also covers `inheritableThreadLocals`, and the `threadLocalMap` of Netty's threads.
-            _ if name.to_ascii_lowercase().contains("threadlocal") => Self::ThreadLocal,
-            "parkBlocker" | "blocker" | "nioBlocker" | "scopedValueBindings" => Self::Transient,
+            _ if is_of_thread && field.to_ascii_lowercase().contains("threadlocal") => Self::ThreadLocal,
+            (
+                "java.lang.Thread",
+                "parkBlocker" | "blocker" | "nioBlocker" | "scopedValueBindings" | "cont" | "container",
+            ) => Self::Transient,
+            // These are the tasks by which the scheduler runs and wakes a virtual thread.
+            _ if class.starts_with("java.lang.VirtualThread$$") => Self::Transient,
             _ => Self::Ordinary,
         }
     }

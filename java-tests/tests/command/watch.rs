@@ -1,5 +1,6 @@
 //! `heapsets watch`, and growth in `run` and `periodic`.
 
+use std::collections::HashSet;
 use std::process::Stdio;
 
 use heapsets_formats::report::{Code, Report, Trigger};
@@ -124,6 +125,9 @@ fn periodic_starts_a_series_in_a_jvm_without_the_agent() {
     while !terminal.path("2.json").exists() {
         jvm.order("0");
     }
+    terminal
+        .run(&format!("periodic {} 1s --out no/%n.json", jvm.pid()))
+        .said(1, "now makes no periodic reports");
     terminal.run(&format!("periodic {} off", jvm.pid())).said(0, "");
     let report = terminal.report("2.json");
     assert_eq!((report.trigger, report.captures.len()), (Trigger::Periodic, 2));
@@ -142,9 +146,13 @@ fn run_gives_one_report_for_a_jvm_that_was_captured_many_times() {
     Ran::of(java("--fail").stdin(Stdio::null())).said(1, "cannot tell steady growth from 1 capture");
     let mut run = Running::start(&mut java("--every 10ms --on heap:90% --fail"));
     let files = || terminal.list("tmp").first().map(|folder| terminal.list(&format!("tmp/{folder}")));
-    while files().unwrap_or_default().iter().filter(|name| name.ends_with(".json")).count() < 4 {
-        std::thread::yield_now();
+    let mut seen = HashSet::new();
+    while seen.len() < 4 {
+        let reports = files().unwrap_or_default().into_iter().filter(|name| name.ends_with(".json"));
+        seen.extend(reports);
     }
+    // Each periodic report takes the place of the one before it.
+    assert!(files().unwrap().iter().filter(|name| seen.contains(*name)).count() <= 2);
     drop(run.0.stdin.take());
     assert_eq!(run.status(), Some(0));
     let report = terminal.report("r.json");

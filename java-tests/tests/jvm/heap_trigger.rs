@@ -52,9 +52,10 @@ fn a_full_heap_is_reported_once_until_it_has_been_emptied() {
 fn room_that_is_lost_behind_large_arrays_counts_as_full() {
     // Each array takes two regions of 1 MB.
     let mut jvm = filling(&jdks()[0], "-XX:+UseG1GC", 1 << 20).start();
-    assert_eq!(jvm.load(&OPTIONS.replace('=', ":")), 0);
+    assert_eq!(jvm.load("out:%n.json,on:heap:50%"), 0);
     order_until(&mut jvm, &["60"], "1.json");
-    assert!(jvm.report("1.json").live.unwrap().bytes < HEAP_LIMIT * 4 / 10);
+    // Without another question, the report has the overview.
+    assert!(jvm.report("1.json").retainers.unwrap().tally.bytes < HEAP_LIMIT * 4 / 10);
     jvm.finish();
 }
 
