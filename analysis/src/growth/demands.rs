@@ -76,6 +76,14 @@ pub fn could_be_drift(tree: &Tree<'_>, node: usize, series: &Series, variation: 
         && !is_exact
 }
 
+/// Whether a busy collection has gained no more than one does that lists the requests which are being served.
+pub fn could_be_in_flight(tree: &Tree<'_>, node: usize, entries: &Series) -> bool {
+    let drift = (2 * entries.0[0].max(0).isqrt()).min(TINY_DEMANDS.min_gain);
+    // The entries of a queue in chunks are the chunks, so a few more can be a great deal.
+    let size = tree.series(node, SIZE);
+    tree.is_busy(node) && entries.gain() < drift && 2 * size.gain() < size.0[0] && !is_regular(entries)
+}
+
 /// Whether a node's `series` has grown only because the node has more objects, each like those before, and those are
 /// no leak. What accumulates then is the topmost of the objects that came with them. If a collection has those, it has
 /// been judged already. If not, they may be too few: a pool lends out and takes back as many.

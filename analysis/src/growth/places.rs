@@ -145,6 +145,7 @@ fn by_count(tree: &Tree<'_>, places: &Places, index: usize) -> Option<Place> {
     } else {
         let trend = tree.axis.trend(&entries, demands::for_entries(tree, index, &members))?;
         let is_chance = demands::could_be_drift(tree, index, &entries, LENGTH_VARIATION)
+            || demands::could_be_in_flight(tree, index, &entries)
             || demands::follows_no_leak(tree, index, &entries);
         unless_chance(trend, is_chance)
     };

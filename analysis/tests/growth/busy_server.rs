@@ -74,6 +74,14 @@ fn a_few_busy_collections_may_gain_a_few_entries() {
 }
 
 #[test]
+fn a_list_of_the_requests_in_flight_may_gain_a_little() {
+    let heap = |count| pages(vec![2; count]);
+    assert_eq!(steady_count(&[93, 99, 102, 110], true, heap), 0);
+    assert_eq!(steady_count(&[93, 99, 102, 110], false, heap), 1);
+    assert_eq!(steady_count(&[93, 105, 111, 127], true, heap), 1);
+}
+
+#[test]
 fn two_more_objects_with_their_arrays_are_too_few() {
     assert_eq!(steady(&growth(&[1, 2, 3], |count| pages(vec![8; count]))), [""; 0]);
     let leak = growth(&[1, 2, 3, 4], |count| pages(vec![30; count]));
