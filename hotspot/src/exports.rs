@@ -74,7 +74,16 @@ pub fn protection_domain<'f>(env: &Env, jni: &Jni<'f>, class: Class<'_>) -> Opti
 
 /// The bytes of the Java heap that are in use, garbage included.
 pub fn heap_in_use(vm: Vm) -> Option<u64> {
-    (heap_figure(vm, "JVM_TotalMemory")? - heap_figure(vm, "JVM_FreeMemory")?).try_into().ok()
+    const MAX_HEAP_READINGS: usize = 10;
+    // A collection between two calls can resize the heap, and then their figures do not belong together.
+    let mut total = heap_figure(vm, "JVM_TotalMemory")?;
+    for _ in 0..MAX_HEAP_READINGS {
+        let (free, later) = (heap_figure(vm, "JVM_FreeMemory")?, heap_figure(vm, "JVM_TotalMemory")?);
+        if std::mem::replace(&mut total, later) == later {
+            return (total - free).try_into().ok();
+        }
+    }
+    None
 }
 
 /// The size to which the Java heap may grow.

@@ -75,7 +75,8 @@ impl Limits {
             callbacks: 0,
             failure: None,
         };
-        guard.check(0)?;
+        // The start of a walk takes memory that nothing counts. The reserve for that is whole only if some is left.
+        guard.check(1)?;
         walk(&mut guard)?;
         guard.failure.map_or(Ok(()), Err)
     }

@@ -102,15 +102,19 @@ impl Watcher {
             }
             select_biased! {
                 recv(self.stop) -> _ => return None,
-                recv(self.collections.receiver) -> _ => self.gauge.observe(self.used_after_collection(jni.vm())?),
+                recv(self.collections.receiver) -> _ => {
+                    if let Some(used) = heap_in_use(jni.vm()) {
+                        self.gauge.observe(self.least_in_cycle(jni.vm(), used)?);
+                    }
+                }
                 recv(wait.map_or_else(crossbeam_channel::never, crossbeam_channel::after)) -> _ => {}
             }
         }
     }
 
-    /// For a concurrent collector, it is the least that is in use during a whole cycle.
-    fn used_after_collection(&self, vm: Vm) -> Option<u64> {
-        let (first, mut least) = (self.collections.count(), heap_in_use(vm).unwrap_or(0));
+    /// For a concurrent collector, the least that is in use during a whole cycle. For any other, it is `used`.
+    fn least_in_cycle(&self, vm: Vm, used: u64) -> Option<u64> {
+        let (first, mut least) = (self.collections.count(), used);
         let quiet_time = QUIET_TIME.mul_f64(1.0 + least as f64 / BYTES_PER_QUIET_TIME);
         let (mut last, mut last_pause) = (first, Instant::now());
         while self.is_concurrent

@@ -18,9 +18,10 @@ fn filling(jdk: &'static Jdk, collector: &str, array_bytes: u64) -> Launch {
 /// Gives the orders again and again, until the report is there.
 fn order_until(jvm: &mut Jvm, orders: &[&str], report: &str) {
     let start = Instant::now();
+    let mut orders = orders.iter().cycle();
     while !jvm.path(report).exists() {
         assert!(start.elapsed() < PATIENCE, "there is no {report}");
-        orders.iter().for_each(|order| jvm.order(order));
+        jvm.order(orders.next().unwrap());
     }
 }
 
@@ -40,7 +41,8 @@ fn a_full_heap_is_reported_once_until_it_has_been_emptied() {
                 (0, false),
                 "{collector}"
             );
-            order_until(&mut jvm, &["0", "0", "0", "60", "60", "60", "60", "60"], "2.json");
+            // It stays full for long, since a capture that finds it empty again delays the next one.
+            order_until(&mut jvm, &[&["0"; 10][..], &["60"; 200]].concat(), "2.json");
             assert_eq!(jvm.finish(), "");
             let report = jvm.report("1.json");
             assert!(report.trigger == Trigger::Heap && report.only().tally.bytes > HEAP_LIMIT * 4 / 10);
