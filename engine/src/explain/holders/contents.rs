@@ -96,11 +96,14 @@ fn stands_for_waiting_thread(class: &Class) -> bool {
             && (name.ends_with("Node") || name.ends_with("$Signaller"))
 }
 
+/// What decides a shared node: the collection, the part of it, and the node of the object.
+type Question = (NodeId, Option<CollectionPart>, NodeId);
+
 struct Counting<'a, 'p> {
     placement: &'a mut Placement<'p>,
     counters: Vec<Counter>,
-    /// The collection and the node of the latest shared object, and the shared node that they gave.
-    latest: Option<((NodeId, Option<CollectionPart>, NodeId), NodeId)>,
+    /// The latest question, and the shared node that it gave.
+    latest: Option<(Question, NodeId)>,
 }
 
 impl Counting<'_, '_> {

@@ -165,7 +165,7 @@ impl Survey {
 impl Seen {
     fn difference(&self) -> Option<Classes> {
         let supertype = SUPERTYPES.get(self.supertypes.trailing_zeros() as usize);
-        (!self.have_one_name).then(|| match supertype {
+        (!self.have_one_name).then_some(match supertype {
             _ if self.have_one_stable_name => Classes::Pattern,
             Some(supertype) => Classes::Supertype(supertype),
             None => Classes::Unrelated,
