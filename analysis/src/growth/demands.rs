@@ -65,7 +65,7 @@ pub fn for_entries(tree: &Tree<'_>, node: usize, members: &[usize]) -> Demands {
 pub fn could_be_drift(tree: &Tree<'_>, node: usize, series: &Series, variation: i64) -> bool {
     let instances = tree.series(node, INSTANCES).0;
     let Some(first) = instances.iter().position(|&count| count > 0) else { return false };
-    let is_local = tree.upwards(node).any(|node| &*tree.nodes[node].label.kind == "local");
+    let is_local = tree.upwards(node).any(|node| tree.nodes[node].is_local());
     let average = (series.0[first] / instances[first]).max(1);
     let variation = if is_local { average.saturating_mul(2) } else { average.min(variation) };
     let gain = series.0[series.0.len() - 1] - series.0[first];

@@ -19,7 +19,7 @@ pub fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
         if &*node.label.kind == "thread-local" && best.is_none_or(|_| is_inside) {
             return qualified(&node.label.field);
         }
-        if &*node.label.kind == "local" {
+        if node.is_local() {
             break;
         }
         if !node.is_field() {
@@ -52,10 +52,10 @@ pub fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
         }
     }
     let (root, last) = (&tree.nodes[nodes[0]].label, &tree.nodes[nodes[nodes.len() - 1]].label);
-    let local = nodes.iter().rev().map(|&node| &tree.nodes[node].label).find(|label| &*label.kind == "local");
+    let local = nodes.iter().rev().map(|&node| &tree.nodes[node]).find(|node| node.is_local());
     match (best, local, &*root.kind) {
         (Some(field), ..) => qualified(user_of_structure(tree, nodes, field).unwrap_or(field)),
-        (_, Some(local), _) => format!("a local variable in {}", local.field.name),
+        (_, Some(local), _) => format!("a local variable in {}", local.label.field.name),
         (_, _, "thread") => format!("threads named \"{}\"", root.field.name),
         (_, _, "jni-global") => "JNI global references".to_owned(),
         _ if last.is_class => format!("classes named {}", last.class),

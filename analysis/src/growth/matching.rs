@@ -54,8 +54,9 @@ pub fn match_nodes(old: &[Node], present: usize, new: &[Node], rows: &[HolderNod
                 continue;
             }
             let same = follow(&matches, node).filter(|&it| !is_taken[it]);
+            let has_turn = takes_common || !is_common(node);
             let moved = || {
-                let candidates = gone.get(&kind_of(node)).filter(|_| takes_common || !is_common(node))?;
+                let candidates = gone.get(&kind_of(node)).filter(|_| has_turn)?;
                 let objects = |it: usize| u64::from(old[it].figures.latest().objects);
                 let is_likely = |&it: &usize| !is_taken[it] && could_be(node, row.objects, objects(it));
                 let difference = |&it: &usize| {
@@ -68,7 +69,8 @@ pub fn match_nodes(old: &[Node], present: usize, new: &[Node], rows: &[HolderNod
                 let it = *gone_fields.get(&(matches[node.parent]?, &node.label.field))?;
                 (takes_common && node.is_field() && row.instances == 1 && !is_taken[it]).then_some(it)
             };
-            let back = same.filter(|_| takes_common || !is_common(node));
+            // A node that was gone in the capture before can come back at its old path.
+            let back = same.filter(|_| has_turn);
             matches[index] = same.filter(|&it| it < present).or_else(moved).or_else(replaced).or(back);
             matches[index].inspect(|&it| is_taken[it] = true);
         }

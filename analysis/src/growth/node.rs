@@ -97,6 +97,11 @@ impl Node {
         matches!(&*self.label.kind, "field" | "static-field")
     }
 
+    /// Whether its objects are held by local variables.
+    pub fn is_local(&self) -> bool {
+        &*self.label.kind == "local"
+    }
+
     /// Whether its objects are running threads that are GC roots.
     pub fn is_thread(&self) -> bool {
         &*self.label.kind == "thread"

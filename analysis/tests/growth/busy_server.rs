@@ -1,8 +1,6 @@
 //! What a server does at the moment of a capture neither raises an alarm nor hides a leak.
 
-use crate::fixture::{each, growth, holders, list, steady};
-
-const SIZES: [usize; 4] = [20, 40, 60, 80];
+use crate::fixture::{SIZES, each, growth, holders, list, steady};
 
 /// One list for each of these lengths, all in the same field of the elements of `PAGES`.
 fn pages(lengths: impl IntoIterator<Item = usize>) -> String {

@@ -2,9 +2,7 @@
 
 use heapsets_formats::report::{Held, Trend};
 
-use crate::fixture::{each, growth, list, path, steady};
-
-const SIZES: [usize; 4] = [20, 40, 60, 80];
+use crate::fixture::{SIZES, each, growth, list, path, steady};
 
 #[test]
 fn what_the_entries_hold_counts_for_their_collection() {

@@ -8,6 +8,9 @@ use heapsets_formats::options::Format;
 use heapsets_formats::report::{CaptureInfo, Growth, Holders, Path, Report, Trigger};
 use heapsets_sketch::sketch;
 
+/// The sizes of an even leak in four captures.
+pub const SIZES: [usize; 4] = [20, 40, 60, 80];
+
 /// The holders of a sketched heap, after they have been stored and read again.
 pub fn holders(text: &str) -> Holders {
     let origin = Origin {

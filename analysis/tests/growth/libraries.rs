@@ -2,9 +2,7 @@
 
 use heapsets_formats::report::{Growth, Trend};
 
-use crate::fixture::{each, growth};
-
-const SIZES: [usize; 4] = [20, 40, 60, 80];
+use crate::fixture::{SIZES, each, growth};
 
 /// A cache like Guava's in a static field, with this many entries.
 fn cache(field: &str, entries: usize) -> String {

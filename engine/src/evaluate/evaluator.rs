@@ -51,15 +51,16 @@ struct CachedResult {
 impl<'a> Evaluator<'a> {
     /// Sorts the heap's objects into scopes. With `with_paths`, it also records how each was reached.
     pub fn new(snapshot: &'a Snapshot, with_paths: bool) -> Self {
-        let graph = RankedGraph::new(snapshot.heap());
-        let reachability = Reachability::new(&graph, with_paths);
-        Self { snapshot, graph, reachability, cache: RefCell::default() }
+        Self::on(snapshot, RankedGraph::new(snapshot.heap()), with_paths)
     }
 
     /// An evaluator whose paths change as little as possible from one capture to the next, for the tree of holders.
     pub fn with_lasting_paths(snapshot: &'a Snapshot) -> Self {
-        let graph = RankedGraph::new(snapshot.heap()).with_thread_state_last();
-        let reachability = Reachability::new(&graph, true);
+        Self::on(snapshot, RankedGraph::new(snapshot.heap()).with_thread_state_last(), true)
+    }
+
+    fn on(snapshot: &'a Snapshot, graph: RankedGraph<'a>, with_paths: bool) -> Self {
+        let reachability = Reachability::new(&graph, with_paths);
         Self { snapshot, graph, reachability, cache: RefCell::default() }
     }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::ignored_fields::IgnoredFields;
 use super::queue::ObjectQueue;
 use super::ranks::{Rank, RankedRoot, ranked_roots};
-use crate::heap::jdk::Collections;
+use crate::heap::jdk::{Collections, thread_classes};
 use crate::heap::{ClassId, Edge, Heap, LinkId, LinkKind, Mirrors, ObjectId, ObjectSet};
-use crate::{Pattern, memory};
+use crate::memory;
 
 /// Stands in a table of objects where there is none.
 pub const NO_OBJECT: ObjectId = ObjectId::MAX;
@@ -54,7 +54,7 @@ impl<'a> RankedGraph<'a> {
     /// The same heap, where a path goes through the passing state of a thread only if there is no other. So the paths
     /// to lasting objects do not depend on what the threads are doing at the moment.
     pub fn with_thread_state_last(mut self) -> Self {
-        let threads = self.heap.classes.matching(&Pattern::new("java.lang.Thread"), true);
+        let threads = thread_classes(&self.heap.classes);
         for (link, rank) in self.heap.links.iter().zip(&mut self.ranks) {
             let Some(owner) =
                 link.declared_by.filter(|_| *rank == Rank::Ordinary && link.kind == LinkKind::Field)

@@ -28,7 +28,6 @@ use crate::evaluate::ranked_graph::{NO_OBJECT, RankedGraph};
 use crate::heap::jdk::{self, CollectionPart};
 use crate::heap::{ClassId, Heap, LinkId, ObjectId, ObjectSet, Snapshot};
 use crate::memory;
-use crate::pattern::Pattern;
 
 /// A node is shown if it retains at least the strongly held memory divided by this.
 const SHOWN_DIVISOR: u64 = 200;
@@ -355,7 +354,7 @@ impl<'a> RetainerTree<'a> {
 
     fn sum_up_threads(&mut self, snapshot: &Snapshot) {
         let heap = snapshot.heap();
-        let classes = heap.classes.matching(&Pattern::new("java.lang.Thread"), true);
+        let classes = jdk::thread_classes(&heap.classes);
         let threads = (0..).zip(heap.graph.classes()).filter(|&(_, &class)| classes.contains(class as usize));
         let counted = threads.filter(|&(thread, _)| self.added.contains(thread));
         let mut by_node = memory::collect(counted.map(|(thread, _)| (self.node_of[thread as usize], thread)));

@@ -7,9 +7,9 @@ use super::folding::Role;
 use super::placement::Placement;
 use super::tree::{Arrival, HolderTree, Node, NodeId};
 use crate::evaluate::Evaluator;
-use crate::heap::jdk::CollectionPart;
+use crate::heap::jdk::{CollectionPart, thread_classes};
 use crate::heap::{Class, ObjectId, RootKind};
-use crate::{Pattern, memory};
+use crate::memory;
 
 /// These keep keys and values side by side in one array.
 const PAIRED_MAPS: [&str; 2] = ["java.util.IdentityHashMap", "java.util.ImmutableCollections$MapN"];
@@ -35,7 +35,7 @@ pub fn count(evaluator: &Evaluator<'_>, placement: &mut Placement<'_>) {
         latest: None,
     };
     let containers = heap.classes.select(|class, _| collections.is_container(class));
-    let threads = heap.classes.matching(&Pattern::new("java.lang.Thread"), true);
+    let threads = thread_classes(&heap.classes);
     let waiters =
         heap.classes.select(|id, class| !collections.is_container(id) && stands_for_waiting_thread(class));
     let wanted = &(&containers | &waiters) | &counting.placement.reference_classes;

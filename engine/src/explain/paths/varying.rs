@@ -4,7 +4,6 @@ use fixedbitset::FixedBitSet;
 
 use crate::heap::jdk::{self, Collections};
 use crate::heap::{ClassId, Heap};
-use crate::pattern::Pattern;
 
 /// What collections or threads of different classes are called, the most exact first.
 pub const SUPERTYPES: [&str; 6] = [
@@ -27,7 +26,7 @@ pub struct VaryingClasses {
 impl VaryingClasses {
     pub fn new(heap: &Heap, collections: &Collections) -> Self {
         let classes = &heap.classes;
-        let threads = classes.matching(&Pattern::new("java.lang.Thread"), true);
+        let threads = jdk::thread_classes(classes);
         let all = classes.select(|id, class| {
             let is_primitive_array = class.name.ends_with("[]") && !class.name.contains(char::is_uppercase);
             (collections.is_container(id) && !collections.is_node(id) && !is_primitive_array)

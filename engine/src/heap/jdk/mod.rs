@@ -11,6 +11,7 @@ mod loaders;
 mod names;
 mod native;
 mod references;
+mod threads;
 mod values;
 mod virtual_threads;
 
@@ -30,6 +31,7 @@ pub use native::{NativeReading, NativeRule};
 pub use references::{
     DISCOVERED, REFERENCE, REFERENT, discovered_holds, is_reference_queue_field, referent_strength,
 };
+pub(crate) use threads::thread_classes;
 pub use values::{ValueClass, naming_field};
 pub use virtual_threads::has_running_virtual_thread;
 pub(crate) use virtual_threads::{has_stack, parked_chunk, virtual_thread_classes};
