@@ -56,21 +56,24 @@ fn room_that_is_lost_behind_large_arrays_counts_as_full() {
     let mut jvm = filling(&jdks()[0], "-XX:+UseG1GC", 1 << 20).start();
     assert_eq!(jvm.load("out:%n.json,on:heap:50%"), 0);
     order_until(&mut jvm, &["60"], "1.json");
-    // Without another question, the report has the overview.
-    assert!(jvm.report("1.json").retainers.unwrap().tally.bytes < HEAP_LIMIT * 4 / 10);
+    let report = jvm.report("1.json");
+    assert!(report.live.unwrap().bytes < HEAP_LIMIT * 4 / 10);
+    // With no sets and no `growth`, the report has the overview.
+    assert!(report.retainers.is_some());
     jvm.finish();
 }
 
 #[test]
 fn old_garbage_that_young_collections_leave_gives_no_report() {
-    // Another collector could lose much room behind arrays of this size.
-    let launch =
-        filling(jdks_since(9)[0], "-XX:+UseSerialGC", 300_000).flags("-Xms96m -Xmn8m -Xlog:gc:gc.log");
-    let mut jvm = launch.agent(OPTIONS).start();
-    jvm.order("churn");
-    assert_eq!(jvm.load("dump,out=now.json"), 0);
-    jvm.finish();
-    // Only a full old generation causes such a collection.
-    assert!(jvm.read("gc.log").contains("Full"));
-    assert!(!jvm.path("1.json").exists());
+    // Serial loses no room behind arrays of the second size, though other collectors can.
+    for array_bytes in [10_000, 300_000] {
+        let launch = filling(jdks_since(9)[0], "-XX:+UseSerialGC", array_bytes);
+        let mut jvm = launch.flags("-Xms96m -Xmn8m -Xlog:gc:gc.log").agent(OPTIONS).start();
+        jvm.order("churn");
+        assert_eq!(jvm.load("dump,out=now.json"), 0);
+        jvm.finish();
+        // Only a full old generation causes such a collection.
+        assert!(jvm.read("gc.log").contains("Full"));
+        assert!(!jvm.path("1.json").exists());
+    }
 }
