@@ -95,7 +95,8 @@ pub(crate) fn insert<K: Eq + Hash, V, S: BuildHasher>(map: &mut HashMap<K, V, S>
 
 /// Asks for room for about `length` items, and unwinds if that is refused.
 ///
-/// The headroom is held meanwhile, and not checked afterwards. Unwinding allocates too, before it frees anything.
+/// It holds the headroom during the request, and frees it before it unwinds. Unwinding itself allocates, and could
+/// fail if the request had taken the last bytes.
 pub(crate) fn request<Item, T, E>(length: usize, allocate: impl FnOnce() -> Result<T, E>) -> T {
     let is_large = length.saturating_mul(size_of::<Item>()) >= LARGE;
     let held = is_large.then(|| headroom().unwrap_or_else(|| give_up()));

@@ -75,7 +75,8 @@ impl Limits {
             callbacks: 0,
             failure: None,
         };
-        // The start of a walk takes memory that nothing counts. The reserve for that is whole only if some is left.
+        // The start of a walk takes its memory from a reserve that the limit does not include. If the limit is zero,
+        // that reserve may be used up too. So the walk starts only if at least one byte is allowed.
         guard.check(1)?;
         walk(&mut guard)?;
         guard.failure.map_or(Ok(()), Err)

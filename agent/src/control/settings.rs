@@ -116,7 +116,7 @@ impl Settings {
             Purpose::JavaCall { sets, .. } => drop(merged.sets.splice(..0, sets)),
             Purpose::Standing | Purpose::OneCommand => {}
         }
-        // With no other question, a full heap is reported with the overview.
+        // If nothing else is asked for, `on=heap` reports the overview.
         merged.retainers |= stays && merged.triggers.heap.is_some() && !merged.has_questions();
         // After another mistake, such as a set file that is missing, these would only mislead.
         if problems.is_empty() && stays {

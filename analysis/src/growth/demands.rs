@@ -1,4 +1,4 @@
-//! How much a place must gain before chance is no explanation. docs/growth.md has the table.
+//! The least gain that counts as growth. A smaller one could be chance. docs/growth.md has the table.
 
 use super::series::{ENTRIES, INSTANCES, LOADERS, NATIVE_HANDLES, SIZE, Series};
 use super::tree::Tree;
@@ -19,8 +19,8 @@ pub const STRUCTURE_DEMANDS: Demands = Demands { min_gain: 100, may_double: fals
 
 /// From this gain in size, things are large.
 const COSTLY_SIZE: i64 = 100 << 10;
-/// Below this gain in size they are tiny. If each interval has added exactly as many, chance is no explanation: then
-/// they are not tiny, and are large from this size.
+/// Below this gain in size, things are tiny. A series with equal steps is hardly chance, so its things never count as
+/// tiny, and count as large from this size.
 const TINY_SIZE: i64 = 2 << 10;
 /// Where nothing else comes and goes, things are large from this gain in size.
 const QUIET_COSTLY_SIZE: i64 = 16 << 10;
@@ -57,11 +57,12 @@ pub fn for_entries(tree: &Tree<'_>, node: usize, members: &[usize]) -> Demands {
     }
 }
 
-/// Whether a `series` of a busy node has gained no more than the sum of so many objects drifts by chance, as when a
-/// cache replaces them or requests begin and end. That drift goes with the square root of their number.
+/// Whether the gain of a `series` could be chance. The series is a sum over the objects of a busy node. Such a sum goes
+/// up and down as a cache replaces the objects, or as requests begin and end. It does so by about the square root of
+/// their number, times what one object varies.
 ///
-/// Each object is taken to vary by its average figure, but by no more than `variation`. Local variables have no such
-/// bound, since they are all new in each capture.
+/// One object is taken to vary by its average figure, and by `variation` at most. Local variables have no such bound,
+/// since they are all new in each capture.
 pub fn could_be_drift(tree: &Tree<'_>, node: usize, series: &Series, variation: i64) -> bool {
     let instances = tree.series(node, INSTANCES).0;
     let Some(first) = instances.iter().position(|&count| count > 0) else { return false };
@@ -76,17 +77,19 @@ pub fn could_be_drift(tree: &Tree<'_>, node: usize, series: &Series, variation: 
         && !is_exact
 }
 
-/// Whether a busy collection has gained no more than one does that lists the requests which are being served.
+/// Whether a busy collection could be a list of the running requests, which is a little longer by chance.
 pub fn could_be_in_flight(tree: &Tree<'_>, node: usize, entries: &Series) -> bool {
     let drift = (2 * entries.0[0].max(0).isqrt()).min(TINY_DEMANDS.min_gain);
-    // The entries of a queue in chunks are the chunks, so a few more can be a great deal.
+    // Some queues link large arrays. Each array counts as one entry, so the size must be nearly the same too.
     let size = tree.series(node, SIZE);
     tree.is_busy(node) && entries.gain() < drift && 2 * size.gain() < size.0[0] && !is_regular(entries)
 }
 
-/// Whether a node's `series` has grown only because the node has more objects, each like those before, and those are
-/// no leak. What accumulates then is the topmost of the objects that came with them. If a collection has those, it has
-/// been judged already. If not, they may be too few: a pool lends out and takes back as many.
+/// Whether a node's `series` has grown only because the node has more objects of the same size as before, and those
+/// objects are no leak.
+///
+/// They are no leak if they came with the entries of a collection above, since that collection has been judged
+/// already. They are none either if only a few have come, as when a pool has lent out some more.
 pub fn follows_no_leak(tree: &Tree<'_>, node: usize, series: &Series) -> bool {
     let instances = tree.series(node, INSTANCES).0;
     let Some(first) = instances.iter().position(|&count| count > 0) else { return false };

@@ -100,7 +100,7 @@ fn extension(tree: &Tree<'_>, place: &Place, from: usize) -> Vec<usize> {
         heaviest.truncate(view + 2);
         heaviest
     } else if tree.nodes[from].is_thread() {
-        // A subclass of Thread shows what it works for. Its queues and maps are only its tools.
+        // A field of a subclass of Thread shows what the thread works for, unless it is only a queue or a map.
         let is_purpose = |node: &Node| is_cause(tree, place, node) && !is_structure(&node.label.class);
         let fields = tree.children[from].iter().copied().filter(|&node| is_purpose(&tree.nodes[node]));
         Vec::from_iter(tree.fastest(fields, BYTES))

@@ -47,7 +47,8 @@ pub fn match_nodes(old: &[Node], present: usize, new: &[Node], rows: &[HolderNod
         gone.entry(kind_of(&old[index])).or_default().push(index);
     }
 
-    // The program's own classes are the better guide, so they and all below them choose first.
+    // A class of the program tells better which node has moved than a list or an array does. So the first round
+    // matches those nodes and the paths below them, and the second round matches the rest.
     for takes_common in [false, true] {
         for (index, (node, row)) in new.iter().zip(rows).enumerate().skip(1) {
             if matches[index].is_some() {

@@ -139,8 +139,8 @@ pub fn is_of_jdk(class: &str) -> bool {
     ["java.", "javax.", "jdk.", "sun.", "com.sun."].iter().any(|package| class.starts_with(package))
 }
 
-/// Whether the name of a class, or of the class around it, says that it is a data structure or a part of one. Those of
-/// Guava, Scala and many others are no `java.util` collections, or have several layers.
+/// Whether the name of a class, or of the class around it, says that it is a data structure or a part of one. The
+/// types do not tell, since many structures of Guava, Scala and others are not `java.util` collections.
 pub fn is_structure(class: &str) -> bool {
     const ENDINGS: [&str; 15] = [
         "Buffer",

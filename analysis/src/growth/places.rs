@@ -174,7 +174,8 @@ fn by_size(tree: &Tree<'_>, places: &Places, node: usize) -> Option<Place> {
     let own = |metric| {
         tree.series(node, metric) - tree.sum(tree.children[node].iter().map(|&it| tree.series(it, metric)))
     };
-    // An array stands still while it fills. That is no excuse for objects that have stopped coming.
+    // One array keeps its size while it fills, so a pause in its series is normal. That is not so for a collection
+    // whose entries are counted, or for many objects.
     let may_double = tree.gain(node, INSTANCES) <= 1 && tree.gain(node, ENTRIES) <= 0;
     let class = &tree.nodes[node].label.class;
     let is_structure =

@@ -51,8 +51,8 @@ impl<'a> RankedGraph<'a> {
         graph
     }
 
-    /// The same heap, where a path goes through the passing state of a thread only if there is no other. So the paths
-    /// to lasting objects do not depend on what the threads are doing at the moment.
+    /// The same heap, where a path goes through a thread-local value or a thread's other short-lived fields only if
+    /// there is no other path. So the paths to long-lived objects do not depend on what the threads are doing.
     pub fn with_thread_state_last(mut self) -> Self {
         let threads = thread_classes(&self.heap.classes);
         for (link, rank) in self.heap.links.iter().zip(&mut self.ranks) {

@@ -43,15 +43,15 @@ pub fn prune(
         None => MIN_BYTES,
     };
 
-    // A node that is left out gets the new id of the nearest kept node above it.
     let is_kept = |node: NodeId| weights[node as usize] >= min_bytes;
-    // But many references to a few objects say nothing about what is above those.
+    // A list that has the same small object many times shares nothing with the kept node above that object.
     for index in 0..nodes.len() {
         let Node { instances: references, shared_with, .. } = nodes[index];
         if !is_kept(shared_with) && references > 2 * nodes[shared_with as usize].figures.objects {
             nodes[index].shared_with = HolderTree::TOP;
         }
     }
+    // A node that is left out gets the new id of the nearest kept node above it.
     let (mut new_ids, mut kept_count) = (memory::with_capacity::<NodeId>(nodes.len()), 0);
     for (node, id) in nodes.iter().zip(0..) {
         new_ids.push(if is_kept(id) { kept_count } else { new_ids[node.parent as usize] });
