@@ -13,7 +13,6 @@ use heapsets_engine::evaluate;
 use heapsets_engine::explain::{dominators, holders, paths};
 use heapsets_engine::heap::{Edge, Graph, Heap};
 use heapsets_engine::language::SetDefinition;
-use heapsets_formats::report::Holders;
 use heapsets_formats::text::size;
 
 /// What the JVM allocates for one JVMTI tag: an entry, a weak handle, and a share of its table.
@@ -73,11 +72,11 @@ fn without_holder_nodes(graph: &Graph) -> u64 {
     without_details(graph) + for_each_object(graph, holders::BYTES_PER_OBJECT)
 }
 
-/// What it takes to add a tree of holders to a series, and to find and render the growth.
-pub fn for_growth(holders: &Holders) -> u64 {
+/// What it takes to add a tree of holders with so many nodes to a series, and to find and render the growth.
+pub fn for_growth(nodes: usize) -> u64 {
     const BYTES_PER_NODE: u64 = 640;
     const FOR_ENTRIES: u64 = 2 << 20;
-    holders.nodes.len() as u64 * BYTES_PER_NODE + FOR_ENTRIES
+    nodes as u64 * BYTES_PER_NODE + FOR_ENTRIES
 }
 
 /// A guess at the peak of a whole report, retainers included, from the bytes that the Java heap has in use.

@@ -19,19 +19,20 @@ impl GrowthSeries {
     /// Adds the capture of a report to the series, and the growth since the first capture to the report.
     ///
     /// The series allocates in the ordinary way, where a refusal would end the JVM. So it takes a capture only if there
-    /// is room for that. Otherwise the report has the growth of the captures before it.
+    /// is room for that. Otherwise the report has the growth of the captures before it, if there is room to compare those.
     pub fn extend(&mut self, report: &mut Report, limit: MemoryLimit) {
         let before_exit = (report.trigger == Trigger::Exit).then(|| {
             let mut earlier = Report { has_values: report.has_values, ..Report::default() };
-            self.0.fill_in(&mut earlier);
+            self.0.fill_in_within(&mut earlier, limit);
             earlier
         });
-        if let Some(Err(shortage)) = report.holders.as_ref().map(|it| limit.check(memory::for_growth(it))) {
+        let needed = report.holders.as_ref().map(|holders| memory::for_growth(holders.nodes.len()));
+        if let Some(Err(shortage)) = needed.map(|bytes| limit.check(bytes)) {
             self.0.add_failure(&shortage.to_string());
         } else if !self.0.add(report, None) {
             self.0.add_failure(report.warnings.first().map_or("it had no holders", String::as_str));
         }
-        self.0.fill_in(report);
+        self.0.fill_in_within(report, limit);
         // The end of main and the shutdown hooks can let go of a leak. That must not hide it.
         if let Some(earlier) = before_exit.filter(|earlier| loses_steady_growth(earlier, report)) {
             (report.captures, report.growth) = (earlier.captures, earlier.growth);
@@ -43,11 +44,12 @@ fn loses_steady_growth(earlier: &Report, later: &Report) -> bool {
     earlier.steady_growth().any(|entry| later.steady_growth().all(|still| still.holder != entry.holder))
 }
 
-/// Why `fail` cannot pass this report, which has growth.
+/// Why `fail` cannot pass this report, which should have growth.
 pub fn failure(report: &Report) -> Option<&'static str> {
     match report.steady_growth().next() {
         Some(_) => Some("there is steady growth"),
         None if report.can_tell_steady_growth() => None,
+        None if report.growth.is_none() => Some("there was no memory to find the growth"),
         None => Some("there are too few captures to tell steady growth"),
     }
 }

@@ -4,6 +4,7 @@ use heapsets_formats::report::{CaptureInfo, Code, Diagnostic, Report, Severity};
 use heapsets_formats::text::count;
 
 use crate::growth::History;
+use crate::memory::{self, MemoryLimit};
 use crate::wording;
 
 /// The captures so far, of `watch`, of `diff` or of the agent.
@@ -43,12 +44,23 @@ impl Series {
         report.growth = Some(growth);
         if self.failures > 0 {
             let captures = count(self.failures, "capture");
-            let message =
-                format!("the growth lacks {captures} that failed; the last cause: {}", self.last_failure);
-            let (code, severity) = (Code::CaptureLeftOut, Severity::Warning);
-            wording::add(report, Diagnostic { code, severity, message, ..Diagnostic::default() });
+            let cause = &self.last_failure;
+            warn(report, format!("the growth lacks {captures} that failed; the last cause: {cause}"));
         }
     }
+
+    /// The same, if the comparison fits into the limit. Otherwise the report gets only a warning.
+    pub fn fill_in_within(&self, report: &mut Report, limit: MemoryLimit) {
+        match limit.check(memory::for_growth(self.history.newest_nodes())) {
+            Ok(()) => self.fill_in(report),
+            Err(shortage) => warn(report, format!("the growth is left out: {shortage}")),
+        }
+    }
+}
+
+fn warn(report: &mut Report, message: String) {
+    let (code, severity) = (Code::CaptureLeftOut, Severity::Warning);
+    wording::add(report, Diagnostic { code, severity, message, ..Diagnostic::default() });
 }
 
 /// Describes the capture from which a report was made.

@@ -66,6 +66,11 @@ impl History {
         &self.captures
     }
 
+    /// The number of nodes in the newest tree. The memory that [`Self::growth`] takes goes with it.
+    pub fn newest_nodes(&self) -> usize {
+        self.present
+    }
+
     /// What has grown, the likeliest leak first. Each series has one figure for each of [`Self::captures`].
     pub fn growth(&self) -> Vec<Growth> {
         if self.captures.len() < 2 || self.present == 0 {

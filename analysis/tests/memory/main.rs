@@ -146,7 +146,7 @@ fn growth_stays_within_its_estimate_even_if_everything_grows() {
     for length in [8, 16, 24] {
         let query = Query { holders: true, ..Query::new(&[]) };
         let mut report = report(&many_lists(3000, length), &query).unwrap();
-        within(memory::for_growth(report.holders.as_ref().unwrap()), || {
+        within(memory::for_growth(report.holders.as_ref().unwrap().nodes.len()), || {
             series.add(&report, None);
             series.fill_in(&mut report);
             report.render(Format::Json)

@@ -47,3 +47,25 @@ fn fail_passes_only_a_series_that_can_tell() {
         assert_eq!(jvm.read("log").contains("too few captures"), status == 4);
     }
 }
+
+#[test]
+fn without_memory_the_series_is_not_compared_and_not_lost() {
+    let mut jvm = reported_after("growth,out=%n.json,log=log", &["1", "1", "1"]);
+    jvm.load("dump,max-memory=1M");
+    let refused = jvm.report("4.json");
+    assert_eq!(refused.growth, None);
+    assert!(refused.warnings.iter().any(|it| it.starts_with("the growth is left out")), "{refused:?}");
+
+    jvm.order("1");
+    assert_eq!(jvm.load("dump"), 0);
+    let report = jvm.report("5.json");
+    assert_eq!((steady_holders(&report), report.captures.len()), (vec!["Hoard.ITEMS"], 4));
+    jvm.finish();
+}
+
+#[test]
+fn fail_does_not_pass_a_series_that_could_not_be_compared() {
+    let mut jvm = reported_after("growth,fail,max-memory=1M,out=r.txt,log=log", &["0", "0", "0"]);
+    assert_eq!(jvm.wait().status, Some(4));
+    assert!(jvm.read("log").contains("there was no memory to find the growth"), "{}", jvm.read("log"));
+}
