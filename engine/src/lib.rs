@@ -27,5 +27,6 @@ mod scope;
 
 pub use diagnostic::Diagnostic;
 pub use evaluate::needs;
+pub use parallel::LARGE_HEAP;
 pub use pattern::Pattern;
 pub use scope::Scope;

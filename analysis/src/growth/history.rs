@@ -1,9 +1,10 @@
 //! A series of captures, in bounded memory.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use heapsets_formats::report::{CaptureInfo, Growth, Holders};
+use rustc_hash::FxHashMap;
 
 use super::matching::{match_nodes, take_over};
 use super::node::{Name, Node};
@@ -30,7 +31,7 @@ pub struct History {
     present: usize,
     threads: BTreeMap<ThreadKey, ThreadGroup>,
     /// The names in use, each with the number of objects of that class in the whole heap.
-    names: HashMap<Name, Changes<u64>>,
+    names: FxHashMap<Name, Changes<u64>>,
 }
 
 impl History {
@@ -44,7 +45,7 @@ impl History {
             nodes: Vec::new(),
             present: 0,
             threads: BTreeMap::new(),
-            names: HashMap::new(),
+            names: FxHashMap::default(),
         }
     }
 

@@ -9,9 +9,8 @@
 //!                      └ listeners                         └ listeners    has the same path from there
 //! ```
 
-use std::collections::HashMap;
-
 use heapsets_formats::report::HolderNode;
+use rustc_hash::FxHashMap;
 
 use super::node::{Label, Node, is_of_jdk};
 use super::series::Direction;
@@ -26,7 +25,7 @@ const MAX_GROWTH_FACTOR: u64 = 4;
 pub fn match_nodes(old: &[Node], present: usize, new: &[Node], rows: &[HolderNode]) -> Vec<Option<usize>> {
     // Of two nodes with one path, the one that was there last comes first, and wins.
     let paths = old.iter().enumerate().skip(1).rev().map(|(index, node)| ((node.parent, &node.label), index));
-    let by_path: HashMap<(usize, &Label), usize> = paths.collect();
+    let by_path: FxHashMap<(usize, &Label), usize> = paths.collect();
     let top = (!old.is_empty()).then_some(0);
     let follow =
         |matches: &[Option<usize>], node: &Node| by_path.get(&(matches[node.parent]?, &node.label)).copied();
@@ -38,8 +37,8 @@ pub fn match_nodes(old: &[Node], present: usize, new: &[Node], rows: &[HolderNod
         same.inspect(|&it| is_taken[it] = true);
         matches.push(same);
     }
-    let mut gone = HashMap::<_, Vec<usize>>::new();
-    let mut gone_fields = HashMap::new();
+    let mut gone = FxHashMap::<_, Vec<usize>>::default();
+    let mut gone_fields = FxHashMap::default();
     for index in (1..present).filter(|&index| !is_taken[index]) {
         if old[index].is_field() && old[index].figures.latest().instances == 1 {
             gone_fields.insert((old[index].parent, &old[index].label.field), index);

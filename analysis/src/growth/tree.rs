@@ -1,6 +1,8 @@
 //! The newest tree of a history, with the series of each node.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
 
 use super::node::{Name, Node};
 use super::series::{Changes, ENTRIES, INSTANCES, Metric, SIZE, Series};
@@ -29,7 +31,7 @@ pub struct Tree<'a> {
     pub nodes: &'a [Node],
     pub threads: &'a BTreeMap<ThreadKey, ThreadGroup>,
     /// The objects of each class in the whole heap. They are zero in a capture whose tree has no node of the class.
-    pub totals: &'a HashMap<Name, Changes<u64>>,
+    pub totals: &'a FxHashMap<Name, Changes<u64>>,
     pub numbers: &'a [u32],
     pub axis: Axis,
     /// For each node of the newest tree, its children in that tree.
@@ -43,7 +45,7 @@ impl<'a> Tree<'a> {
         nodes: &'a [Node],
         present: usize,
         threads: &'a BTreeMap<ThreadKey, ThreadGroup>,
-        totals: &'a HashMap<Name, Changes<u64>>,
+        totals: &'a FxHashMap<Name, Changes<u64>>,
         numbers: &'a [u32],
         axis: Axis,
     ) -> Self {

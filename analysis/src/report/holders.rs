@@ -1,7 +1,5 @@
 //! Turns the engine's tree of holders, which has ids, into the report's, which has names.
 
-use std::collections::HashMap;
-
 use heapsets_engine::evaluate::Evaluator;
 use heapsets_engine::explain::holders::{Arrival, HolderTree, Node, Target};
 use heapsets_engine::explain::values::describe;
@@ -9,6 +7,7 @@ use heapsets_engine::heap::jdk::CollectionPart;
 use heapsets_engine::heap::{Heap, LinkId, LinkKind, Snapshot, Strength, jdk};
 use heapsets_engine::memory;
 use heapsets_formats::report::{HeldThreads, HeldValues, HolderNode, Holders};
+use rustc_hash::FxHashMap;
 
 use crate::memory::max_holder_nodes;
 use crate::query::Query;
@@ -16,12 +15,15 @@ use crate::query::Query;
 /// Only the contents of a collection with at least this many entries get values.
 const MIN_ENTRIES_FOR_VALUES: u64 = 8;
 
-/// Returns `None` for an evaluator without paths.
-pub fn of(evaluator: &Evaluator<'_>, query: &Query<'_>) -> Option<Holders> {
-    let heap = evaluator.heap();
-    let tree = HolderTree::new(evaluator, max_holder_nodes(&heap.graph, query.memory_limit))?;
-    let mut table =
-        NameTable { heap, indices: HashMap::from([(String::new(), 0)]), patterns: HashMap::new() };
+/// Returns the holders, and the evaluator that has found their paths.
+pub fn search<'a>(snapshot: &'a Snapshot, query: &Query<'_>) -> (Holders, Evaluator<'a>) {
+    let heap = snapshot.heap();
+    let (tree, evaluator) = HolderTree::search(snapshot, max_holder_nodes(&heap.graph, query.memory_limit));
+    let mut table = NameTable {
+        heap,
+        indices: FxHashMap::from_iter([(String::new(), 0)]),
+        patterns: FxHashMap::default(),
+    };
     let nodes = memory::collect(tree.nodes.iter().map(|node| table.node(&tree, node)));
     let mut totals = vec![0; table.indices.len()];
     for (node, row) in tree.nodes.iter().zip(&nodes) {
@@ -36,14 +38,15 @@ pub fn of(evaluator: &Evaluator<'_>, query: &Query<'_>) -> Option<Holders> {
         is_virtual: group.is_virtual,
         count: group.count,
     });
-    Some(Holders {
+    let holders = Holders {
         min_bytes: tree.min_bytes,
         names: names.into_iter().map(|(name, _)| name).collect(),
         totals,
         nodes,
         threads: memory::collect(threads),
-        values: if query.values { values(evaluator.snapshot(), &tree) } else { Vec::new() },
-    })
+        values: if query.values { values(snapshot, &tree) } else { Vec::new() },
+    };
+    (holders, evaluator)
 }
 
 fn values(snapshot: &Snapshot, tree: &HolderTree) -> Vec<HeldValues> {
@@ -63,9 +66,9 @@ fn values(snapshot: &Snapshot, tree: &HolderTree) -> Vec<HeldValues> {
 
 struct NameTable<'a> {
     heap: &'a Heap,
-    indices: HashMap<String, u64>,
+    indices: FxHashMap<String, u64>,
     /// For the name of a class or a field, the index of its pattern.
-    patterns: HashMap<&'a str, u64>,
+    patterns: FxHashMap<&'a str, u64>,
 }
 
 /// The indices of the names of a link.

@@ -98,8 +98,8 @@ fn fill_in(mut report: Report, snapshot: &Snapshot, query: &Query<'_>) -> Findin
     // The holders have a search of their own. It is over before the other one needs its memory.
     if query.holders {
         let search = || {
-            let evaluator = Evaluator::with_lasting_paths(snapshot);
-            (holders::of(&evaluator, query), Some(live(&evaluator)))
+            let (holders, evaluator) = holders::search(snapshot, query);
+            (Some(holders), Some(live(&evaluator)))
         };
         match catch_out_of_memory(search) {
             Ok(found) => (report.holders, report.live) = found,

@@ -1,12 +1,12 @@
 //! The part of a report that says what retains the most memory.
 
-use heapsets_engine::Scope;
 use heapsets_engine::evaluate::{Evaluator, Tally};
 use heapsets_engine::explain::dominators::{self, Dominators};
 use heapsets_engine::explain::paths::{FoldedPath, PathFinder};
 use heapsets_engine::explain::retainers::{MAX_DEPTH, retainers};
 use heapsets_engine::heap::{RootKind, Snapshot};
 use heapsets_engine::memory::catch_out_of_memory;
+use heapsets_engine::{LARGE_HEAP, Scope};
 use heapsets_formats::report::{Retainer, Retainers};
 
 use super::naming::{self, Namer};
@@ -15,8 +15,6 @@ use crate::query::Query;
 
 /// How many of the whole heap's classes the overview lists.
 const MAX_CLASSES: usize = 50;
-/// A heap with more objects than this is worth a second thread.
-const LARGE_HEAP: usize = 100_000;
 
 /// Searches the heap for a query. If that asks for the overview, and there is memory for both at once, the
 /// dominators are found meanwhile.

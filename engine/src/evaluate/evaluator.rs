@@ -54,23 +54,19 @@ impl<'a> Evaluator<'a> {
         Self::on(snapshot, RankedGraph::new(snapshot.heap()), with_paths)
     }
 
-    /// An evaluator whose paths change as little as possible from one capture to the next, for the tree of holders.
-    pub fn with_lasting_paths(snapshot: &'a Snapshot) -> Self {
-        Self::on(snapshot, RankedGraph::new(snapshot.heap()).with_thread_state_last(), true)
-    }
-
-    fn on(snapshot: &'a Snapshot, graph: RankedGraph<'a>, with_paths: bool) -> Self {
+    /// The same on a graph that may have other ranks.
+    pub(crate) fn on(snapshot: &'a Snapshot, graph: RankedGraph<'a>, with_paths: bool) -> Self {
         let reachability = Reachability::new(&graph, with_paths);
         Self { snapshot, graph, reachability, cache: RefCell::default() }
     }
 
-    /// Like [`Self::new`], while a second core is used for another `job` on the same graph.
+    /// Like [`Self::on`], while a second core is used for another `job` on the same graph.
     pub(crate) fn beside<T>(
         snapshot: &'a Snapshot,
+        graph: RankedGraph<'a>,
         with_paths: bool,
         job: impl FnOnce(&RankedGraph<'a>) -> T,
     ) -> (Self, T) {
-        let graph = RankedGraph::new(snapshot.heap());
         let (result, reachability) =
             run_in_parallel(|| job(&graph), || Reachability::new(&graph, with_paths));
         (Self { snapshot, graph, reachability, cache: RefCell::default() }, result)

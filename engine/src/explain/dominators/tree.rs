@@ -35,7 +35,7 @@ impl Dominators {
 
     /// Does the work of [`Evaluator::new`] and [`Self::new`] on two cores.
     pub fn with_evaluator(snapshot: &Snapshot, with_paths: bool) -> (Evaluator<'_>, Self) {
-        Evaluator::beside(snapshot, with_paths, Self::of)
+        Evaluator::beside(snapshot, RankedGraph::new(snapshot.heap()), with_paths, Self::of)
     }
 
     fn of(graph: &RankedGraph<'_>) -> Self {

@@ -4,15 +4,15 @@
 //! executors whose threads have the default names. So in the tree, an executor is placed under that field.
 
 use crate::evaluate::path_tree::Reference;
-use crate::heap::{Heap, LinkKind, ObjectSet};
+use crate::heap::{Heap, LinkKind, ObjectId};
 use crate::{Pattern, memory};
 
 /// `Executors` gives out most executors in a wrapper of this class.
 const WRAPPER: &str = "java.util.concurrent.Executors$DelegatedExecutorService";
 const EXECUTORS: [&str; 2] = ["java.util.concurrent.ThreadPoolExecutor", "java.util.concurrent.ForkJoinPool"];
 
-/// The references to executors from live objects, the static fields first.
-pub fn owners(heap: &Heap, live: &ObjectSet) -> Vec<Reference> {
+/// The references to executors, the static fields first.
+pub fn owners(heap: &Heap) -> Vec<Reference> {
     let [pools, others] = EXECUTORS.map(|name| heap.classes.matching(&Pattern::new(name), true));
     let executors = heap.instances_of(&(&pools | &others));
     let is_owning = heap.links.iter().map(|link| {
@@ -26,7 +26,7 @@ pub fn owners(heap: &Heap, live: &ObjectSet) -> Vec<Reference> {
     if executors.is_empty() {
         return owners;
     }
-    for (holder, _, edges) in live.runs().flat_map(|run| heap.graph.objects(run)) {
+    for (holder, _, edges) in heap.graph.objects(0..heap.graph.object_count() as ObjectId) {
         for &edge in edges.iter().filter(|edge| executors.contains(edge.to) && is_owning[edge.link as usize])
         {
             memory::push(&mut owners, Reference { holder, edge });

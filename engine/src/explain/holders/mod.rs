@@ -24,6 +24,7 @@ mod folding;
 mod names;
 mod placement;
 mod pruning;
+mod survey;
 mod tree;
 
 pub use tree::{Arrival, Figures, HolderTree, Node, NodeId, Target, ThreadGroup};
@@ -32,9 +33,12 @@ use rustc_hash::FxHashMap;
 
 use super::threads::running_threads;
 use crate::evaluate::Evaluator;
-use crate::heap::ObjectId;
+use crate::evaluate::ranked_graph::RankedGraph;
+use crate::heap::{ObjectId, Snapshot};
 use crate::memory;
+use crate::parallel::LARGE_HEAP;
 use placement::Placement;
+use survey::Survey;
 
 /// What the tree takes for each object of the heap while it is built.
 pub const BYTES_PER_OBJECT: usize = size_of::<NodeId>();
@@ -44,11 +48,22 @@ pub const BYTES_PER_NODE: usize = 2 * size_of::<Node>() + 64;
 pub const MAX_NODES: usize = 1 << 19;
 
 impl HolderTree {
-    /// The evaluator is one of [`Evaluator::with_lasting_paths`]. Returns `None` for one without paths.
+    /// Searches the heap for paths that change as little as possible from one capture to the next, and merges them.
+    /// It also returns the evaluator of that search.
     ///
     /// While it is built, the tree has at most `max_nodes`. Past that, an object counts for the node of its holder.
-    pub fn new(evaluator: &Evaluator<'_>, max_nodes: usize) -> Option<Self> {
-        let mut placement = Placement::of(evaluator, evaluator.root_paths()?, max_nodes);
+    pub fn search(snapshot: &Snapshot, max_nodes: usize) -> (Self, Evaluator<'_>) {
+        let graph = RankedGraph::new(snapshot.heap()).with_thread_state_last();
+        let (evaluator, survey) = if graph.object_count() > LARGE_HEAP {
+            Evaluator::beside(snapshot, graph, true, |_| Survey::of(snapshot))
+        } else {
+            (Evaluator::on(snapshot, graph, true), Survey::of(snapshot))
+        };
+        (Self::of(&evaluator, survey, max_nodes), evaluator)
+    }
+
+    fn of(evaluator: &Evaluator<'_>, survey: Survey<'_>, max_nodes: usize) -> Self {
+        let mut placement = Placement::of(evaluator, survey, max_nodes);
         contents::count(evaluator, &mut placement);
         for resource in evaluator.snapshot().native_resources() {
             if let Some(node) = placement.node_of(resource.owner) {
@@ -59,12 +74,7 @@ impl HolderTree {
         }
         let threads = thread_groups(evaluator, &mut placement);
         let Placement { nodes, names, .. } = placement;
-        Some(pruning::prune(
-            nodes.list,
-            threads,
-            names.into_thread_patterns(),
-            evaluator.heap().classes.count(),
-        ))
+        pruning::prune(nodes.list, threads, names.into_thread_patterns(), evaluator.heap().classes.count())
     }
 }
 

@@ -2,10 +2,10 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::cleanup::{self, CleanupList};
-use super::executors;
+use super::cleanup::CleanupList;
 use super::folding::{Nodes, Position, Role};
 use super::names::Names;
+use super::survey::Survey;
 use super::tree::{Arrival, HolderTree, NodeId, Target};
 use crate::evaluate::Evaluator;
 use crate::evaluate::path_tree::{Parent, Reference};
@@ -13,9 +13,9 @@ use crate::evaluate::ranked_graph::RankedGraph;
 use crate::evaluate::reachability::RootPaths;
 use crate::heap::jdk::{self, CollectionPart};
 use crate::heap::{ClassId, Edge, LinkId, LinkKind, ObjectId, RootKind, Strength};
-use crate::{Pattern, Scope, memory};
+use crate::{Scope, memory};
 
-const RECENT_COUNT: usize = 1 << 12;
+const RECENT_COUNT: usize = 1 << 14;
 const THREAD_LOCAL_ENTRY: &str = "java.lang.ThreadLocal$ThreadLocalMap$Entry";
 
 /// What decides the position of an ordinary object: the node of its holder, the link, and its class.
@@ -40,26 +40,27 @@ pub struct Placement<'a> {
 
 impl<'a> Placement<'a> {
     /// Places all objects but for those that are only weakly reachable, since any collection takes them.
-    pub fn of(evaluator: &'a Evaluator<'a>, paths: &'a RootPaths, max_nodes: usize) -> Self {
+    pub fn of(evaluator: &'a Evaluator<'a>, survey: Survey<'a>, max_nodes: usize) -> Self {
         let (graph, heap) = (&evaluator.graph, evaluator.heap());
-        let subclasses = |name: &str| heap.classes.matching(&Pattern::new(name), true);
+        let paths = evaluator.root_paths().expect("the tree's own search records paths");
         let mut placement = Self {
             nodes: Nodes::new(heap, max_nodes),
-            names: Names::new(evaluator.snapshot()),
+            names: survey.names,
             paths,
-            reference_classes: subclasses(jdk::REFERENCE),
+            reference_classes: survey.reference_classes,
             graph,
             placed: memory::zeroed(graph.object_count()),
             recent: memory::filled(RECENT_COUNT, None),
-            loader_classes: jdk::loader_classes(&heap.classes),
-            phantom_classes: subclasses("java.lang.ref.PhantomReference"),
+            loader_classes: survey.loader_classes,
+            phantom_classes: survey.phantom_classes,
             cleanup_lists: Vec::new(),
         };
-        for list in cleanup::lists(heap).into_iter().filter(|list| paths.surviving.contains(list.owner)) {
+        for list in survey.cleanup_lists.into_iter().filter(|list| paths.surviving.contains(list.owner)) {
             placement.place(list.owner);
             placement.cleanup_lists.push(list);
         }
-        for Reference { holder, edge } in executors::owners(heap, &paths.surviving) {
+        let live_owners = survey.executor_owners.into_iter().filter(|it| paths.surviving.contains(it.holder));
+        for Reference { holder, edge } in live_owners {
             placement.place_under(holder, edge);
         }
         for objects in [&paths.surviving, evaluator.scope(Scope::PendingFinalization)] {

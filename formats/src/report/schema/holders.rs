@@ -2,8 +2,11 @@
 //!
 //! It has tens of thousands of nodes. So each name is stored once, and each node is one row of numbers.
 
+use std::fmt;
+
+use serde::de::{SeqAccess, Visitor};
 use serde::ser::Error as _;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 /// The shortest paths to all live objects of one capture, merged by their names.
@@ -28,14 +31,16 @@ pub struct Holders {
     pub values: Vec<HeldValues>,
 }
 
+/// Reads a row without allocating.
+struct RowVisitor;
+
 /// Declares the fields of a node, in the order of the numbers in its row.
 macro_rules! columns {
     ($($(#[$doc:meta])* $column:ident,)*) => {
         /// Objects of one class that are held in the same way. Names and nodes are given by their index.
         ///
         /// A row leaves out the zeros at its end, and a later release may add columns.
-        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-        #[serde(from = "Vec<u64>")]
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
         pub struct HolderNode {
             $($(#[$doc])* pub $column: u64,)*
         }
@@ -46,10 +51,21 @@ macro_rules! columns {
             }
         }
 
-        impl From<Vec<u64>> for HolderNode {
-            fn from(row: Vec<u64>) -> Self {
-                let mut row = row.into_iter();
-                Self { $($column: row.next().unwrap_or(0),)* }
+        impl<'de> Visitor<'de> for RowVisitor {
+            type Value = HolderNode;
+
+            fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                out.write_str("a row of numbers")
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut row: A) -> Result<HolderNode, A::Error> {
+                let mut node = HolderNode::default();
+                $(match row.next_element()? {
+                    Some(number) => node.$column = number,
+                    None => return Ok(node),
+                })*
+                while row.next_element::<u64>()?.is_some() {}
+                Ok(node)
             }
         }
     };
@@ -105,6 +121,12 @@ impl HolderNode {
     pub const IS_SOFT: u64 = 8;
     /// They are counted in another subtree, where they have a shorter path. `instances` counts the references.
     pub const IS_SHARED: u64 = 16;
+}
+
+impl<'de> Deserialize<'de> for HolderNode {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(RowVisitor)
+    }
 }
 
 impl Serialize for HolderNode {
@@ -179,5 +201,19 @@ impl TryFrom<Unchecked> for Holders {
             Some(node) => Err(format!("the holders have no node {node}")),
             None => Ok(Self { min_bytes, names, totals, nodes, threads, values }),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_may_have_fewer_or_more_columns() {
+        let read = |numbers: &[u64]| serde_json::from_str::<HolderNode>(&format!("{numbers:?}")).unwrap();
+        assert_eq!(read(&[]), HolderNode::default());
+        assert_eq!(read(&[7, 8]), HolderNode { parent: 7, kind: 8, ..HolderNode::default() });
+        let long = Vec::from_iter(1..=25);
+        assert_eq!(read(&long).row(), long[..18]);
     }
 }
