@@ -11,6 +11,9 @@ pub fn status(report: &Report) -> Outcome {
     if report.steady_growth().next().is_some() {
         return Ok(BUDGET_BROKEN);
     }
+    if report.growth.is_none() {
+        return Err("--fail cannot tell steady growth; the report's warnings say why".to_owned().into());
+    }
     if !report.can_tell_steady_growth() {
         let captures = count(report.captures.len() as u64, "capture");
         return Err(

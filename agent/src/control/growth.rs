@@ -21,22 +21,40 @@ impl GrowthSeries {
     /// The series allocates in the ordinary way, where a refusal would end the JVM. So it takes a capture only if there
     /// is room for that. Otherwise the report has the growth of the captures before it, if there is room to compare those.
     pub fn extend(&mut self, report: &mut Report, limit: MemoryLimit) {
-        let before_exit = (report.trigger == Trigger::Exit).then(|| {
-            let mut earlier = Report { has_values: report.has_values, ..Report::default() };
-            self.0.fill_in_within(&mut earlier, limit);
-            earlier
-        });
+        if report.trigger == Trigger::Exit {
+            return self.finish(report, limit);
+        }
+        self.add(report, limit);
+        self.0.fill_in_within(report, limit);
+    }
+
+    /// The same for the report at exit, by which `fail` judges the whole run.
+    fn finish(&mut self, report: &mut Report, limit: MemoryLimit) {
+        let mut earlier = Report { has_values: report.has_values, ..Report::default() };
+        self.0.fill_in_within(&mut earlier, limit);
+        let is_added = earlier.growth.is_some() && self.add(report, limit);
+        self.0.fill_in_within(report, limit);
+        if loses_steady_growth(&earlier, report) {
+            // The end of main and the shutdown hooks can let go of a leak. That must not hide it.
+            (report.captures, report.growth) = (earlier.captures, earlier.growth);
+        } else if !is_added && report.steady_growth().next().is_none() {
+            // A leak that began after the last good capture may be the very reason why this one has failed.
+            (report.captures, report.growth) = (Vec::new(), None);
+        }
+    }
+
+    /// Returns whether the capture is now in the series.
+    fn add(&mut self, report: &Report, limit: MemoryLimit) -> bool {
         let needed = report.holders.as_ref().map(|holders| memory::for_growth(holders.nodes.len()));
         if let Some(Err(shortage)) = needed.map(|bytes| limit.check(bytes)) {
             self.0.add_failure(&shortage.to_string());
-        } else if !self.0.add(report, None) {
+            return false;
+        }
+        let is_added = self.0.add(report, None);
+        if !is_added {
             self.0.add_failure(report.warnings.first().map_or("it had no holders", String::as_str));
         }
-        self.0.fill_in_within(report, limit);
-        // The end of main and the shutdown hooks can let go of a leak. That must not hide it.
-        if let Some(earlier) = before_exit.filter(|earlier| loses_steady_growth(earlier, report)) {
-            (report.captures, report.growth) = (earlier.captures, earlier.growth);
-        }
+        is_added
     }
 }
 
@@ -49,7 +67,7 @@ pub fn failure(report: &Report) -> Option<&'static str> {
     match report.steady_growth().next() {
         Some(_) => Some("there is steady growth"),
         None if report.can_tell_steady_growth() => None,
-        None if report.growth.is_none() => Some("there was no memory to find the growth"),
+        None if report.growth.is_none() => Some("the growth is not known"),
         None => Some("there are too few captures to tell steady growth"),
     }
 }

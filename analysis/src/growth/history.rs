@@ -67,7 +67,7 @@ impl History {
         &self.captures
     }
 
-    /// The number of nodes in the newest tree. The memory that [`Self::growth`] takes goes with it.
+    /// The number of nodes in the newest tree. The memory that [`Self::growth`] takes is proportional to it.
     pub fn newest_nodes(&self) -> usize {
         self.present
     }

@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
         Self::on(snapshot, RankedGraph::new(snapshot.heap()), with_paths)
     }
 
-    /// The same on a graph that may have other ranks.
+    /// Like [`Self::new`], but the caller gives the graph, and so chooses which references the paths prefer.
     pub(crate) fn on(snapshot: &'a Snapshot, graph: RankedGraph<'a>, with_paths: bool) -> Self {
         let reachability = Reachability::new(&graph, with_paths);
         Self { snapshot, graph, reachability, cache: RefCell::default() }

@@ -64,6 +64,23 @@ fn it_names_the_holder_and_leaves_the_agents_own_reports_alone() {
 }
 
 #[test]
+fn it_shows_values_only_with_the_flag() {
+    let (terminal, mut jvm) = (Terminal::new(), plain(newest_jdk(), "Growing collections leaking").start());
+    for (flag, has_values) in [("--values", true), ("", false)] {
+        let mut watch = Watch::start(&terminal, &jvm, &format!("--every 500ms --count 3 --out w.txt {flag}"));
+        for capture in 1..3 {
+            watch.await_line(&format!("capture {capture} of 3"));
+            jvm.order("round");
+        }
+        let growth = watch.result().1.growth.unwrap();
+        assert!(!growth.is_empty());
+        assert_eq!(growth.iter().any(|entry| !entry.path.values.is_empty()), has_values);
+        assert_eq!(terminal.read("w.txt").contains("for example"), has_values);
+    }
+    jvm.finish();
+}
+
+#[test]
 fn an_interruption_or_the_end_of_the_jvm_gives_the_report_so_far() {
     let (terminal, mut jvm) = (Terminal::new(), plain(newest_jdk(), "Hoard 1").start());
     // Between two captures, and then while it does little else than capture.
@@ -144,6 +161,7 @@ fn run_gives_one_report_for_a_jvm_that_was_captured_many_times() {
         command
     };
     Ran::of(java("--fail").stdin(Stdio::null())).said(1, "cannot tell steady growth from 1 capture");
+    Ran::of(java("--max-memory 1M").stdin(Stdio::null())).said(1, "lacks the growth");
     let mut run = Running::start(&mut java("--every 10ms --on heap:90% --fail"));
     let files = || terminal.list("tmp").first().map(|folder| terminal.list(&format!("tmp/{folder}")));
     let mut seen = HashSet::new();

@@ -64,8 +64,27 @@ fn without_memory_the_series_is_not_compared_and_not_lost() {
 }
 
 #[test]
-fn fail_does_not_pass_a_series_that_could_not_be_compared() {
-    let mut jvm = reported_after("growth,fail,max-memory=1M,out=r.txt,log=log", &["0", "0", "0"]);
+fn fail_does_not_pass_a_flat_series_whose_end_is_missing() {
+    for (limit, warning) in
+        [("max-memory=1M", "the growth is left out"), ("max-pause=1ms", "lacks 1 capture")]
+    {
+        let mut jvm = reported_after("growth,fail,out=r.json,log=log", &["0", "0", "0"]);
+        assert_eq!(jvm.load(limit), 0);
+        assert_eq!(jvm.wait().status, Some(4));
+        assert!(jvm.read("log").contains("the growth is not known"), "{}", jvm.read("log"));
+        let report = jvm.report("r.json");
+        assert!(
+            report.growth.is_none() && report.warnings.iter().any(|it| it.contains(warning)),
+            "{report:?}"
+        );
+    }
+}
+
+#[test]
+fn steady_growth_is_reported_though_the_capture_at_exit_fails() {
+    let mut jvm = reported_after("growth,fail,out=r.json,log=log", &["1", "1", "1", "1"]);
+    assert_eq!(jvm.load("max-pause=1ms"), 0);
     assert_eq!(jvm.wait().status, Some(4));
-    assert!(jvm.read("log").contains("there was no memory to find the growth"), "{}", jvm.read("log"));
+    let report = jvm.report("r.json");
+    assert_eq!((steady_holders(&report), report.captures.len()), (vec!["Hoard.ITEMS"], 4));
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use heapsets_formats::options::Format;
 use heapsets_formats::protocol::{BRIEF_REPORT_ENDING, BUDGET_BROKEN, JSON_LOG_ENDING};
-use heapsets_formats::report::{Report, Trigger};
+use heapsets_formats::report::{Code, Report, Trigger};
 use heapsets_formats::text::count;
 
 use super::causes;
@@ -114,8 +114,10 @@ impl RunResults {
                 report.report().summary().iter().for_each(|line| output::say(&format!("JVM {pid}: {line}")));
             }
             if !report.report().has_findings() {
+                let has_series = report.report().diagnostics.iter().any(|it| it.code == Code::CaptureLeftOut);
+                let part = if has_series { "growth" } else { "overview" };
                 self.problems
-                    .push(format!("the report of JVM {pid} lacks the overview, the only thing asked for"));
+                    .push(format!("the report of JVM {pid} lacks the {part}, the only thing asked for"));
             }
             if judges_growth && let Err(problem) = growth_check::status(report.report()) {
                 self.problems.push(format!("JVM {pid}: {}", problem.text()));

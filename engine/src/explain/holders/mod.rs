@@ -11,11 +11,12 @@
 //!     └ note       String                                    1                   1
 //! ```
 //!
-//! 1. `placement` gives each object its node, by the rules of `folding`.
-//! 2. `contents` counts the entries of collections, and notes those whose objects are placed elsewhere.
-//! 3. `pruning` adds up the subtrees, and leaves out the smallest.
+//! 1. `survey` finds the names and the special classes, while the paths are searched.
+//! 2. `placement` gives each object its node, by the rules of `folding`.
+//! 3. `contents` counts the entries of collections, and notes those whose objects are placed elsewhere.
+//! 4. `pruning` adds up the subtrees, and leaves out the smallest.
 //!
-//! The first two steps visit each object and each reference of a collection once.
+//! Steps 2 and 3 visit each object and each reference of a collection once.
 
 mod cleanup;
 mod contents;

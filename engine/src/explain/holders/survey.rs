@@ -15,7 +15,7 @@ pub struct Survey<'a> {
     pub reference_classes: FixedBitSet,
     pub phantom_classes: FixedBitSet,
     pub loader_classes: FixedBitSet,
-    /// Their owners may be dead.
+    /// The JDK's lists of cleaners and finalizers. Their owners may be dead.
     pub cleanup_lists: Vec<CleanupList>,
     /// The references to executors. Their holders may be dead.
     pub executor_owners: Vec<Reference>,
