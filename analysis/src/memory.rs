@@ -72,7 +72,7 @@ fn without_holder_nodes(graph: &Graph) -> u64 {
     without_details(graph) + for_each_object(graph, holders::BYTES_PER_OBJECT)
 }
 
-/// What it takes to add a tree of holders with so many nodes to a series, and to find and render the growth.
+/// The bytes needed to add a tree with this number of `nodes` to a series, and to find and render the growth.
 pub fn for_growth(nodes: usize) -> u64 {
     const BYTES_PER_NODE: u64 = 640;
     const FOR_ENTRIES: u64 = 2 << 20;

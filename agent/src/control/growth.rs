@@ -18,8 +18,8 @@ impl Default for GrowthSeries {
 impl GrowthSeries {
     /// Adds the capture of a report to the series, and the growth since the first capture to the report.
     ///
-    /// The series allocates in the ordinary way, where a refusal would end the JVM. So it takes a capture only if there
-    /// is room for that. Otherwise the report has the growth of the captures before it, if there is room to compare those.
+    /// A failed allocation in the series would end the JVM. So the memory limit is checked before a capture is added,
+    /// and again before the captures are compared. A step that does not fit is left out with a warning.
     pub fn extend(&mut self, report: &mut Report, limit: MemoryLimit) {
         if report.trigger == Trigger::Exit {
             return self.finish(report, limit);
@@ -28,7 +28,7 @@ impl GrowthSeries {
         self.0.fill_in_within(report, limit);
     }
 
-    /// The same for the report at exit, by which `fail` judges the whole run.
+    /// Like [`Self::extend`], for the report at exit. `fail` judges the whole run by that report.
     fn finish(&mut self, report: &mut Report, limit: MemoryLimit) {
         let mut earlier = Report { has_values: report.has_values, ..Report::default() };
         self.0.fill_in_within(&mut earlier, limit);
@@ -62,7 +62,7 @@ fn loses_steady_growth(earlier: &Report, later: &Report) -> bool {
     earlier.steady_growth().any(|entry| later.steady_growth().all(|still| still.holder != entry.holder))
 }
 
-/// Why `fail` cannot pass this report, which should have growth.
+/// Why `fail` cannot pass this report. Call it only if the option `growth` is on.
 pub fn failure(report: &Report) -> Option<&'static str> {
     match report.steady_growth().next() {
         Some(_) => Some("there is steady growth"),

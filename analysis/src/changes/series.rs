@@ -49,7 +49,7 @@ impl Series {
         }
     }
 
-    /// The same, if the comparison fits into the limit. Otherwise the report gets only a warning.
+    /// Calls [`Self::fill_in`] if the comparison fits into the limit. Otherwise the report gets only a warning.
     pub fn fill_in_within(&self, report: &mut Report, limit: MemoryLimit) {
         match limit.check(memory::for_growth(self.history.newest_nodes())) {
             Ok(()) => self.fill_in(report),

@@ -1,4 +1,4 @@
-//! What the tree needs to know of a heap besides its paths. It can be found while the paths are searched.
+//! What the tree needs to know of a heap besides its paths. One core collects it while another finds the paths.
 
 use fixedbitset::FixedBitSet;
 
