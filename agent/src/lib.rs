@@ -3,8 +3,10 @@
 //! - `entry` has the functions that the JVM calls.
 //! - `control` turns options and events into commands, and carries those out.
 //! - `capture` makes a snapshot of the live heap.
+//! - `allocations` samples where objects are made.
 //! - `trace` writes the class-load trace.
 
+mod allocations;
 mod capture;
 mod control;
 mod entry;

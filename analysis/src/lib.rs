@@ -10,6 +10,7 @@ pub mod growth;
 pub mod memory;
 pub mod strict;
 
+mod allocation_sites;
 mod query;
 mod report;
 mod wording;

@@ -17,8 +17,8 @@ use heapsets_formats::text::size;
 
 /// What the JVM allocates for one JVMTI tag: an entry, a weak handle, and a share of its table.
 pub const TAG_BYTES: u64 = 64;
-/// An object that the direct walker must recognise: a tag, a global reference, and the record of its root.
-pub const PIN_BYTES: u64 = TAG_BYTES + 256;
+/// A weak slot: the JVM's own, and our reference to it.
+pub const SLOT_BYTES: u64 = 18;
 /// An object that a scan of the heap has found: two tags, a global reference, and the lists that hand it over.
 pub const SCANNED_OBJECT_BYTES: u64 = 2 * TAG_BYTES + 64;
 /// What the evaluation of sets takes for each object, besides the graph.

@@ -54,6 +54,8 @@ pub struct Origin {
     pub is_forked: bool,
     /// Why it was not, if the source could have forked.
     pub in_place_reason: Option<String>,
+    /// If allocations were to be sampled: the mean number of bytes between two samples, or why there are none.
+    pub sampling: Option<Result<u32, String>>,
     /// The process id of the JVM.
     pub pid: u32,
     /// When the snapshot was taken.

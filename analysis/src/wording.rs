@@ -26,6 +26,8 @@ pub enum CaptureDiagnostic<'a> {
     /// The heap was not read in a forked copy, for this reason.
     ReadInPlace(&'a str),
     AfterShutdown,
+    /// Allocations were to be sampled, and are not, for this reason.
+    AllocationsUnavailable(&'a str),
 }
 
 /// Adds a diagnostic to a report, and its text to the report's notes or warnings.
@@ -72,6 +74,9 @@ pub fn of_capture(diagnostic: CaptureDiagnostic<'_>) -> Diagnostic {
         ),
         ReadInPlace(reason) => {
             (Code::ReadInPlace, Note, format!("the heap was read in place, not in a forked copy: {reason}."))
+        }
+        AllocationsUnavailable(reason) => {
+            (Code::AllocationsUnavailable, Warning, format!("the allocation sites are left out: {reason}"))
         }
         AfterShutdown => (
             Code::AfterShutdown,

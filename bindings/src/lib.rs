@@ -25,8 +25,9 @@ mod jni;
 mod jvmti;
 
 pub use error::{Error, Result};
-pub use jni::{Class, Field, Global, Jni, Object, Vm, Weak};
+pub use jni::{Class, Field, Global, Jni, Object, Vm, Weak, WeakList, WeakRef};
 pub use jvmti::{
-    BootField, Capability, ClassEvent, ClassListener, Env, Event, Flow, Listener, Method, OwnedEnv,
-    Reference, Safepoint, SharedEnv, Source, Tag, TagAddresses, time_paused,
+    AllocationListener, BootField, Capability, ClassEvent, ClassListener, Env, Event, Flow, Listener, Method,
+    NoSampling, OwnedEnv, Reference, Safepoint, ScannedObject, SharedEnv, Source, Tag, TagAddresses,
+    time_paused,
 };

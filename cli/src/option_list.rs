@@ -25,6 +25,11 @@ impl OptionList {
         values.into_iter().for_each(|value| self.add(key, value));
     }
 
+    /// Whether it has an option, with a value or without.
+    pub fn has(&self, key: &str) -> bool {
+        self.0.iter().any(|option| option.split('=').next() == Some(key))
+    }
+
     /// Parses the options as the agent will, so that a mistake is found before any JVM is touched.
     pub fn check(&self) -> Result<Options, Vec<String>> {
         let (options, problems) = Options::parse(&self.to_string());

@@ -65,7 +65,7 @@ pub(crate) fn filled<T: Copy>(length: usize, value: T) -> Vec<T> {
 }
 
 /// A vector of zeros. If it is large, the system gives it a page only when something is written there.
-pub(crate) fn zeroed<T: Zeroable>(length: usize) -> Vec<T> {
+pub fn zeroed<T: Zeroable>(length: usize) -> Vec<T> {
     request::<T, _, _>(length, || bytemuck::try_zeroed_vec(length))
 }
 

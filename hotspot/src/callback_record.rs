@@ -8,7 +8,9 @@
 //!                                    ↑                                                ↑
 //! ```
 
-use heapsets_bindings::{Reference, TagAddresses};
+use std::ptr::with_exposed_provenance_mut;
+
+use heapsets_bindings::{Reference, ScannedObject, Tag, TagAddresses};
 
 use crate::memory::Memory;
 
@@ -26,11 +28,34 @@ impl Addresses {
     #[inline(always)]
     pub(crate) fn of(memory: &impl Memory, reference: &Reference<'_>) -> Option<Self> {
         let TagAddresses { object: tag, holder: holder_tag } = reference.tag_addresses;
-        let object = memory.word(tag - 16);
+        let object = object_address(memory, tag, reference.size, reference.class_tag)?;
         let holder =
             (holder_tag != 0).then(|| if holder_tag == tag { object } else { memory.word(holder_tag - 8) });
-        let has_form = memory.word(tag - 8) as u64 == reference.size
-            && memory.word(tag + 8) as i64 == reference.class_tag;
-        has_form.then_some(Self { object, holder })
+        Some(Self { object, holder })
     }
+}
+
+/// The address of an object that a scan reports. Gives `None` if the record has another form.
+#[inline(always)]
+pub fn scanned_address(memory: &impl Memory, object: &ScannedObject<'_>) -> Option<usize> {
+    object_address(memory, object.tag_address, object.size, object.class_tag)
+}
+
+/// Puts another object into the record.
+///
+/// After each callback, JDK 20 and later remove the record's object from their table of tags, even if it has no tag.
+/// For that they give it an identity hash, which writes to its header for good, and makes full collections slower.
+///
+/// # Safety
+/// [`scanned_address`] has confirmed the record's form, and an object starts at the address `other`.
+#[inline(always)]
+pub unsafe fn replace_scanned(object: &ScannedObject<'_>, other: usize) {
+    // SAFETY: the record is on this thread's stack, and belongs to our own call.
+    unsafe { with_exposed_provenance_mut::<usize>(object.tag_address - 16).write_volatile(other) }
+}
+
+#[inline(always)]
+fn object_address(memory: &impl Memory, tag: usize, size: u64, class_tag: Tag) -> Option<usize> {
+    let has_form = memory.word(tag - 8) as u64 == size && memory.word(tag + 8) as Tag == class_tag;
+    has_form.then(|| memory.word(tag - 16))
 }

@@ -70,7 +70,7 @@ impl HotSpot {
     }
 
     /// The address of HotSpot's own record of each class, given the JDK's `Unsafe`; zero for a primitive type.
-    pub fn class_addresses(
+    fn class_addresses(
         &self,
         env: &Env,
         jni: &Jni<'_>,

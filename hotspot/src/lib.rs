@@ -1,5 +1,6 @@
 //! What HotSpot offers beyond JNI and JVMTI: the layout of its own structures, its flags, and the functions that
-//! it exports to the class library. It changes nothing of the JVM's but the filter of its own heap walk.
+//! it exports to the class library. It writes only to what belongs to its own calls: the filter of its heap walk,
+//! the record of a callback, and the slots of its weak references.
 //!
 //! Its largest part is the [`direct`] walker, which reads the heap from the JVM's memory.
 
@@ -24,6 +25,7 @@ mod library;
 mod memory;
 mod self_check;
 mod tables;
+mod thread_list;
 mod walk_end;
 
 pub use class_data::ClassData;

@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 
 use crate::tables::read;
 
+/// No address is this high, so adding an offset to a lower one cannot overflow.
+const ADDRESS_LIMIT: usize = 1 << 57;
+
 /// The process's memory. Only plain numbers are read from it.
 pub trait Memory {
     fn bytes<const N: usize>(&self, address: usize) -> [u8; N];
@@ -44,6 +47,16 @@ pub trait Memory {
     fn follow(&self, base: usize, offset: usize) -> usize {
         if base == 0 { 0 } else { self.word(base + offset) }
     }
+}
+
+/// The pointer at `address`, unless it is null or cannot be one.
+pub fn pointer(memory: &impl Memory, address: usize) -> Option<usize> {
+    possible(memory.word(address))
+}
+
+/// An address, unless it is null or cannot be one.
+pub fn possible(address: usize) -> Option<usize> {
+    (1..ADDRESS_LIMIT).contains(&address).then_some(address)
 }
 
 /// Plain loads. It cannot outlive the callback whose [`Safepoint`] it was made from, so no address is read once

@@ -3,12 +3,12 @@
 use std::collections::TryReserveError;
 use std::time::Duration;
 
-use heapsets_analysis::memory::{self, MemoryShortage, TAG_BYTES};
+use heapsets_analysis::memory::{self, MemoryShortage, SLOT_BYTES, TAG_BYTES};
 use heapsets_bindings::{Error, Vm};
 use heapsets_engine::heap::{BuildError, GraphFull};
 use heapsets_engine::memory::OutOfMemory;
 use heapsets_formats::text::{number, size};
-use heapsets_hotspot::direct::Unsupported;
+use heapsets_hotspot::direct::{Stop, Unsupported};
 use heapsets_hotspot::exports;
 use heapsets_hotspot::forked_walk::NoFork;
 use heapsets_os::fork::Ending;
@@ -58,7 +58,15 @@ pub enum Failure {
         number(*.0),
         size(1_000_000 * TAG_BYTES)
     )]
-    TooManyToTrack(u64),
+    TooManyToTag(u64),
+    #[error(
+        "the heap has more than {} objects. Tracking them all takes {} for each million, and slows every \
+         collection. Name the classes whose age matters with generations=PATTERN, or accept the cost with \
+         generations=*",
+        number(*.0),
+        size(1_000_000 * SLOT_BYTES)
+    )]
+    TooManyForSlots(u64),
     #[error("it was cancelled")]
     Cancelled,
     #[error("an internal error; see the message on standard error")]
@@ -103,6 +111,17 @@ impl From<Error> for Failure {
 impl From<Unsupported> for Failure {
     fn from(reason: Unsupported) -> Self {
         Self::Unsupported(reason.to_string())
+    }
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::Unsupported(reason) => reason.into(),
+            Stop::Corrupt => Self::CorruptHeap,
+            Stop::Full(full) => full.into(),
+            Stop::Limit => unreachable!("the limit that stopped the walk has been returned"),
+        }
     }
 }
 

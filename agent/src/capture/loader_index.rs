@@ -1,10 +1,10 @@
 //! Finds the class loaders of a snapshot again in the live JVM.
 
-use std::collections::HashMap;
-
-use heapsets_bindings::{Env, Jni, Tag};
-use heapsets_engine::heap::{Class, ObjectId};
-use heapsets_hotspot::HotSpot;
+use heapsets_bindings::{Capability, Env, Jni, Tag, WeakList};
+use heapsets_engine::heap::jdk::is_hidden;
+use heapsets_engine::heap::{Classes, ObjectId};
+use heapsets_hotspot::direct::DirectWalker;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::Catalog;
@@ -14,43 +14,52 @@ use super::failure::Failure;
 pub enum LoaderIndex {
     /// An environment in which each loader has a tag, and the way to get the id from a tag.
     Tags(Env, fn(Tag) -> Option<ObjectId>),
-    /// The classes that the loaders have defined.
+    /// A class of each loader that is wanted.
     Classes(Vec<DefinedClass>),
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct DefinedClass {
     /// The address of HotSpot's record.
-    pub address: usize,
-    pub name: String,
+    address: usize,
+    name: String,
     pub loader: ObjectId,
 }
 
+impl DefinedClass {
+    /// `addresses` has that of each class.
+    pub fn one_for_each_loader(classes: &Classes, addresses: &[usize]) -> Vec<Self> {
+        let mut loaders = FxHashSet::default();
+        let defined = classes.iter().zip(addresses).filter_map(|((_, class), &address)| {
+            let loader = class.loader.filter(|_| !is_hidden(&class.name) && !class.name.ends_with("[]"))?;
+            loaders.insert(loader).then(|| Self { address, name: class.name.clone(), loader })
+        });
+        defined.collect()
+    }
+}
+
 impl LoaderIndex {
-    /// For each class of a later catalog, the id of its loader if the snapshot has both.
-    pub fn loaders_of(
-        &self,
-        env: &Env,
-        jni: &Jni<'_>,
-        catalog: &Catalog<'_>,
-    ) -> Result<Vec<Option<ObjectId>>, Failure> {
-        let defined = match self {
-            Self::Classes(defined) => defined,
-            Self::Tags(tags, id_in) => {
-                let id = |loader: usize| id_in(tags.tag(catalog.loaders[loader]).ok()?);
-                return Ok(catalog.entries.iter().map(|entry| entry.loader.and_then(id)).collect());
+    /// Returns those of the `wanted` loaders that have defined a class and are still there, with their ids.
+    pub fn find(&self, jni: &mut Jni<'_>, wanted: &[ObjectId]) -> Result<(Vec<ObjectId>, WeakList), Failure> {
+        match self {
+            Self::Classes(defined) if defined.is_empty() => Ok((Vec::new(), WeakList::new(jni.vm()))),
+            Self::Classes(defined) => {
+                let env = Env::new(jni.vm(), &[Capability::TagObjects])?;
+                let classes =
+                    Vec::from_iter(defined.iter().map(|class| (class.address, class.name.as_str())));
+                let (positions, loaders) = DirectWalker::of(&env)?.loaders_of(&env, jni, &classes)?;
+                Ok((positions.into_iter().map(|position| defined[position].loader).collect(), loaders))
             }
-        };
-        let (Some(hotspot), Some(unsafe_class)) = (HotSpot::of(env), catalog.unsafe_class()) else {
-            return Ok(Vec::new());
-        };
-        let classes: Vec<_> = catalog.entries.iter().map(|entry| entry.class).collect();
-        let now = hotspot.class_addresses(env, jni, unsafe_class, &classes)?.unwrap_or_default();
-        let then: HashMap<_, _> = defined.iter().map(|class| (class.address, class)).collect();
-        // The name guards against a new class at the address of one that has been unloaded.
-        let loader = |(address, class): (_, &Class)| {
-            then.get(address).filter(|it| it.name == class.name).map(|it| it.loader)
-        };
-        Ok(now.iter().zip(&catalog.classes).map(loader).collect())
+            Self::Tags(tags, id_in) => jni.frame(|jni| {
+                let (mut ids, mut loaders) = (Vec::new(), WeakList::new(jni.vm()));
+                for loader in Catalog::read(jni.vm(), jni)?.loaders {
+                    if let Some(id) = id_in(tags.tag(loader)?).filter(|id| wanted.contains(id)) {
+                        jni.frame(|jni| loaders.add(jni, loader, 1))?;
+                        ids.push(id);
+                    }
+                }
+                Ok((ids, loaders))
+            }),
+        }
     }
 }

@@ -2,8 +2,9 @@
 
 use heapsets_analysis::Findings;
 use heapsets_bindings::{Jni, Object, Weak};
-use heapsets_engine::heap::{ObjectId, SnapshotBuilder};
+use heapsets_engine::heap::{AllocationOrigin, ObjectId, SnapshotBuilder};
 use heapsets_engine::language::SetDefinition;
+use heapsets_engine::memory::try_collect;
 use heapsets_hotspot::Deoptimise;
 use heapsets_hotspot::contents::Wanted;
 use heapsets_hotspot::forked_walk::Forkable;
@@ -23,12 +24,20 @@ pub struct Request<'a> {
     pub limits: &'a Limits,
     /// Objects whose ids are wanted.
     pub known: &'a [Weak],
+    /// The sampled objects, if allocations are being sampled.
+    pub samples: Option<&'a [Sample]>,
     /// Only paths and retainers show them, and the `jvmti` walker needs extra work to find them all.
     pub wants_thread_names: bool,
     /// The tree of holders needs the lengths of arrays, and the native resources of objects.
     pub wants_holders: bool,
     /// Whether to read the contents of strings and boxed numbers.
     pub wants_values: bool,
+}
+
+/// An object whose allocation was sampled.
+pub struct Sample {
+    pub object: Weak,
+    pub origin: AllocationOrigin,
 }
 
 /// How one attempt at a capture is made.
@@ -74,6 +83,16 @@ impl Request<'_> {
             values: self.wants_values,
             memory_limit: self.limits.memory().bytes(),
         }
+    }
+
+    /// The samples for a snapshot. `found` has the index and the id of each one that is in it.
+    pub(super) fn allocations(
+        &self,
+        found: impl Iterator<Item = (usize, ObjectId)>,
+    ) -> Result<Option<Vec<(ObjectId, AllocationOrigin)>>, Failure> {
+        let of =
+            |samples: &[Sample]| try_collect(found.map(|(index, id)| (id, samples[index].origin.clone())));
+        Ok(self.samples.map(of).transpose()?)
     }
 
     /// Gives `pin` each of the known objects that is still there.

@@ -1,21 +1,18 @@
 //! Finds every instance of some classes, alive or not, and tags those that have no tag yet.
+//!
+//! It works on any JVM. Where the direct walker can run, `slot_scan` does the same at a fraction of the cost.
 
-use std::sync::Arc;
-
-use fixedbitset::FixedBitSet;
 use heapsets_analysis::memory::TAG_BYTES;
-use heapsets_bindings::{Capability, Env, Flow, Global, Jni, Object, Source, Tag};
+use heapsets_bindings::{Env, Flow, Global, Jni, Source, Tag};
+use heapsets_engine::heap::ClassId;
 use heapsets_engine::heap::jdk::Fillers;
-use heapsets_engine::heap::{ClassId, Classes};
-use heapsets_engine::language::{Expression, SetDefinition};
-use heapsets_engine::memory::try_collect;
-use heapsets_engine::{Pattern, needs};
 use heapsets_hotspot::heap_walk::{self, Visit};
 use heapsets_hotspot::{Deoptimise, HotSpot};
 
 use super::catalog::Catalog;
 use super::failure::Failure;
 use super::limits::Limits;
+use super::tracked::Tracked;
 use super::{deoptimisation, unreported};
 
 /// The most objects that are tagged when nobody has said which classes matter.
@@ -26,51 +23,6 @@ pub const NUMBER: Tag = (1 << 24) - 1;
 const NOT_BY_SCAN: Tag = 1 << 32;
 /// On a class, while tagging: its instances are to be tagged by a walk from the roots.
 const BY_WALK: Tag = 1 << 33;
-
-/// The classes whose instances get an age. The first advance settles them, since earlier ages cannot be had later.
-#[derive(PartialEq)]
-pub enum Tracked {
-    /// Those of the `generations` option.
-    Matching(Vec<Pattern>),
-    /// Those whose age can change the answer of these sets.
-    AskedBy(Vec<Arc<Expression>>),
-    All,
-}
-
-impl Tracked {
-    /// Takes the patterns of the `generations` option, which may be none.
-    pub fn new(patterns: &[Pattern], sets: &[SetDefinition]) -> Self {
-        let asking = sets.iter().map(|set| &set.expression).filter(|set| set.mentions_generation());
-        let asking: Vec<_> = asking.cloned().collect();
-        match (patterns.is_empty(), asking.is_empty()) {
-            (false, _) => Self::Matching(patterns.to_vec()),
-            (true, false) => Self::AskedBy(asking),
-            (true, true) => Self::All,
-        }
-    }
-
-    pub(super) fn classes(&self, classes: &Classes) -> FixedBitSet {
-        let parts = match self {
-            Self::Matching(patterns) => {
-                patterns.iter().map(|pattern| classes.matching(pattern, true)).collect()
-            }
-            Self::AskedBy(sets) => sets.iter().map(|set| needs::ages(set, classes)).collect(),
-            Self::All => vec![classes.select(|_, _| true)],
-        };
-        parts.iter().fold(FixedBitSet::new(), |all, part| &all | part)
-    }
-}
-
-/// All instances of the classes that match, and of their subclasses.
-pub fn instances_of<'f>(
-    jni: &mut Jni<'f>,
-    classes: Vec<Pattern>,
-    limits: &Limits,
-) -> Result<Vec<Object<'f>>, Failure> {
-    let env = Env::new(jni.vm(), &[Capability::TagObjects])?;
-    Tagger { env: &env, tracked: &Tracked::Matching(classes) }.tag_all(jni, 1, limits)?;
-    Ok(try_collect(env.objects_with_tags(jni, &[1])?.into_iter().map(|(object, _)| object))?)
-}
 
 pub(super) struct Tagger<'a> {
     pub env: &'a Env,
@@ -190,6 +142,6 @@ impl Tagger<'_> {
             let lists_garbage = HotSpot::of(self.env).is_none_or(HotSpot::shows_garbage);
             return if lists_garbage { Ok(self.env.collect_garbage()?) } else { Ok(()) };
         }
-        Err(Failure::TooManyToTrack(MOST_TAGS_BY_DEFAULT))
+        Err(Failure::TooManyToTag(MOST_TAGS_BY_DEFAULT))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use heapsets_bindings::{Capability, Env, Event, Jni, Listener, SharedEnv, Vm};
 use heapsets_formats::file_pattern::FilePattern;
-use heapsets_formats::options::Period;
+use heapsets_formats::options::{Period, Sampling};
 use heapsets_formats::protocol::BUDGET_BROKEN;
 use heapsets_formats::report::Trigger;
 use heapsets_os::process;
@@ -16,7 +16,8 @@ use super::commands::{Job, State, Status};
 use super::heap_trigger::{Collections, HeapTrigger};
 use super::periodic::Schedule;
 use super::settings::{Purpose, Settings};
-use super::{growth, requests};
+use super::{growth, requests, sampling};
+use crate::allocations::SAMPLER;
 use crate::capture::Cancellation;
 use crate::log::{self, Log};
 use crate::trace;
@@ -68,9 +69,16 @@ impl Agent {
                         .to_owned(),
                 );
             }
+            if options.allocations_while.is_some() {
+                problems
+                    .push("`allocations-while` is for a running JVM; at start-up, leave it out".to_owned());
+            }
             let (settings, mut problems) = state.settings.merged(&options, Purpose::StartUp, problems);
             if problems.is_empty() {
                 problems.extend(trace::start_with_jvm(vm, &options.trace, &settings.log).err());
+            }
+            if problems.is_empty() {
+                problems.extend(sampling::apply(vm, &options, &settings.log).err());
             }
             if !problems.is_empty() {
                 // Whoever started the JVM is looking at the terminal, not at the log.
@@ -100,6 +108,9 @@ impl Agent {
             if problems.is_empty() {
                 problems.extend(trace::start_now(jni, &options.trace, &settings.log).err());
             }
+            if problems.is_empty() {
+                problems.extend(sampling::apply(jni.vm(), &options, &settings.log).err());
+            }
             if !problems.is_empty() {
                 if !requests::is_withdrawn(&options) {
                     problems.iter().for_each(|problem| settings.log.say(problem));
@@ -118,6 +129,8 @@ impl Agent {
             self.watch_heap(jni.vm(), state);
             if options.commands.is_empty() && options.every == Some(Period::Off) {
                 settings.log.say("periodic reports are off");
+            } else if options.commands.is_empty() && options.allocations == Some(Sampling::Off) {
+                settings.log.say("the option `allocations` is off");
             } else if options.commands.is_empty()
                 && (options.trace.file.is_none() || !options.sets.is_empty())
             {
@@ -228,6 +241,7 @@ impl Listener for Agent {
             Event::Init => drop(self.with_state(|state| {
                 self.reschedule(jni.vm(), state);
                 self.watch_heap(jni.vm(), state);
+                SAMPLER.catch_up(jni);
             })),
             Event::DataDump => {
                 drop(self.with_state(|state| state.report_on(self.env(jni.vm()), jni, Trigger::Signal)))

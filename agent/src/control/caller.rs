@@ -40,8 +40,12 @@ impl Caller {
     }
 
     pub fn add(&mut self, jni: &Jni<'_>, role: Role, object: Object<'_>) -> Result<(), Failure> {
+        self.add_weak(role, jni.weak(object).ok_or(OutOfMemory)?)
+    }
+
+    pub fn add_weak(&mut self, role: Role, object: Weak) -> Result<(), Failure> {
         self.objects.try_reserve(1).and(self.roles.try_reserve(1))?;
-        self.objects.push(jni.weak(object).ok_or(OutOfMemory)?);
+        self.objects.push(object);
         self.roles.push(role);
         Ok(())
     }

@@ -15,6 +15,7 @@ use super::outputs;
 use super::periodic::Schedule;
 use super::reporting::{self, Reported, Task};
 use super::settings::Settings;
+use crate::allocations::{Client, Demand, SAMPLER};
 use crate::capture::{self, Cancellation, Failure, Generations, Tracked};
 
 /// How an option string fared. jcmd prints it as the return code.
@@ -61,6 +62,8 @@ pub struct Job {
     pub is_quiet: bool,
     /// Whether the caller wants the members of the first set.
     pub wants_members: bool,
+    /// Whether to record where each tracked object of a private timeline is made, until that is reset.
+    pub wants_allocations: bool,
     pub cancellation: Cancellation,
 }
 
@@ -91,18 +94,14 @@ impl State {
                 !report.is_abandoned() && report.has_findings() && is_whole
             }
             Command::Generation(description) => {
-                let generations = self.generations.entry(job.timeline).or_default();
-                let tracked = Tracked::new(&settings.generations, &settings.sets);
-                let advanced =
-                    generations.advance(jni, description, tracked, &settings.limits(&job.cancellation));
-                advanced
-                    .map_err(|failure| {
-                        settings.log.say(&format!("the generation was not advanced: {failure}"))
-                    })
-                    .is_ok()
+                let say = |failure| settings.log.say(&format!("the generation was not advanced: {failure}"));
+                self.advance(jni, description, settings, &job).map_err(say).is_ok()
             }
             Command::GenerationReset => {
                 self.generations.remove(&job.timeline);
+                if let Timeline::Private(check) = job.timeline {
+                    SAMPLER.set(jni.vm(), Client::Check(check), None);
+                }
                 true
             }
         });
@@ -112,6 +111,27 @@ impl State {
             report: last.map(|last| last.report),
             members,
         }
+    }
+
+    fn advance(
+        &mut self,
+        jni: &mut Jni<'_>,
+        description: &str,
+        settings: &Settings,
+        job: &Job,
+    ) -> Result<(), Failure> {
+        let (tracked, limits) =
+            (Tracked::new(&settings.generations, &settings.sets), settings.limits(&job.cancellation));
+        let generations = self.generations.entry(job.timeline).or_default();
+        generations.advance(jni, description, tracked.clone(), settings.walker, &limits)?;
+        if let (Timeline::Private(check), true) = (job.timeline, job.wants_allocations) {
+            // The first advance has settled the classes.
+            if generations.names().len() == 2 {
+                SAMPLER.set(jni.vm(), Client::Check(check), Some(Demand::AllOf(tracked)));
+            }
+            SAMPLER.catch_up(jni);
+        }
+        Ok(())
     }
 
     /// Reports as the standing settings say. Returns the report if it reached all its outputs.
@@ -160,8 +180,11 @@ impl State {
         let untouched = Generations::default();
         let generations = self.generations.get(&job.timeline).unwrap_or(&untouched);
         let mut report = |jni: &mut Jni<'_>, caller: &Caller| {
-            let task = Task { trigger, settings, generations, caller, cancellation: &job.cancellation };
-            reporting::report(env, jni, task, &mut self.class_path)
+            SAMPLER.with_samples(jni, |jni, samples| {
+                let task =
+                    Task { trigger, settings, generations, caller, cancellation: &job.cancellation, samples };
+                reporting::report(env, jni, task, &mut self.class_path)
+            })
         };
         let (mut reported, mut is_whole) = (report(jni, &job.caller), true);
         // Objects can be handed over only if they were known before the walk, so a second one follows.
@@ -200,11 +223,7 @@ fn add_candidates(
 ) -> Result<(), Failure> {
     let classes = report.sets.iter().take(1).flat_map(|set| &set.classes);
     let classes = classes.map(|class| Pattern::new(&class.name)).collect();
-    jni.frame(|jni| {
-        let candidates = capture::instances_of(jni, classes, &settings.limits(&Cancellation::default()))?;
-        // A frame of its own, as -Xcheck:jni counts the references in the current one.
-        jni.frame(|jni| {
-            candidates.into_iter().try_for_each(|object| caller.add(jni, Role::Candidate, object))
-        })
-    })
+    let limits = settings.limits(&Cancellation::default());
+    let mut candidates = capture::instances_of(jni, classes, settings.walker, &limits)?;
+    std::iter::from_fn(|| candidates.pop()).try_for_each(|object| caller.add_weak(Role::Candidate, object))
 }

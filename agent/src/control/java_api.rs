@@ -68,6 +68,8 @@ struct Request {
     within: Option<String>,
     /// Whether to run a collection first.
     collect: bool,
+    /// Whether to record where the tracked objects of `timeline` are made, from this generation on.
+    allocations: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -192,6 +194,7 @@ fn run(
             timeline,
             is_quiet: settings.outputs.is_empty(),
             wants_members: request.members,
+            wants_allocations: request.allocations,
             ..Job::default()
         };
         Ok(state.execute(env, jni, &options.commands, &settings, job))

@@ -3,36 +3,33 @@
 use std::collections::{BTreeSet, HashMap};
 
 use heapsets_analysis::LoaderDetails;
-use heapsets_bindings::{Env, Jni};
+use heapsets_bindings::{Env, Jni, Object};
 use heapsets_engine::heap::ObjectId;
 
-use crate::capture::{Catalog, Failure, LoaderIndex};
+use crate::capture::{Failure, LoaderIndex};
 use crate::trace;
 
-/// A loader is found again through its classes. A lack of details is no reason to lose the report.
+/// A lack of details is no reason to lose the report.
 pub fn find(
     env: &Env,
     jni: &mut Jni<'_>,
     index: &LoaderIndex,
-    loaders: &[ObjectId],
+    wanted: &[ObjectId],
 ) -> HashMap<ObjectId, LoaderDetails> {
-    if loaders.is_empty() {
-        return HashMap::new();
-    }
-    let details = jni.frame(|jni| {
-        let catalog = Catalog::read(env.vm(), jni)?;
-        let mut found = HashMap::<_, (_, BTreeSet<_>)>::new();
-        for (entry, id) in catalog.entries.iter().zip(index.loaders_of(env, jni, &catalog)?) {
-            let Some((loader, id)) = entry.loader.zip(id).filter(|(_, id)| loaders.contains(id)) else {
-                continue;
-            };
-            let (_, sources) = found
-                .entry(id)
-                .or_insert_with(|| (trace::loader_id(jni, catalog.loaders[loader]), BTreeSet::new()));
-            sources.extend(jni.frame(|jni| Ok::<_, Failure>(trace::code_source(env, jni, entry.class)))?);
-        }
-        let details = |(trace_id, sources)| LoaderDetails { trace_id, code_sources: Vec::from_iter(sources) };
-        Ok::<_, Failure>(found.into_iter().map(|(id, found)| (id, details(found))).collect())
-    });
-    details.unwrap_or_default()
+    let found = (!wanted.is_empty()).then(|| index.find(jni, wanted).ok()).flatten();
+    let Some((ids, loaders)) = found else { return HashMap::new() };
+    let describe = |(id, loader)| {
+        let details =
+            jni.frame(|jni| jni.upgrade(loader).map(|loader| details(env, jni, loader)).transpose());
+        Some((id, details.ok()??))
+    };
+    ids.into_iter().zip(loaders.iter()).filter_map(describe).collect()
+}
+
+fn details(env: &Env, jni: &mut Jni<'_>, loader: Object<'_>) -> Result<LoaderDetails, Failure> {
+    let mut sources = BTreeSet::new();
+    env.for_each_defined_class(jni, loader, |jni, class| {
+        sources.extend(trace::code_source(env, jni, class))
+    })?;
+    Ok(LoaderDetails { trace_id: trace::loader_id(jni, loader), code_sources: Vec::from_iter(sources) })
 }

@@ -18,6 +18,7 @@ mod periodic;
 mod program;
 mod reporting;
 mod requests;
+mod sampling;
 mod settings;
 
 pub use agent::Agent;

@@ -17,6 +17,7 @@ use super::class_path::ClassPath;
 use super::large_arrays::LargeArrays;
 use super::settings::Settings;
 use super::{loader_details, program};
+use crate::allocations::Samples;
 use crate::capture::{
     self, Answer, Answered, Cancellation, Capture, Choices, Failure, Generations, Occasion, Request,
 };
@@ -37,6 +38,7 @@ pub struct Task<'a> {
     pub generations: &'a Generations,
     pub caller: &'a Caller,
     pub cancellation: &'a Cancellation,
+    pub samples: Samples<'a>,
 }
 
 impl Task<'_> {
@@ -52,7 +54,12 @@ impl Task<'_> {
 /// Always gives a report. After a failure or a panic it is an abandoned one, in which every set is inconclusive.
 pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut ClassPath) -> Reported {
     let start = Instant::now();
-    let Task { trigger, settings, generations, caller, cancellation } = task;
+    let Task { trigger, settings, generations, caller, cancellation, samples } = task;
+    let (sampling, samples) = match samples {
+        Samples::NotWanted => (None, None),
+        Samples::Refused(reason) => (Some(Err(reason.to_string())), None),
+        Samples::Taken { interval, list } => (Some(Ok(interval)), Some(list)),
+    };
     let limits = settings.limits(cancellation);
     let mut origin = Origin {
         trigger,
@@ -60,6 +67,7 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         fallback_reason: None,
         is_forked: false,
         in_place_reason: None,
+        sampling,
         pid: std::process::id(),
         time: SystemTime::now(),
         jvm: [c"java.vm.name", c"java.vm.version"]
@@ -93,6 +101,7 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
             generations,
             limits: &limits,
             known: &caller.objects,
+            samples,
             wants_thread_names: query.paths > 0 || query.retainers || query.holders,
             wants_holders: query.holders,
             wants_values: query.values,

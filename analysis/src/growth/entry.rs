@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use heapsets_formats::report::{Growth, Held, Path, ThreadGrowth, Trend};
+use heapsets_formats::report::{
+    Allocation, Growth, Held, HeldAllocations, HeldSite, Path, ThreadGrowth, Trend,
+};
 
 use super::demands::COSTLY_DEMANDS;
 use super::merging::Leak;
@@ -11,6 +13,7 @@ use super::series::{
     BYTES, CLASSES, INSTANCES, LOADERS, Metric, NATIVE_BYTES, NATIVE_HANDLES, OBJECTS, SIZE, Series,
 };
 use super::tree::Tree;
+use crate::allocation_sites::{self, Samples};
 
 /// The most entries that do not keep growing.
 const MAX_OTHER_ENTRIES: usize = 20;
@@ -30,8 +33,13 @@ const THREAD_BYTES: u64 = 64 << 10;
 const HANDLE_BYTES: u64 = 8 << 10;
 const CLASS_BYTES: u64 = 2 << 10;
 
-pub fn describe_all(tree: &Tree<'_>, places: &Places, leaks: &[Leak]) -> Vec<Growth> {
-    let mut entries: Vec<_> = leaks.iter().map(|leak| describe(tree, places, leak)).collect();
+pub fn describe_all(
+    tree: &Tree<'_>,
+    places: &Places,
+    leaks: &[Leak],
+    sampled: Option<&HeldAllocations>,
+) -> Vec<Growth> {
+    let mut entries: Vec<_> = leaks.iter().map(|leak| describe(tree, places, leak, sampled)).collect();
     entries.retain(|it| matches!(it.trend, Trend::Rising | Trend::Unknown) || is_worth_listing(it));
     entries.sort_by_cached_key(|it| {
         (!it.steady, it.trend != Trend::Rising, Reverse(cost(it)), it.holder.clone())
@@ -41,7 +49,7 @@ pub fn describe_all(tree: &Tree<'_>, places: &Places, leaks: &[Leak]) -> Vec<Gro
     entries
 }
 
-fn describe(tree: &Tree<'_>, places: &Places, leak: &Leak) -> Growth {
+fn describe(tree: &Tree<'_>, places: &Places, leak: &Leak, sampled: Option<&HeldAllocations>) -> Growth {
     let main = &places.list[leak.main.place];
     let holders = || std::iter::once(&leak.main).chain(&leak.others).map(|found| found.place);
     let all: Vec<_> = holders().chain(leak.followers.iter().copied()).collect();
@@ -74,7 +82,27 @@ fn describe(tree: &Tree<'_>, places: &Places, leak: &Leak) -> Growth {
         threads: threads(tree, places, &all),
         path: Path { other_holders, ..leak.main.path.path.clone() },
         entries_step: leak.main.path.entries_step,
+        allocations: sampled.map(|sampled| allocations(tree, places, &all, sampled)),
     }
+}
+
+/// Where the objects were made that these places hold now.
+fn allocations(
+    tree: &Tree<'_>,
+    places: &Places,
+    own: &[usize],
+    sampled: &HeldAllocations,
+) -> Vec<Allocation> {
+    let sites = Vec::from_iter(sampled.sites.iter().filter(|site| places.is_within(tree, site.node, own)));
+    let frames =
+        |site: &HeldSite| Vec::from_iter(site.frames.iter().map(|&it| sampled.frames[it as usize].as_str()));
+    let stacks = Vec::from_iter(sites.iter().copied().map(frames));
+    let samples = sites.iter().zip(&stacks);
+    allocation_sites::allocations(samples.map(|(site, frames)| Samples {
+        frames,
+        count: site.samples,
+        objects: site.objects as f64,
+    }))
 }
 
 fn held(tree: &Tree<'_>, places: &Places, place: &Place) -> Held {
@@ -129,8 +157,7 @@ fn soft_gain(tree: &Tree<'_>, place: &Place, metric: Metric) -> i64 {
 
 /// The groups of threads that have grown at these places.
 fn threads(tree: &Tree<'_>, places: &Places, own: &[usize]) -> Vec<ThreadGrowth> {
-    let is_own = |node| places.around(tree, node).is_some_and(|place| own.contains(&place));
-    let groups = tree.threads.iter().filter(|(_, group)| is_own(group.node));
+    let groups = tree.threads.iter().filter(|(_, group)| places.is_within(tree, group.node, own));
     let mut groups: Vec<_> =
         groups.map(|(key, group)| (key, group.counts.series(tree.numbers, |&count| count))).collect();
     groups.sort_by_key(|(_, counts)| Reverse(counts.gain()));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use heapsets_formats::report::{CaptureInfo, Growth, Holders};
+use heapsets_formats::report::{CaptureInfo, Growth, HeldAllocations, Holders};
 use rustc_hash::FxHashMap;
 
 use super::matching::{match_nodes, take_over};
@@ -32,6 +32,8 @@ pub struct History {
     threads: BTreeMap<ThreadKey, ThreadGroup>,
     /// The names in use, each with the number of objects of that class in the whole heap.
     names: FxHashMap<Name, Changes<u64>>,
+    /// Those of the newest tree.
+    allocations: Option<HeldAllocations>,
 }
 
 impl History {
@@ -46,6 +48,7 @@ impl History {
             present: 0,
             threads: BTreeMap::new(),
             names: FxHashMap::default(),
+            allocations: None,
         }
     }
 
@@ -56,6 +59,7 @@ impl History {
         self.numbers.push(number);
         self.add_nodes(number, holders);
         self.add_threads(number, holders);
+        self.allocations.clone_from(&holders.allocations);
         self.names.retain(|name, _| Arc::strong_count(name) > 1);
         if self.captures.len() > self.max_captures {
             self.thin_out();
@@ -80,7 +84,7 @@ impl History {
         let axis = Axis::new(&self.numbers, &self.captures);
         let tree = Tree::new(&self.nodes, self.present, &self.threads, &self.names, &self.numbers, axis);
         let places = places::find(&tree);
-        entry::describe_all(&tree, &places, &merging::merge(&tree, &places))
+        entry::describe_all(&tree, &places, &merging::merge(&tree, &places), self.allocations.as_ref())
     }
 
     fn add_nodes(&mut self, number: u32, holders: &Holders) {

@@ -65,6 +65,11 @@ impl Places {
         tree.upwards(node).find_map(|node| self.by_member[node])
     }
 
+    /// Whether the nearest place that holds a node is one of these.
+    pub fn is_within(&self, tree: &Tree<'_>, node: usize, places: &[usize]) -> bool {
+        self.around(tree, node).is_some_and(|place| places.contains(&place))
+    }
+
     /// The sum of a metric over these subtrees, without the places inside them.
     pub fn held(&self, tree: &Tree<'_>, members: &[usize], metric: Metric) -> Series {
         let mut held = tree.sum(members.iter().map(|&member| tree.series(member, metric)));

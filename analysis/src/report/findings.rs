@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// A finished report, with the ids of the class loaders that it prints.
 ///
-/// Their details are not in the snapshot, because finding them means listing the JVM's classes again, and
-/// that can delay class unloading. Most reports print no loader.
+/// Their details are not in the snapshot, because only the JVM can give them, and most reports print no loader.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Findings {
     /// It is complete without the loaders' details.

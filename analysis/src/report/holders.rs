@@ -1,19 +1,26 @@
 //! Turns the engine's tree of holders, which has ids, into the report's, which has names.
 
+use std::cmp::Reverse;
+use std::sync::Arc;
+
 use heapsets_engine::evaluate::Evaluator;
 use heapsets_engine::explain::holders::{Arrival, HolderTree, Node, Target};
 use heapsets_engine::explain::values::describe;
 use heapsets_engine::heap::jdk::CollectionPart;
-use heapsets_engine::heap::{Heap, LinkId, LinkKind, Snapshot, Strength, jdk};
+use heapsets_engine::heap::{AllocationOrigin, Heap, LinkId, LinkKind, ObjectId, Snapshot, Strength, jdk};
 use heapsets_engine::memory;
-use heapsets_formats::report::{HeldThreads, HeldValues, HolderNode, Holders};
+use heapsets_formats::report::{HeldAllocations, HeldSite, HeldThreads, HeldValues, HolderNode, Holders};
 use rustc_hash::FxHashMap;
 
+use crate::allocation_sites::{Samples, by_site};
 use crate::memory::max_holder_nodes;
 use crate::query::Query;
 
 /// Only the contents of a collection with at least this many entries get values.
 const MIN_ENTRIES_FOR_VALUES: u64 = 8;
+/// The most allocation sites of one node, and of the whole tree.
+const MAX_SITES_OF_NODE: usize = 5;
+const MAX_SITES: usize = 5000;
 
 /// Returns the holders, and the evaluator that has found their paths.
 pub fn search<'a>(snapshot: &'a Snapshot, query: &Query<'_>) -> (Holders, Evaluator<'a>) {
@@ -45,8 +52,39 @@ pub fn search<'a>(snapshot: &'a Snapshot, query: &Query<'_>) -> (Holders, Evalua
         nodes,
         threads: memory::collect(threads),
         values: if query.values { values(snapshot, &tree) } else { Vec::new() },
+        allocations: snapshot.allocations().map(|all| allocations(all, &tree)),
     };
     (holders, evaluator)
+}
+
+fn allocations(all: &[(ObjectId, AllocationOrigin)], tree: &HolderTree) -> HeldAllocations {
+    let mut placed = memory::collect(tree.allocations.iter());
+    placed.sort_unstable_by_key(|it| (it.node, it.number));
+    let mut sites =
+        memory::collect(placed.chunk_by(|one, other| one.node == other.node).flat_map(|of_node| {
+            let samples = of_node.iter().map(|it| Samples {
+                frames: &all[it.number].1.stack,
+                count: 1,
+                objects: it.objects,
+            });
+            by_site(samples).into_iter().take(MAX_SITES_OF_NODE).map(|site| (of_node[0].node, site))
+        }));
+    sites.sort_by_key(|(_, site)| Reverse(site.count));
+    sites.truncate(MAX_SITES);
+    let (mut frames, mut indices) = (Vec::new(), FxHashMap::default());
+    let mut index = |frame| {
+        *indices.entry(frame).or_insert_with_key(|frame: &&Arc<str>| {
+            frames.push(frame.to_string());
+            frames.len() as u64 - 1
+        })
+    };
+    let sites = memory::collect(sites.iter().map(|(node, site)| HeldSite {
+        node: *node as usize,
+        objects: site.rounded_objects(),
+        samples: site.count,
+        frames: site.frames.iter().map(&mut index).collect(),
+    }));
+    HeldAllocations { frames, sites }
 }
 
 fn values(snapshot: &Snapshot, tree: &HolderTree) -> Vec<HeldValues> {

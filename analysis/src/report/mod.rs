@@ -141,13 +141,16 @@ fn header(origin: &Origin, generations: &[String]) -> Report {
         time: humantime::format_rfc3339_seconds(origin.time).to_string(),
         jvm: origin.jvm.clone(),
         generations: generations.to_vec(),
+        allocation_interval: origin.sampling.clone().and_then(Result::ok),
         ..Report::default()
     };
     let at_exit = (origin.trigger == Trigger::Exit).then_some(CaptureDiagnostic::AfterShutdown);
     let fallback = origin.fallback_reason.as_deref().map(CaptureDiagnostic::WalkerFallback);
     let in_place = origin.in_place_reason.as_deref().map(CaptureDiagnostic::ReadInPlace);
-    for note in [at_exit, fallback, in_place].into_iter().flatten() {
-        wording::add(&mut report, wording::of_capture(note));
+    let no_sampling = origin.sampling.as_ref().and_then(|sampling| sampling.as_ref().err());
+    let no_sampling = no_sampling.map(|reason| CaptureDiagnostic::AllocationsUnavailable(reason));
+    for diagnostic in [at_exit, fallback, in_place, no_sampling].into_iter().flatten() {
+        wording::add(&mut report, wording::of_capture(diagnostic));
     }
     report
 }

@@ -7,7 +7,11 @@ use heapsets_engine::explain::retainers::{self, HeldBy};
 use heapsets_engine::explain::threads::ThreadSummary;
 use heapsets_engine::explain::values;
 use heapsets_engine::heap::{Heap, LinkId, LinkKind, ObjectId, jdk};
-use heapsets_formats::report::{Loader, Part, Path, Retainer, Root, Step, Tally, ThreadKind, Threads};
+use heapsets_formats::report::{
+    Allocation, Loader, Part, Path, Retainer, Root, Step, Tally, ThreadKind, Threads,
+};
+
+use crate::allocation_sites::{self, Samples};
 
 /// How many members of a group are described by their data.
 const MAX_VALUES: usize = 3;
@@ -55,8 +59,18 @@ impl<'a> Namer<'a> {
             threads: threads.and_then(|(_, threads)| self.threads(threads)),
             folded: group.is_folded,
             values: samples.filter_map(|&sample| self.value(sample)).take(MAX_VALUES).collect(),
+            allocations: self.allocations(group),
             ..for_all.path(&group.path, group.member, group.scope)
         }
+    }
+
+    /// The estimates never add up to more members than the group has.
+    fn allocations(&self, group: &PathGroup) -> Option<Vec<Allocation>> {
+        let all = self.evaluator.snapshot().allocations()?;
+        let origins = || group.allocations.iter().map(|&number| &all[number].1);
+        let share = (group.tally.objects as f64 / origins().map(|it| it.weight).sum::<f64>()).min(1.0);
+        let samples = origins().map(|it| Samples { frames: &it.stack, count: 1, objects: it.weight * share });
+        Some(allocation_sites::allocations(samples))
     }
 
     /// `path` leads to the retainer's largest object.

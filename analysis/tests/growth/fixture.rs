@@ -19,6 +19,7 @@ pub fn holders(text: &str) -> Holders {
         fallback_reason: None,
         is_forked: false,
         in_place_reason: None,
+        sampling: None,
         pid: 4711,
         time: UNIX_EPOCH,
         jvm: String::new(),

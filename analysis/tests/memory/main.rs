@@ -76,6 +76,7 @@ fn report(snapshot: &Snapshot, query: &Query<'_>) -> Result<Report, OutOfMemory>
         fallback_reason: None,
         is_forked: false,
         in_place_reason: None,
+        sampling: None,
         pid: 1,
         time: UNIX_EPOCH,
         jvm: String::new(),

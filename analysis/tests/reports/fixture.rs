@@ -15,6 +15,7 @@ pub fn origin() -> Origin {
         fallback_reason: None,
         is_forked: false,
         in_place_reason: None,
+        sampling: None,
         pid: 4711,
         time: UNIX_EPOCH + Duration::from_secs(1_700_000_000),
         jvm: "Example VM 21".to_owned(),

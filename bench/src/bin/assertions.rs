@@ -42,7 +42,7 @@ fn main() {
         header(&["figure", "measured", "target", "verdict"]);
         for Run { objects, rounds } in &runs {
             for (column, name, at_most) in
-                [(1, "assertCollectable", 2.0), (2, "assertEmpty", 2.0), (3, "@NoLeaks", 5.0)]
+                [(1, "assertCollectable", 2.0), (2, "assertEmpty", 2.0), (3, "@NoLeaks", 4.0)]
             {
                 let ratio = median(rounds.iter().map(|round| round[column] / round[0]));
                 target(&format!("{name} in full GCs, {objects} objects"), ratio, at_most);

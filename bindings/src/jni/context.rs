@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 
 use jni_sys::{JNI_OK, JNIEnv, jobject};
 
-use super::references::{Class, Global, Object, Weak};
+use super::references::{Class, Global, Object};
 use super::vm::Vm;
 use crate::error::{Error, Result};
 
@@ -65,20 +65,6 @@ impl<'f> Jni<'f> {
         // SAFETY: the reference is valid.
         let object = NonNull::new(unsafe { call!(self.raw, NewGlobalRef, object.raw()) });
         Ok(Global { env: self.raw, object: object.ok_or(Error::Jni("NewGlobalRef"))? })
-    }
-
-    /// Refers to an object without keeping it alive. It fails only if native memory runs out.
-    pub fn weak(&self, object: Object<'_>) -> Option<Weak> {
-        // SAFETY: the reference is valid.
-        let weak = NonNull::new(unsafe { call!(self.raw, NewWeakGlobalRef, object.raw()) });
-        self.clear_exception();
-        weak.map(|object| Weak { vm: self.vm, object })
-    }
-
-    /// The object of a weak reference, unless it has been collected.
-    pub fn upgrade(&self, weak: &Weak) -> Option<Object<'f>> {
-        // SAFETY: the weak reference is valid, and the result is null or a new local reference.
-        unsafe { self.local(call!(self.raw, NewLocalRef, weak.raw())) }
     }
 
     /// The elements of an array that are not null.

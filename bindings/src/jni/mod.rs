@@ -8,8 +8,10 @@ mod fields;
 mod references;
 mod threads;
 mod vm;
+mod weak;
 
 pub use context::Jni;
 pub use fields::Field;
-pub use references::{Class, Global, Object, Weak};
+pub use references::{Class, Global, Object};
 pub use vm::Vm;
+pub use weak::{Weak, WeakList, WeakRef};

@@ -7,8 +7,6 @@ use std::ptr::NonNull;
 
 use jni_sys::{_jobject, JNIEnv, jobject};
 
-use super::vm::Vm;
-
 /// A reference that is not null, and is valid as long as its local frame `'f`.
 #[derive(Debug, Clone, Copy)]
 #[repr(transparent)]
@@ -62,35 +60,5 @@ impl Drop for Global {
     fn drop(&mut self) {
         // SAFETY: the reference is ours, and the type is not Send, so this is the thread of `env`.
         unsafe { call!(self.env, DeleteGlobalRef, self.object.as_ptr()) };
-    }
-}
-
-/// A weak global reference, which is deleted when it is dropped. Any thread may use it.
-///
-/// Only a thread that is attached to the JVM can delete one. On any other, its slot in the JVM stays in use.
-#[derive(Debug)]
-pub struct Weak {
-    pub(super) vm: Vm,
-    pub(super) object: NonNull<_jobject>,
-}
-
-// SAFETY: JNI lets any thread use a weak global reference, and `vm` is only asked for the current thread's JNI.
-unsafe impl Send for Weak {}
-// SAFETY: as above.
-unsafe impl Sync for Weak {}
-
-impl Weak {
-    /// The reference as JNI has it.
-    pub fn raw(&self) -> jobject {
-        self.object.as_ptr()
-    }
-}
-
-impl Drop for Weak {
-    fn drop(&mut self) {
-        if let Some(env) = self.vm.current_jni() {
-            // SAFETY: `env` is this thread's. The reference is ours, and is not used again.
-            unsafe { call!(env, DeleteWeakGlobalRef, self.raw()) };
-        }
     }
 }

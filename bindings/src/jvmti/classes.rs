@@ -6,6 +6,7 @@ use heapsets_engine::heap::jdk::binary_name;
 use jni_sys::jfieldID;
 use jvmti_sys::jvmtiError;
 
+use super::boot_field::BootField;
 use super::env::Env;
 use crate::error::{Error, Result};
 use crate::jni::{Class, Field, Jni, Object};
@@ -34,6 +35,40 @@ impl Env {
         }
     }
 
+    /// Gives `visit` the classes that `loader` has defined, and keeps no other class from being unloaded.
+    ///
+    /// It reads the loader's own list. On JDK 11, [`Self::initiated_classes`] would keep the classes of all loaders
+    /// alive. A JDK that has no such list is asked in that way all the same.
+    pub fn for_each_defined_class(
+        &self,
+        jni: &mut Jni<'_>,
+        loader: Object<'_>,
+        mut visit: impl FnMut(&Jni<'_>, Class<'_>),
+    ) -> Result<()> {
+        static CLASSES: BootField = BootField::new("java.lang.ClassLoader", "classes");
+        static ELEMENTS: [BootField; 2] = [
+            BootField::new("java.util.ArrayList", "elementData"),
+            BootField::new("java.util.Vector", "elementData"),
+        ];
+        jni.frame(|jni| {
+            let list = CLASSES.read(self, jni, loader);
+            let classes =
+                match list.and_then(|list| ELEMENTS.iter().find_map(|field| field.read(self, jni, list))) {
+                    // SAFETY: both lists have an array of objects there, and a loader puts only classes into it.
+                    Some(array) => unsafe { jni.elements(array) }.into_iter().map(Class).collect(),
+                    None => self.initiated_classes(jni, loader)?,
+                };
+            classes.into_iter().try_for_each(|class| {
+                jni.frame(|jni| {
+                    if self.class_loader(jni, class)?.is_some_and(|defining| jni.is_same(defining, loader)) {
+                        visit(jni, class);
+                    }
+                    Ok(())
+                })
+            })
+        })
+    }
+
     /// The name that `Class.getTypeName` gives.
     pub fn class_name(&self, class: Class<'_>) -> Result<String> {
         let mut signature = null_mut();
@@ -41,6 +76,16 @@ impl Env {
         unsafe {
             jvmti!(self, GetClassSignature, class.raw(), &mut signature, null_mut())?;
             Ok(binary_name(&self.take_string(signature)))
+        }
+    }
+
+    /// The name of a class's source file, if the class file has it.
+    pub fn source_file(&self, class: Class<'_>) -> Option<String> {
+        let mut name = null_mut();
+        // SAFETY: the reference is to a class, and on success the result is a string that JVMTI allocated.
+        unsafe {
+            jvmti!(self, GetSourceFileName, class.raw(), &mut name).ok()?;
+            Some(self.take_string(name))
         }
     }
 

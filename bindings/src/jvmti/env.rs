@@ -15,6 +15,10 @@ use crate::jni::Vm;
 pub enum Capability {
     /// Tags and heap walks.
     TagObjects = 0,
+    /// [`Env::source_file`].
+    SourceFiles = 11,
+    /// [`Env::line_number`].
+    LineNumbers = 12,
     /// [`crate::Listener::after_collection`].
     CollectionEvents = 31,
     /// [`crate::ClassEvent::Free`].
@@ -25,6 +29,8 @@ pub enum Capability {
     HeapExhaustion = 39,
     /// The same for threads.
     ThreadExhaustion = 40,
+    /// [`Env::start_sampling`] asks for it.
+    AllocationSamples = 43,
 }
 
 /// A JVMTI environment. Dropping it drops its tags.
@@ -144,14 +150,15 @@ impl Env {
         if capabilities.is_empty() {
             return Ok(());
         }
-        let mut words = [0_u32; 4];
-        for &capability in capabilities {
-            let (word, bit) = (capability as usize / 32, capability as u32 % 32);
-            // C compilers fill bit fields from the end that comes first in memory.
-            words[word] |= 1 << if cfg!(target_endian = "little") { bit } else { 31 - bit };
-        }
         // SAFETY: the structure is those four words.
-        unsafe { jvmti!(self, AddCapabilities, words.as_ptr().cast::<jvmtiCapabilities>()) }
+        unsafe { jvmti!(self, AddCapabilities, bits_of(capabilities).as_ptr().cast::<jvmtiCapabilities>()) }
+    }
+
+    pub(crate) fn relinquish_capabilities(&self, capabilities: &[Capability]) -> Result<()> {
+        // SAFETY: the structure is those four words.
+        unsafe {
+            jvmti!(self, RelinquishCapabilities, bits_of(capabilities).as_ptr().cast::<jvmtiCapabilities>())
+        }
     }
 
     /// Whether the JVM has started and not yet ended.
@@ -219,4 +226,14 @@ impl Drop for Env {
         // SAFETY: the environment is ours, and is not used again.
         unsafe { call!(self.raw, DisposeEnvironment) };
     }
+}
+
+fn bits_of(capabilities: &[Capability]) -> [u32; 4] {
+    let mut words = [0; 4];
+    for &capability in capabilities {
+        let (word, bit) = (capability as usize / 32, capability as u32 % 32);
+        // C compilers fill bit fields from the end that comes first in memory.
+        words[word] |= 1 << if cfg!(target_endian = "little") { bit } else { 31 - bit };
+    }
+    words
 }

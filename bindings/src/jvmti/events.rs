@@ -5,10 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 
 use jni_sys::{JNIEnv, jobject};
-use jvmti_sys::{jvmtiEnv, jvmtiEvent, jvmtiEventCallbacks, jvmtiEventMode};
+use jvmti_sys::{jvmtiEnv, jvmtiError, jvmtiEvent, jvmtiEventCallbacks, jvmtiEventMode};
 
 use super::env::Env;
-use crate::error::Result;
+use crate::error::{Result, check};
 use crate::jni::{Jni, Vm};
 
 /// Something that happens to the JVM.
@@ -47,17 +47,17 @@ impl Env {
     }
 
     /// # Safety
-    /// The callbacks take the environment's storage for a `Storage<L>`, and no event is enabled yet.
-    pub(crate) unsafe fn install<L: 'static>(
+    /// `T` is a table of callbacks. They take the environment's storage for a `Storage<L>`, and no event is enabled yet.
+    pub(crate) unsafe fn install<L: 'static, T>(
         &'static self,
         listener: &'static L,
-        callbacks: &jvmtiEventCallbacks,
+        callbacks: &T,
     ) -> Result<()> {
         let storage = Box::leak(Box::new(Storage { vm: self.vm(), listener }));
         // SAFETY: the storage lives for ever. JVMTI copies the table, whose size it is told.
         unsafe {
             jvmti!(self, SetEnvironmentLocalStorage, std::ptr::from_ref(storage).cast())?;
-            jvmti!(self, SetEventCallbacks, callbacks, size_of::<jvmtiEventCallbacks>() as i32)
+            jvmti!(self, SetEventCallbacks, std::ptr::from_ref(callbacks).cast(), size_of::<T>() as i32)
         }
     }
 
@@ -78,9 +78,19 @@ impl Env {
     }
 
     pub(crate) fn set_mode(&self, event: jvmtiEvent, on: bool) -> Result<()> {
+        self.set_mode_by_number(event as u32, on)
+    }
+
+    pub(crate) fn set_mode_by_number(&self, event: u32, on: bool) -> Result<()> {
+        type SetMode = unsafe extern "C" fn(*mut jvmtiEnv, jvmtiEventMode, u32, jobject, ...) -> jvmtiError;
         let mode = if on { jvmtiEventMode::JVMTI_ENABLE } else { jvmtiEventMode::JVMTI_DISABLE };
-        // SAFETY: null means all threads.
-        unsafe { jvmti!(self, SetEventNotificationMode, mode, event, null_mut()) }
+        // SAFETY: this is the function's signature, with an integer where jvmti-sys has an incomplete enum. Null means
+        // all threads.
+        let code = unsafe {
+            let set_mode: Option<SetMode> = std::mem::transmute((**self.raw()).SetEventNotificationMode);
+            set_mode.expect("the JVM fills its function tables")(self.raw(), mode, event, null_mut())
+        };
+        check(code, "SetEventNotificationMode")
     }
 }
 

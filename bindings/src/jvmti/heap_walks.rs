@@ -32,6 +32,21 @@ pub enum Flow {
     Stop,
 }
 
+/// An object that a scan of the heap reports.
+#[derive(Debug)]
+pub struct ScannedObject<'pause> {
+    /// The object's tag, which may be changed.
+    pub tag: &'pause mut Tag,
+    /// The tag of its class.
+    pub class_tag: Tag,
+    /// Its shallow size.
+    pub size: u64,
+    /// Where the JVM keeps `tag` during this callback.
+    pub tag_address: usize,
+    /// Shows that no object moves.
+    pub safepoint: Safepoint<'pause>,
+}
+
 impl Env {
     /// Reports the roots, and then the references of each object that `visit` asks to follow. `filter` is JVMTI's
     /// heap filter, and zero lets everything through.
@@ -52,13 +67,18 @@ impl Env {
         })
     }
 
-    /// Gives `visit` the class tag and the tag of each object. Collectors that scan their heap also show
+    /// Like [`Self::scan_heap`], for a caller that needs only the class tag and the tag of each object.
+    pub fn iterate_heap(&self, mut visit: impl FnMut(Tag, &mut Tag) -> Flow + Send) -> Result<()> {
+        self.scan_heap(|object| visit(object.class_tag, object.tag))
+    }
+
+    /// Gives `visit` each object. Collectors that scan their heap also show
     /// garbage, and fillers. A filler must not be tagged: the next object at its address would get the tag.
     ///
     /// HotSpot deoptimises compiled frames before a scan, unless the filter leaves out untagged objects. But the
     /// older of JVMTI's two functions tests its filter for equality. A value that means nothing gets every object
     /// from it, without that step. A JVM that refuses the value is asked in the usual way.
-    pub fn iterate_heap<F: FnMut(Tag, &mut Tag) -> Flow + Send>(&self, visit: F) -> Result<()> {
+    pub fn scan_heap<F: FnMut(ScannedObject<'_>) -> Flow + Send>(&self, visit: F) -> Result<()> {
         type Callback = unsafe extern "C" fn(Tag, i64, *mut Tag, *mut c_void) -> i32;
         type Iterate = unsafe extern "C" fn(*mut jvmtiEnv, u32, Callback, *const c_void) -> jvmtiError;
         // SAFETY: this is the function's signature, with integers where jvmti-sys has enums.
@@ -131,13 +151,18 @@ unsafe extern "C" fn on_reference<F: FnMut(Reference<'_>) -> Flow>(
     }
 }
 
-unsafe extern "C" fn on_object<F: FnMut(Tag, &mut Tag) -> Flow>(
+unsafe extern "C" fn on_object<F: FnMut(ScannedObject<'_>) -> Flow>(
     class_tag: Tag,
-    _size: i64,
+    size: i64,
     tag: *mut Tag,
     walk: *mut c_void,
 ) -> i32 {
-    // SAFETY: `walk` is what `iterate_heap` passed, and its thread waits. The tag is valid for this call.
-    let flow = unsafe { (*walk.cast::<Walk<F>>()).step(|visit| visit(class_tag, &mut *tag)) };
+    // SAFETY: `walk` is what `scan_heap` passed, and its thread waits. The tag is valid for this call, and the JVM
+    // is at a safepoint until it returns.
+    let flow = unsafe {
+        let (tag_address, safepoint) = (tag.expose_provenance(), Safepoint::new());
+        let object = ScannedObject { tag: &mut *tag, class_tag, size: size as u64, tag_address, safepoint };
+        (*walk.cast::<Walk<F>>()).step(|visit| visit(object))
+    };
     if flow == VISIT_ABORT { ITERATION_ABORT } else { ITERATION_CONTINUE }
 }

@@ -58,6 +58,18 @@ impl Env {
         }
     }
 
+    /// The line of source code for a position in a method's bytecode, if the class file has lines.
+    pub fn line_number(&self, method: Method, position: i64) -> Option<u32> {
+        let (mut count, mut table) = (0, null_mut());
+        // SAFETY: JVMTI checks the id, and on success the result is an array of `count` that it allocated.
+        let table = unsafe {
+            jvmti!(self, GetLineNumberTable, method.raw(), &mut count, &mut table).ok()?;
+            self.take_array(table, count)
+        };
+        let started = table.into_iter().filter(|line| line.start_location <= position);
+        started.max_by_key(|line| line.start_location).map(|line| line.line_number as u32)
+    }
+
     /// The class that declares a method, and the method's name.
     pub fn describe_method<'f>(&self, jni: &Jni<'f>, method: Method) -> Option<(Class<'f>, String)> {
         let mut class = null_mut();

@@ -54,6 +54,20 @@ impl Env {
         }
     }
 
+    /// Gives `visit` each of [`Self::objects_with_tags`]. All of them are held until the last has been visited.
+    pub fn for_each_tagged<E: From<Error>>(
+        &self,
+        jni: &mut Jni<'_>,
+        tags: &[Tag],
+        mut visit: impl FnMut(&Jni<'_>, Object<'_>, Tag) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        jni.frame(|jni| {
+            let tagged = self.objects_with_tags(jni, tags)?;
+            // A frame of its own, as -Xcheck:jni counts the references in the current one.
+            jni.frame(|jni| tagged.into_iter().try_for_each(|(object, tag)| visit(jni, object, tag)))
+        })
+    }
+
     /// Runs a collection, where the collector allows it. It hangs some collectors once the JVM is dying.
     pub fn collect_garbage(&self) -> Result<()> {
         // SAFETY: the call takes no pointers.

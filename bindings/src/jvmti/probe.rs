@@ -31,12 +31,7 @@ impl Env {
         let raw = self.vm().current_jni().ok_or(Error::Jni("GetEnv for JNI"))?;
         // SAFETY: the pointer is this thread's. `visit` is `Send`, so it cannot reach another wrapper.
         unsafe { Jni::from_raw(self.vm(), raw) }.frame(|jni| {
-            let mut thread = null_mut();
-            // SAFETY: the call writes null or a new local reference.
-            let thread = unsafe {
-                jvmti!(env, GetCurrentThread, &mut thread)?;
-                jni.local(thread).ok_or(Error::Jni("GetCurrentThread"))?
-            };
+            let thread = env.current_thread(jni)?;
             let global = jni.global(thread)?;
             let handle = global.object().raw().expose_provenance();
             let mut probe = Probe { visit: &mut visit, handle, has_panicked: false };

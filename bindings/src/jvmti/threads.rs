@@ -8,13 +8,23 @@ use jvmti_sys::{jvmtiFrameInfo, jvmtiStackInfo, jvmtiThreadInfo};
 use super::env::Env;
 use super::methods::Method;
 use super::pauses::pausing;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::jni::{Jni, Object};
 
 /// The depth to which all stacks are read at once; deeper ones are then read singly.
 const USUAL_DEPTH: i32 = 512;
 
 impl Env {
+    /// The current thread's `Thread`.
+    pub fn current_thread<'f>(&self, jni: &Jni<'f>) -> Result<Object<'f>> {
+        let mut thread = null_mut();
+        // SAFETY: the call writes null or a new local reference.
+        unsafe {
+            jvmti!(self, GetCurrentThread, &mut thread)?;
+            jni.local(thread).ok_or(Error::Jni("GetCurrentThread"))
+        }
+    }
+
     /// Every running platform thread. It does not stop the program.
     pub fn threads<'f>(&self, jni: &Jni<'f>) -> Result<Vec<Object<'f>>> {
         let (mut count, mut threads) = (0, null_mut());
@@ -56,6 +66,18 @@ impl Env {
             jvmti!(self, GetStackTrace, thread.raw(), 0, depth, frames.as_mut_ptr(), &mut depth)?;
             frames.set_len(depth as usize);
             Ok(methods(frames.iter()))
+        }
+    }
+
+    /// The innermost frames of the current thread, at most `MAX`. Each is a method, and a position in its bytecode
+    /// that is negative for a native method.
+    pub fn current_frames<const MAX: usize>(&self) -> Result<Vec<(Method, i64)>> {
+        let (mut frames, mut count) = ([const { MaybeUninit::<jvmtiFrameInfo>::uninit() }; MAX], 0);
+        // SAFETY: null means the current thread. The buffer has room for `MAX` frames, and JVMTI says how many it wrote.
+        unsafe {
+            jvmti!(self, GetStackTrace, null_mut(), 0, MAX as i32, frames.as_mut_ptr().cast(), &mut count)?;
+            let frames = frames[..count as usize].iter().map(|frame| frame.assume_init_ref());
+            Ok(frames.filter_map(|frame| Some((Method::from_raw(frame.method)?, frame.location))).collect())
         }
     }
 

@@ -1,9 +1,11 @@
 //! The files through which the command and a JVM pass the library, the sets and the results.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use heapsets_formats::protocol::{REQUEST_FILE_NAME, REQUEST_HEADER};
+use heapsets_os::files::try_lock;
 
 use super::PrivateFolder;
 use crate::agent_log::AgentLog;
@@ -75,6 +77,12 @@ impl Exchange {
         files.iter().enumerate().map(write).collect()
     }
 
+    /// Makes a file, and returns it with its path. It is locked until it is closed, or until this process ends.
+    pub fn create_locked(&self, name: &str) -> Result<(File, String), String> {
+        let file = self.0.create_file(name).inspect(|file| _ = try_lock(file));
+        self.with_path(name, file)
+    }
+
     pub fn read(&self, name: &str) -> io::Result<Vec<u8>> {
         self.0.read(name)
     }
@@ -99,9 +107,13 @@ impl Exchange {
     }
 
     fn path_of_written(&self, name: &str, written: io::Result<()>) -> Result<String, String> {
+        self.with_path(name, written).map(|((), path)| path)
+    }
+
+    fn with_path<T>(&self, name: &str, written: io::Result<T>) -> Result<(T, String), String> {
         let path = format!("{}/{name}", self.0.path());
         match written {
-            Ok(()) => Ok(path),
+            Ok(value) => Ok((value, path)),
             Err(error) => Err(format!("cannot write {path}: {error}; name another folder with --tmpdir")),
         }
     }

@@ -1,5 +1,6 @@
 //! Sends one request to the agent in a running JVM. The agent is loaded first if the JVM does not have it.
 
+use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -60,6 +61,8 @@ pub struct Response {
     pub log: AgentLog,
     /// The report in JSON, if the agent wrote one.
     pub report: Option<Vec<u8>>,
+    /// If the request has started the sampling of allocations, that goes on for as long as this file is open.
+    pub sampling: Option<File>,
 }
 
 impl Target<'_> {
@@ -88,6 +91,9 @@ impl Target<'_> {
 
         let log_name = agent_log::file_name("agent");
         let mut options = request.options;
+        let sampling =
+            options.has("allocations").then(|| exchange.create_locked("allocations.lock")).transpose()?;
+        options.add_each("allocations-while", sampling.iter().map(|(_, path)| path));
         options.add("log", exchange.file_pattern(&log_name));
         options.add_each("sets", exchange.write_sets(request.sets)?);
         let report_name = request.wanted.ending().map(|ending| format!("report{ending}"));
@@ -102,6 +108,7 @@ impl Target<'_> {
                 is_done: code == 0,
                 log: exchange.read_log(&log_name),
                 report: report_name.and_then(|name| exchange.read(&name).ok()),
+                sampling: sampling.map(|(file, _)| file),
             }),
             Err(Unfinished::Over(problem)) => Err(problem),
             Err(Unfinished::StillAtWork(problem)) => {

@@ -79,6 +79,11 @@ impl Classes {
         &self.lineages[class as usize]
     }
 
+    /// A class of the boot loader.
+    pub fn boot_class(&self, name: &str) -> Option<ClassId> {
+        self.iter().find(|(_, class)| class.loader_class.is_none() && class.name == name).map(|(id, _)| id)
+    }
+
     /// The classes for which `test` holds.
     pub fn select(&self, test: impl Fn(ClassId, &Class) -> bool) -> FixedBitSet {
         let mut selected = FixedBitSet::with_capacity(self.count());

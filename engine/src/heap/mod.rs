@@ -6,6 +6,7 @@
 pub mod field_paths;
 pub mod jdk;
 
+mod allocations;
 mod blind_spots;
 mod caller;
 mod classes;
@@ -25,6 +26,7 @@ mod snapshot;
 mod validation;
 mod values;
 
+pub use allocations::{AllocationOrigin, StackTrace};
 pub use blind_spots::BlindSpot;
 pub use caller::Caller;
 pub use classes::{BOOT_LOADER, Class, Classes};

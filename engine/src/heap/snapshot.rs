@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::allocations::AllocationOrigin;
 use super::blind_spots::BlindSpot;
 use super::caller::Caller;
 use super::classes::Classes;
@@ -27,9 +28,15 @@ pub struct Snapshot {
     native_resources: Vec<NativeResource>,
     repeated_elements: HashMap<ObjectId, u32>,
     values: Values,
+    allocations: Option<Vec<(ObjectId, AllocationOrigin)>>,
 }
 
 impl Snapshot {
+    /// The objects whose allocation was sampled, if the source was sampling.
+    pub fn allocations(&self) -> Option<&[(ObjectId, AllocationOrigin)]> {
+        self.allocations.as_deref()
+    }
+
     /// The objects that own native memory or handles, if the source was asked for them.
     pub fn native_resources(&self) -> &[NativeResource] {
         &self.native_resources
@@ -89,6 +96,8 @@ pub struct SnapshotBuilder {
     pub repeated_elements: HashMap<ObjectId, u32>,
     /// The contents of strings and boxes.
     pub values: Values,
+    /// The objects whose allocation was sampled, if the source was sampling.
+    pub allocations: Option<Vec<(ObjectId, AllocationOrigin)>>,
     /// The Java code that asked for the snapshot, if any did.
     pub caller: Option<Caller>,
 }
@@ -120,6 +129,7 @@ impl SnapshotBuilder {
             native_resources: Vec::new(),
             repeated_elements: HashMap::new(),
             values: Values::default(),
+            allocations: None,
             caller: None,
         }
     }
@@ -139,6 +149,7 @@ impl SnapshotBuilder {
             mut native_resources,
             repeated_elements,
             mut values,
+            allocations,
             caller,
         } = self;
         let readings = readings.into_vec();
@@ -149,6 +160,7 @@ impl SnapshotBuilder {
         validation::check_objects(&heap, "a native resource", native_resources.iter().map(|it| it.owner))?;
         validation::check_objects(&heap, "a native field", native_readings.iter().map(|it| it.object))?;
         validation::check_objects(&heap, "a value", values.iter().map(|(object, _)| object))?;
+        validation::check_objects(&heap, "an allocation", allocations.iter().flatten().map(|it| it.0))?;
         for blind_spot in &blind_spots {
             if let BlindSpot::GarbageOf(classes) = blind_spot {
                 validation::check_classes(&heap, "a blind spot", classes.iter().copied())?;
@@ -165,6 +177,14 @@ impl SnapshotBuilder {
             })?;
         }
         values.sort();
-        Ok(Snapshot { heap, thread_names, blind_spots, native_resources, repeated_elements, values })
+        Ok(Snapshot {
+            heap,
+            thread_names,
+            blind_spots,
+            native_resources,
+            repeated_elements,
+            values,
+            allocations,
+        })
     }
 }

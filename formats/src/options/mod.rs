@@ -8,5 +8,5 @@ mod types;
 mod values;
 
 pub use trace::{Decorators, Level, TraceOptions};
-pub use types::{Command, Format, Keep, Options, Output, Period, SnapshotMode, Triggers, Walker};
-pub use values::duration;
+pub use types::{Command, Format, Keep, Options, Output, Period, Sampling, SnapshotMode, Triggers, Walker};
+pub use values::{duration, interval};

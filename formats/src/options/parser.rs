@@ -5,8 +5,8 @@ use heapsets_engine::language::parse_size;
 use heapsets_engine::spelling::advice;
 
 use super::trace::Level;
-use super::types::{Command, Options, SnapshotMode, Walker};
-use super::values::{choice, decorators, duration, keep, output, period, triggers};
+use super::types::{Command, Options, Sampling, SnapshotMode, Walker};
+use super::values::{choice, decorators, duration, keep, output, period, sampling, triggers};
 use crate::file_pattern::FilePattern;
 use crate::text::printable;
 
@@ -24,6 +24,8 @@ pub const OPTIONS: &[(&str, Option<&str>)] = &[
     ("holders", None),
     ("growth", None),
     ("values", None),
+    ("allocations", Some("64K")),
+    ("allocations-while", Some("watch.lock")),
     ("walker", Some("auto")),
     ("snapshot", Some("auto")),
     ("generations", Some("com.example.*")),
@@ -67,6 +69,9 @@ impl Options {
             return Err(format!("unknown option `{}`{comma}; {}", printable(key), advice(key, &names)));
         };
         match (example, value) {
+            // This is the one option whose value may be left out.
+            (_, None) if key == "allocations" => set_once(&mut self.allocations, Sampling::USUAL)
+                .map_err(|reason| format!("bad option `{key}`: {reason}")),
             (Some(example), None) => Err(format!(
                 "option `{key}` has no value. jcmd cuts an unquoted argument at its first `=`; these forms work:\n    \
                  jcmd PID JVMTI.agent_load LIB {key}:{example}\n    \
@@ -100,6 +105,8 @@ impl Options {
             "holders" => self.holders = true,
             "growth" => self.growth = true,
             "values" => self.values = true,
+            "allocations" => set_once(&mut self.allocations, sampling(value)?)?,
+            "allocations-while" => set_once(&mut self.allocations_while, value.to_owned())?,
             "request" => set_once(&mut self.request, value.to_owned())?,
             "paths" => {
                 set_once(&mut self.paths, value.parse().map_err(|_| "write a whole number, 0 or more")?)?

@@ -34,6 +34,10 @@ pub struct Options {
     pub growth: bool,
     /// Whether reports show a few keys and elements.
     pub values: bool,
+    /// Whether to sample allocations, and how often.
+    pub allocations: Option<Sampling>,
+    /// A file that another process has locked. The sampling of this option string ends with that lock.
+    pub allocations_while: Option<String>,
     /// How to read the heap.
     pub walker: Option<Walker>,
     /// Whether to read the heap in a forked copy of the JVM.
@@ -89,6 +93,28 @@ impl Period {
         match self {
             Self::Off => None,
             Self::Every(duration) => Some(duration),
+        }
+    }
+}
+
+/// The value of `allocations`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sampling {
+    /// Allocations are not sampled.
+    Off,
+    /// The mean number of allocated bytes between two samples. With zero, each object is a sample.
+    Every(u32),
+}
+
+impl Sampling {
+    /// What `allocations` means without a value.
+    pub const USUAL: Self = Self::Every(512 << 10);
+
+    /// `None` for [`Self::Off`].
+    pub fn interval(self) -> Option<u32> {
+        match self {
+            Self::Off => None,
+            Self::Every(bytes) => Some(bytes),
         }
     }
 }

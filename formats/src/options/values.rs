@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use heapsets_engine::language::parse_size;
 use heapsets_engine::spelling::advice;
 
 use super::trace::Decorators;
-use super::types::{Format, Keep, Output, Period, Triggers};
+use super::types::{Format, Keep, Output, Period, Sampling, Triggers};
 use crate::file_pattern::FilePattern;
 
 /// Finds a value among named choices, ignoring case.
@@ -62,6 +63,19 @@ pub fn period(value: &str) -> Result<Period, String> {
         return Ok(Period::Off);
     }
     duration(value).map(Period::Every).map_err(|advice| format!("{advice}, or `off`"))
+}
+
+pub fn sampling(value: &str) -> Result<Sampling, String> {
+    if value.eq_ignore_ascii_case("off") {
+        return Ok(Sampling::Off);
+    }
+    interval(value).map(Sampling::Every).map_err(|advice| format!("{advice}, or `off`"))
+}
+
+/// Parses the number of bytes between two samples, such as `64K`.
+pub fn interval(value: &str) -> Result<u32, String> {
+    let bytes = parse_size(value).filter(|&bytes| bytes <= 1 << 30).map(|bytes| bytes as u32);
+    bytes.ok_or_else(|| "write the number of bytes between two samples, from 0 to 1G, such as 64K".to_owned())
 }
 
 pub fn keep(value: &str) -> Result<Keep, String> {

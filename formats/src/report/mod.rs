@@ -1,5 +1,6 @@
 //! A report: its types, its three output formats, and the reader of its JSON. docs/reports.md describes the keys.
 
+mod allocation_text;
 mod growth;
 mod html;
 mod parsing;
@@ -11,8 +12,8 @@ mod wording;
 
 pub use rendering::capture_table;
 pub use schema::{
-    CaptureInfo, Code, Diagnostic, FORMAT, Growth, Held, HeldThreads, HeldValues, HolderNode, Holders,
-    Ignored, Limit, Loader, Part, Path, Report, Retainer, Retainers, Root, SetReport, Severity, Step, Tally,
-    ThreadGrowth, ThreadKind, Threads, Trend, Trigger, Verdict,
+    Allocation, CaptureInfo, Code, Diagnostic, FORMAT, Growth, Held, HeldAllocations, HeldSite, HeldThreads,
+    HeldValues, HolderNode, Holders, Ignored, Limit, Loader, Part, Path, Report, Retainer, Retainers, Root,
+    SetReport, Severity, Step, Tally, ThreadGrowth, ThreadKind, Threads, Trend, Trigger, Verdict,
 };
 pub use text::VALUES_NOTICE;

@@ -1,5 +1,6 @@
 //! The words that the text and the HTML form share.
 
+use super::allocation_text;
 use super::schema::{
     Ignored, Limit, Loader, Path, Report, Retainer, Root, SetReport, Step, ThreadKind, Threads, Trigger,
     Verdict,
@@ -179,7 +180,8 @@ pub fn remarks(path: &Path) -> Vec<String> {
     let folded = path.folded.then(|| FOLDED.to_owned());
     let values = path.values.iter().map(|value| format!("for example {}", shortened(value)));
     let threads = path.threads.iter().flat_map(threads);
-    folded.into_iter().chain(threads).chain(loaders(path)).chain(values).collect()
+    let sites = allocation_text::remarks(path.allocations.as_deref());
+    folded.into_iter().chain(threads).chain(loaders(path)).chain(values).chain(sites).collect()
 }
 
 /// One line for each kind of thread.

@@ -1,9 +1,6 @@
 //! After the pause: turns what the walk has written down into the parts of a snapshot. It reads nothing of the
 //! JVM's.
 
-use std::iter::repeat_n;
-
-use heapsets_bindings::Source;
 use heapsets_engine::heap::{
     Class, Classes, Edge, Link, LinkId, LinkKind, ObjectId, Root, RootKind, SnapshotBuilder, jdk,
 };
@@ -13,6 +10,7 @@ use super::callbacks::{RootEntry, Started};
 use super::field_values::FieldValue;
 use super::frame_roots::FrameRoot;
 use super::methods::{FrameMethod, FrameMethods};
+use super::named_objects::NamedIds;
 use super::record::Ids;
 use super::stop::{Stop, try_collect, try_push};
 use super::traversal::{DescribedClass, Traversal};
@@ -22,9 +20,11 @@ use super::traversal::{DescribedClass, Traversal};
 pub struct Recording {
     /// All but its generations and blind spots, which the walker does not know.
     pub snapshot: SnapshotBuilder,
-    /// By pin, the id of its object.
-    pub pinned: Vec<Option<ObjectId>>,
-    /// By class, what [`HotSpot::class_addresses`](crate::HotSpot::class_addresses) gives while it stays loaded.
+    /// The ids of [`Named::included`](super::Named::included).
+    pub included: NamedIds,
+    /// The ids of [`Named::sought`](super::Named::sought).
+    pub sought: NamedIds,
+    /// By class, the address of HotSpot's record.
     pub class_addresses: Vec<usize>,
     /// Whether the stacks of platform threads were read as the collector reads them. If not, the graph lacks what
     /// only an optimised-away object holds, and has only the running methods that the request has named.
@@ -37,21 +37,20 @@ pub struct Recording {
 /// the class of its method.
 #[derive(Debug, Clone)]
 pub struct RunningMethod {
-    /// The pin of the method's class.
+    /// The position of the method's class in [`Named::running`](super::Named::running).
     pub class: usize,
     /// Its name, without the class.
     pub name: String,
-    /// The pins of the threads that run it, each with the number of frames above its innermost one.
+    /// The positions there of the threads that run it, each with the number of frames above its innermost one.
     pub threads: Vec<(usize, usize)>,
 }
 
 pub fn assemble(
     walk: Started<'_>,
     paths: &[Vec<String>],
-    pins: usize,
     running: &[RunningMethod],
 ) -> Result<Recording, Stop> {
-    let Started { traversal, roots, frame_roots, .. } = walk;
+    let Started { traversal, roots, frame_roots, running: of_running, included, sought, .. } = walk;
     let Traversal {
         mut record,
         classes,
@@ -69,15 +68,16 @@ pub fn assemble(
         .chain(frame_roots.iter().flat_map(|root| [Some(root.thread), root.object]))
         .flatten()
         .chain(methods.list.iter().map(|method| method.mirror))
-        .chain(continuations.late_edges.iter().map(|&(_, object, _)| object));
-    let (table, sorted) = record.resolve(targets, |ids| {
+        .chain(continuations.late_edges.iter().map(|&(_, object, _)| object))
+        .chain([&of_running, &included, &sought].into_iter().flat_map(|list| list.iter()));
+    let (table, sorted, included, sought) = record.resolve(targets, |ids| {
         let table = class_table(&described, ids)?;
-        let mut sorted = SortedRoots::new(classes.links, &table, pins)?;
+        let mut sorted = SortedRoots::new(classes.links, &table);
         sorted.name_links(&methods, ids)?;
         roots.iter().try_for_each(|root| sorted.add(root, &methods.list, ids))?;
         frame_roots.iter().try_for_each(|root| sorted.add_unreported(root, &methods.list, ids))?;
         // A thread's methods are to be in the order of its frames. So the lists that have every frame come first.
-        sorted.add_running(running)?;
+        sorted.add_running(running, &of_running.ids(ids)?)?;
         for &(owner, object, link) in &continuations.late_edges {
             sorted.add_thread_edge(owner, Edge { to: ids.of(object), link })?;
         }
@@ -87,7 +87,7 @@ pub fn assemble(
                 sorted.keep_class(ids.of(thread), (ids.of(*mirror), name))?;
             }
         }
-        Ok((table, sorted))
+        Ok((table, sorted, included.ids(ids)?, sought.ids(ids)?))
     })?;
     let continuations_read = !continuations.has_gaps;
     drop((roots, frame_roots, continuations));
@@ -99,7 +99,7 @@ pub fn assemble(
         snapshot.readings.add(&paths[path as usize], &snapshot.classes[owner].name, object, value)?;
     }
     let class_addresses = try_collect(classes.list.iter().map(|class| class.klass))?;
-    Ok(Recording { snapshot, pinned: sorted.pinned, class_addresses, frames_read, continuations_read })
+    Ok(Recording { snapshot, included, sought, class_addresses, frames_read, continuations_read })
 }
 
 fn class_table(described: &[DescribedClass], ids: &Ids<'_>) -> Result<Vec<Class>, Stop> {
@@ -117,10 +117,9 @@ fn class_table(described: &[DescribedClass], ids: &Ids<'_>) -> Result<Vec<Class>
 /// A method, as the id of its class object and its name.
 type Method<'a> = (ObjectId, &'a str);
 
-/// Sorts what the JVM reported as roots into the program's roots, our pins, and the references of threads.
+/// Sorts what the JVM reported as roots into the program's roots and the references of threads.
 struct SortedRoots<'a> {
     roots: Vec<Root>,
-    pinned: Vec<Option<ObjectId>>,
     /// From a thread to what its frames keep without being roots.
     thread_edges: Vec<(ObjectId, Edge)>,
     links: Vec<Link>,
@@ -132,10 +131,9 @@ struct SortedRoots<'a> {
 }
 
 impl<'a> SortedRoots<'a> {
-    fn new(links: Vec<Link>, classes: &[Class], pins: usize) -> Result<Self, Stop> {
-        Ok(Self {
+    fn new(links: Vec<Link>, classes: &[Class]) -> Self {
+        Self {
             roots: Vec::new(),
-            pinned: try_collect(repeat_n(None, pins))?,
             thread_edges: Vec::new(),
             links,
             class_names: classes
@@ -144,16 +142,11 @@ impl<'a> SortedRoots<'a> {
                 .collect(),
             frame_links: FxHashMap::default(),
             running: FxHashSet::default(),
-        })
+        }
     }
 
     fn add(&mut self, root: &RootEntry, methods: &'a [FrameMethod], ids: &Ids<'_>) -> Result<(), Stop> {
         let object = ids.of(root.object);
-        let pin = (root.tag as usize).checked_sub(1).filter(|_| root.source == Source::JniGlobal);
-        // Only the first global reference to a pinned object is ours. Any further one is the program's.
-        if pin.is_some_and(|pin| self.pinned[pin].replace(object).is_none()) {
-            return Ok(());
-        }
         let (Some(thread), Some((_, kind))) = (root.thread.map(|it| ids.of(it)), root.source.frame()) else {
             return try_push(&mut self.roots, Root { object, kind: root.source.root_kind() });
         };
@@ -196,14 +189,14 @@ impl<'a> SortedRoots<'a> {
         Some(format!("{}.{name}", self.class_names.get(&mirror)?))
     }
 
-    fn add_running(&mut self, methods: &'a [RunningMethod]) -> Result<(), Stop> {
+    fn add_running(&mut self, methods: &'a [RunningMethod], ids: &NamedIds) -> Result<(), Stop> {
         let mut frames = Vec::new();
         for method in methods {
             method.threads.iter().try_for_each(|&frame| try_push(&mut frames, (frame, method)))?;
         }
         frames.sort_unstable_by_key(|&(frame, _)| frame);
         for ((thread, _), method) in frames {
-            if let (Some(thread), Some(mirror)) = (self.pinned[thread], self.pinned[method.class]) {
+            if let (Some(thread), Some(mirror)) = (ids.get(thread), ids.get(method.class)) {
                 self.keep_class(thread, (mirror, &method.name))?;
             }
         }

@@ -17,18 +17,18 @@
 //!                                       table → thread        "follow"
 //!                                       a frame → session     reads `session` and what it leads to
 //!                                       thread → its class    gives that frame to the thread
-//!                                       anything else         "stop": every stack has been seen
+//!                                                             "stop": every stack has been seen
 //! ```
 
 use std::iter::repeat_n;
 
-use heapsets_bindings::{Flow, Source, Tag};
+use heapsets_bindings::{Flow, Source};
 use rustc_hash::FxHashSet;
 
 use super::classes::Classes;
 use super::frame_roots::{self, FrameRoot, Reported};
-use super::loaders::LiveClassCheck;
 use super::marks::Marks;
+use super::named_objects::{Named, Targets};
 use super::record::Target;
 use super::self_check::{self, Sample, SelfCheck};
 use super::stop::{Stop, Unsupported, try_collect, try_push};
@@ -39,7 +39,7 @@ use crate::heap_walk::Visit;
 use crate::layout::Layout;
 use crate::memory::{Guarded, Memory};
 
-/// Roots between two looks at the limits. With a pin on each tracked object there can be millions.
+/// Roots between two looks at the limits. Many deep stacks can have millions.
 const BATCH: usize = 1024;
 
 /// A reference as the JVM has reported it.
@@ -47,7 +47,6 @@ const BATCH: usize = 1024;
 pub struct Callback {
     pub source: Source,
     pub object: Sample,
-    pub tag: Tag,
     /// The holder's address, unless it is a root.
     pub holder: Option<usize>,
 }
@@ -57,14 +56,13 @@ impl Callback {
         let addresses = addresses.ok_or(Unsupported::NoAddresses)?;
         let method = reference.source.frame().and_then(|(method, _)| method).map_or(0, |it| it.address());
         let object = Sample { address: addresses.object, size: reference.size, method };
-        Ok(Self { source: reference.source, object, tag: *reference.tag, holder: addresses.holder })
+        Ok(Self { source: reference.source, object, holder: addresses.holder })
     }
 }
 
 /// A root, or a reference from a frame.
 pub struct RootEntry {
     pub source: Source,
-    pub tag: Tag,
     pub object: Target,
     /// For a frame, its thread.
     pub thread: Option<Target>,
@@ -89,6 +87,7 @@ pub struct Setup<'a> {
     /// The paths of fields whose primitives are wanted.
     pub paths: &'a [Vec<String>],
     pub wanted: Wanted,
+    pub named: Named<'a>,
     pub open_guarded: &'a (dyn Fn() -> Option<Guarded> + Sync),
 }
 
@@ -107,6 +106,11 @@ pub struct Started<'a> {
     pub roots: Vec<RootEntry>,
     /// What the stacks of platform threads hold besides, unless their frames are unread.
     pub frame_roots: Option<Vec<FrameRoot>>,
+    /// The three lists of [`Named`]. The last two are read when all that is reachable has been found.
+    pub running: Targets,
+    pub included: Targets,
+    pub sought: Targets,
+    named: Named<'a>,
     /// How many of the `roots` have their thread. The JVM names a virtual thread only after its frames.
     attributed: usize,
     /// The objects that the JVM is to visit, and those that it has been told to.
@@ -139,8 +143,7 @@ impl SeenInFrames {
 
 impl<'a> Setup<'a> {
     fn classes(&self, paths: &[Vec<String>]) -> Classes<'a> {
-        let memory = self.layout.loses_array_classes.then(self.open_guarded).flatten();
-        Classes::new(self.layout, paths, memory.map(|memory| LiveClassCheck::new(memory, self.layout)))
+        Classes::checked(self.layout, paths, self.open_guarded)
     }
 }
 
@@ -193,10 +196,13 @@ impl<'a> Walk<'a> {
                 none.insert(Started::new(memory, setup, roots, may_go_on)?)
             }
         };
-        if started.awaited_count == 0 {
-            return Ok(Flow::Stop);
+        if started.awaited_count != 0 {
+            let flow = started.follow_route(memory, callback, may_go_on)?;
+            if started.awaited_count != 0 {
+                return Ok(flow);
+            }
         }
-        started.follow_route(memory, callback, may_go_on)
+        started.read_named(memory, may_go_on).map(|()| Flow::Stop)
     }
 
     /// After the last callback: checks that nothing is missing.
@@ -224,6 +230,10 @@ impl<'a> Started<'a> {
             route: traversal.record.new_marks()?,
             visited: traversal.record.new_marks()?,
             awaited: traversal.record.new_marks()?,
+            running: Targets::include(memory, &mut traversal.record, setup.named.running)?,
+            included: Targets::default(),
+            sought: Targets::default(),
+            named: setup.named,
             traversal,
             roots: Vec::new(),
             frame_roots: None,
@@ -266,17 +276,28 @@ impl<'a> Started<'a> {
         let frame_roots = self.frame_roots.as_deref().map_or(0, size_of_val);
         let of_jvm = if self.awaited_count == 0 { 0 } else { self.traversal.continuations.bytes_for_jvm() };
         // Each becomes a root or an edge after the pause, and that takes about as much again.
-        self.traversal.check_limits(2 * (size_of_val(&self.roots[..]) + frame_roots) + of_jvm, may_go_on)
+        let of_roots = 2 * (size_of_val(&self.roots[..]) + frame_roots);
+        self.traversal.check_limits(of_roots + of_jvm + self.named.bytes(), may_go_on)
+    }
+
+    /// The last step of a walk. What it adds to the graph is garbage, so the JVM is not asked for the frames of a
+    /// virtual thread in it.
+    fn read_named(&mut self, memory: &impl Memory, may_go_on: &mut MayGoOn<'_>) -> Result<(), Stop> {
+        self.check_limits(may_go_on)?;
+        self.included = Targets::include(memory, &mut self.traversal.record, self.named.included)?;
+        self.traversal.run(memory, may_go_on)?;
+        self.sought = Targets::seek(memory, &self.traversal.record, self.named.sought)?;
+        Ok(())
     }
 
     fn add_root(&mut self, memory: &impl Memory, callback: Callback) -> Result<&mut RootEntry, Stop> {
-        let Callback { source, tag, object: Sample { address, size, method }, .. } = callback;
+        let Callback { source, object: Sample { address, size, method }, .. } = callback;
         self.traversal.verify(memory, address, size)?;
         let Traversal { methods, classes, record, .. } = &mut self.traversal;
         let method = methods.reported(memory, classes.layout, record, method)?;
         let object = self.traversal.record.find(address)?;
         let index = self.roots.len();
-        try_push(&mut self.roots, RootEntry { source, tag, object, thread: None, is_root: true, method })?;
+        try_push(&mut self.roots, RootEntry { source, object, thread: None, is_root: true, method })?;
         Ok(&mut self.roots[index])
     }
 

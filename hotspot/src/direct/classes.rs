@@ -10,7 +10,7 @@ use super::stop::{Stop, Unsupported, try_push};
 use crate::contents::{Plan, Wanted};
 use crate::layout::Layout;
 use crate::layout::fields::{self, Declared};
-use crate::memory::Memory;
+use crate::memory::{Guarded, Memory};
 
 /// Far above any real hierarchy; a wrong layout could make one endless.
 const MAX_DEPTH: usize = 1 << 16;
@@ -114,6 +114,16 @@ impl<'a> Classes<'a> {
         }
     }
 
+    /// Like [`Self::new`], with the check for unloaded classes on a JVM that needs it.
+    pub fn checked(
+        layout: &'a Layout,
+        paths: &[Vec<String>],
+        open: impl FnOnce() -> Option<Guarded>,
+    ) -> Self {
+        let memory = layout.loses_array_classes.then(open).flatten();
+        Self::new(layout, paths, memory.map(|memory| LiveClassCheck::new(memory, layout)))
+    }
+
     /// Has each class get a plan for what is `wanted`. It comes before the first class is read.
     pub fn reading(self, wanted: Wanted) -> Self {
         Self { wanted, ..self }
@@ -135,11 +145,16 @@ impl<'a> Classes<'a> {
         memory: &impl Memory,
         object: usize,
     ) -> Result<&ClassLayout, Stop> {
+        self.id_of_unchecked_address(memory, object).map(|id| &self.list[id as usize])
+    }
+
+    /// The same, and gives the id of the class.
+    #[inline(always)]
+    pub fn id_of_unchecked_address(&mut self, memory: &impl Memory, object: usize) -> Result<ClassId, Stop> {
         if !self.layout.objects.is_in_heap(object) {
             return Err(Unsupported::OutsideHeap.into());
         }
-        let id = self.id(memory, self.layout.objects.klass(memory, object))?;
-        Ok(&self.list[id as usize])
+        self.id(memory, self.layout.objects.klass(memory, object))
     }
 
     pub fn add_link(&mut self, link: Link) -> Result<LinkId, Stop> {

@@ -35,6 +35,13 @@ const MAX_COUNT: usize = u32::MAX as usize - (1 << 24);
 #[derive(Debug, Clone, Copy)]
 pub struct Target(Edge);
 
+impl Target {
+    /// Stands for no object.
+    pub const NONE: Self = Self(Edge { to: Self::NO_ID, link: links::CLASS });
+    /// The id of [`Self::NONE`].
+    pub const NO_ID: ObjectId = ObjectId::MAX;
+}
+
 pub struct Record {
     heap: Range<usize>,
     /// Each object's position and, in the bits above that, its class once it is expanded.
@@ -101,12 +108,7 @@ impl Record {
 
     #[inline(always)]
     pub fn position(&self, address: usize) -> Result<usize, Stop> {
-        let offset = address.wrapping_sub(self.heap.start);
-        if offset < self.heap.len() && offset.is_multiple_of(8) {
-            Ok(offset / 8)
-        } else {
-            Err(Unsupported::OutsideHeap.into())
-        }
+        position(&self.heap, address)
     }
 
     /// Whether an object at this address has its id.
@@ -186,6 +188,17 @@ impl Record {
         self.postpone(address).map(|position| Target(by_position(position, links::CLASS)))
     }
 
+    /// Gives [`Target::NONE`] for an object that has not been found.
+    #[inline]
+    pub fn look_up(&self, address: usize) -> Result<Target, Stop> {
+        let position = self.position(address)?;
+        Ok(if self.found.contains(position) {
+            Target(by_position(position, links::CLASS))
+        } else {
+            Target::NONE
+        })
+    }
+
     /// Queues the objects that have waited. Returns whether there is anything to expand.
     pub fn resume(&mut self) -> Result<bool, Stop> {
         for address in std::mem::take(&mut self.postponed) {
@@ -260,6 +273,17 @@ impl Ids<'_> {
         // A closure here would not be inlined. Then fewer of the lookups could wait for memory at the same time.
         let Some(position) = position_of(edge) else { return edge.to };
         self.by_rank[self.ranks.of(position).expect("the target was announced")]
+    }
+}
+
+/// The position of an object in a heap, as [`Marks`] count it.
+#[inline(always)]
+pub fn position(heap: &Range<usize>, address: usize) -> Result<usize, Stop> {
+    let offset = address.wrapping_sub(heap.start);
+    if offset < heap.len() && offset.is_multiple_of(8) {
+        Ok(offset / 8)
+    } else {
+        Err(Unsupported::OutsideHeap.into())
     }
 }
 

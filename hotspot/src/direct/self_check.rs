@@ -2,10 +2,12 @@
 
 use std::sync::OnceLock;
 
+use heapsets_bindings::WeakRef;
+
 use super::classes::{Classes, InstanceKind};
-use super::loaders;
 use super::stop::{Stop, Unsupported};
 use super::traversal::Traversal;
+use super::{loaders, slots};
 use crate::layout::{Layout, LoaderReferences};
 use crate::memory::{Guarded, Memory};
 
@@ -32,6 +34,11 @@ impl SelfCheck {
     /// Why an earlier check has failed.
     pub fn failure(&self) -> Option<Unsupported> {
         self.0.get()?.err()
+    }
+
+    /// Whether an earlier check has passed.
+    pub fn has_passed(&self) -> bool {
+        self.0.get().is_some_and(Result::is_ok)
     }
 
     /// Runs `check`, unless an earlier one has settled the matter. A lack of memory or of file descriptors
@@ -84,6 +91,17 @@ pub fn check(
     traversal.describe_classes(memory)?;
     let is_right = has_loader_references(memory, layout, &mut traversal.classes)? && !memory.has_failed();
     if is_right { Ok(()) } else { Err(Unsupported::BadLoaderData.into()) }
+}
+
+/// Checks that a weak reference to `Class.class` leads to that object. Only it is an instance of the class that it
+/// stands for.
+pub fn check_slot(memory: &Guarded, layout: &Layout, placeholder: &WeakRef) -> Result<(), Stop> {
+    let object = slots::read(memory, placeholder);
+    let is_right = layout.objects.is_in_heap(object) && {
+        let klass = layout.objects.klass(memory, object);
+        layout.classes.has_name(memory, klass, "java/lang/Class") && layout.mirror(memory, klass) == object
+    };
+    if is_right && !memory.has_failed() { Ok(()) } else { Err(Unsupported::BadSlot.into()) }
 }
 
 /// The JVM does not export where loader data keeps its references. This looks there for what must be there.

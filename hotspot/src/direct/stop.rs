@@ -67,6 +67,8 @@ pub enum Unsupported {
     NoReferent,
     #[error("a loader's references are not where they should be")]
     BadLoaderData,
+    #[error("a weak reference does not lead to the address of its object")]
+    BadSlot,
 }
 
 impl From<Unsupported> for Stop {

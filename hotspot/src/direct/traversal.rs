@@ -8,6 +8,7 @@ use heapsets_engine::heap::{Class, ClassId, ObjectId, jdk};
 
 use super::classes::{Classes, InstanceKind};
 use super::continuations::{Continuations, Graph};
+use super::description::{self, Description};
 use super::field_values::{self, FieldValue};
 use super::links;
 use super::loaders::{self, Loaders};
@@ -310,36 +311,12 @@ impl<'a> Traversal<'a> {
 
     /// Copies out what is needed of each new class, which may lead to more classes and class objects.
     pub fn describe_classes(&mut self, memory: &impl Memory) -> Result<(), Stop> {
-        let layout = self.layout;
-        while let Some(class) = self.classes.list.get_mut(self.described.len()) {
-            let (klass, kind, superclass) = (class.klass, class.kind, class.superclass);
-            let primitive_fields = std::mem::take(&mut class.primitive_fields);
-            let name = class.binary_name(self.loaders.private_record(memory, layout, klass).is_some());
-            let mut id = |klass: usize| (klass != 0).then(|| self.classes.id(memory, klass)).transpose();
-            let (mut supertypes, mut innermost) = (Vec::new(), None);
-            match kind {
-                InstanceKind::ObjectArray => innermost = id(memory.word(klass + layout.klass.bottom_class))?,
-                InstanceKind::PrimitiveArray => {}
-                _ => {
-                    supertypes.extend(superclass);
-                    for interface in layout.interfaces(memory, klass) {
-                        supertypes.extend(id(interface)?);
-                    }
-                }
-            }
-            let loader_data = memory.word(klass + layout.klass.loader_data);
-            let loader = layout.object_at(memory, loader_data, layout.loader_data.loader);
-            let loader_class = if loader == 0 {
-                None
-            } else {
-                id(self.record.position(loader).map(|_| layout.objects.klass(memory, loader))?)?
-            };
-            let innermost =
-                innermost.filter(|&id| self.classes.list[id as usize].kind != InstanceKind::PrimitiveArray);
+        while self.described.len() < self.classes.list.len() {
+            let id = self.described.len() as ClassId;
+            let Description { class, mirror, loader } =
+                description::of(memory, &mut self.classes, &self.loaders, id)?;
             let mut target = |object| (object != 0).then(|| self.record.find_later(object)).transpose();
-            let (mirror, loader) = (target(layout.mirror(memory, klass))?, target(loader)?);
-            let class =
-                Class { name, supertypes, innermost, loader_class, primitive_fields, ..Class::default() };
+            let (mirror, loader) = (target(mirror)?, target(loader)?);
             try_push(&mut self.described, DescribedClass { class, mirror, loader })?;
         }
         Ok(())

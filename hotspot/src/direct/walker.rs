@@ -2,13 +2,16 @@
 
 use std::sync::OnceLock;
 
-use heapsets_bindings::{Env, Flow, Result};
+use heapsets_bindings::{Env, Error, Flow, Jni, Result, Source, Weak};
 use heapsets_os::fork::{Child, Parent};
 
 use super::assembly::{self, Recording, RunningMethod};
 use super::callbacks::{Callback, Setup, Walk};
-use super::self_check::SelfCheck;
-use super::stop::{Stop, Unsupported};
+use super::classes::Classes;
+use super::named_objects::Named;
+use super::self_check::{self, SelfCheck};
+use super::slots;
+use super::stop::{Stop, Unsupported, try_push};
 use super::traversal::MayGoOn;
 use crate::contents::Wanted;
 use crate::deoptimisation::Deoptimise;
@@ -18,13 +21,20 @@ use crate::heap_walk::{self, Visit};
 use crate::jvm::HotSpot;
 use crate::layout::Layout;
 use crate::memory::{Guarded, Raw};
+use crate::thread_list::AllocationBuffers;
+
+/// A self-check in a pause of its own takes the roots up to this many of the boot loader's.
+const BOOT_ROOTS: usize = 50;
 
 /// The direct walker of this JVM.
 #[derive(Debug)]
 pub struct DirectWalker {
     pub(super) layout: Layout,
     pub(super) frames: Option<FrameLayout>,
+    pub(super) buffers: Option<AllocationBuffers>,
+    pub(super) version: u32,
     self_check: SelfCheck,
+    slot_check: SelfCheck,
 }
 
 /// What a walk is asked for, besides the graph.
@@ -34,9 +44,8 @@ pub struct Request<'a> {
     pub paths: &'a [Vec<String>],
     /// What else to read in objects.
     pub wanted: Wanted,
-    /// The number of *pins*: objects to which the caller holds one global reference each, to learn their ids.
-    /// Their tags count from one, no other object has a tag, and those references are not taken for roots.
-    pub pins: usize,
+    /// The objects whose ids the caller wants.
+    pub named: Named<'a>,
     /// The methods on the stacks of platform threads. With `None` the walker relies on reading the frames itself,
     /// and [`Recording::frames_read`] says whether it could.
     pub running: Option<&'a [RunningMethod]>,
@@ -68,24 +77,61 @@ impl DirectWalker {
         Ok(Self {
             layout,
             frames: FrameLayout::from_tables(&hotspot.tables),
+            buffers: AllocationBuffers::of(&hotspot.tables),
+            version: hotspot.version,
             self_check: SelfCheck::default(),
+            slot_check: SelfCheck::default(),
         })
     }
 
-    /// Records all that the roots reach. Every few thousand objects, `may_go_on` is told the bytes in use and
-    /// the objects found. `after_pause` runs as soon as the program goes on, and can drop the pins.
-    ///
-    /// It is not generic, so that the hot loop is compiled in this crate, where all its helpers can be inlined.
-    pub fn walk(
+    /// A slot with the [placeholder](slots::placeholder), if the walker may read and write slots on this JVM. The
+    /// first call finds that out, in one very short pause.
+    pub(super) fn checked_placeholder(
         &self,
         env: &Env,
-        request: Request<'_>,
-        may_go_on: &mut MayGoOn<'_>,
-        after_pause: &mut dyn FnMut(),
-    ) -> Result<Outcome> {
+        jni: &mut Jni<'_>,
+    ) -> Result<std::result::Result<Weak, Stop>> {
+        let placeholder = jni.frame(|jni| jni.weak(slots::placeholder(env, jni)?).ok_or(Error::Memory))?;
+        if self.slot_check.has_passed() {
+            return Ok(Ok(placeholder));
+        }
+        let (mut roots, mut boot_roots, mut outcome) = (Vec::new(), 0, Err(Unsupported::NoRoots.into()));
+        heap_walk::follow_references(env, Deoptimise::IfUnavoidable, |visit| {
+            boot_roots += usize::from(visit.reference.source == Source::SystemClass);
+            let mut step = || {
+                try_push(&mut roots, Callback::of(&visit)?.object)?;
+                if boot_roots < BOOT_ROOTS {
+                    return Ok(Flow::Skip);
+                }
+                let open = || Guarded::open().ok_or(Unsupported::NoGuardedReads);
+                let classes = Classes::checked(&self.layout, &[], Guarded::open);
+                self.self_check.ensure(|| self_check::check(&open()?, classes, roots.iter().copied()))?;
+                self.slot_check.ensure(|| self_check::check_slot(&open()?, &self.layout, &placeholder))?;
+                Ok(Flow::Stop)
+            };
+            match step() {
+                Ok(Flow::Skip) => Flow::Skip,
+                last => {
+                    outcome = last.map(drop);
+                    Flow::Stop
+                }
+            }
+        })?;
+        Ok(outcome.map(|()| placeholder))
+    }
+
+    /// It must have passed before a walk that is given any [`Named`] object.
+    pub fn check_slots(&self, env: &Env, jni: &mut Jni<'_>) -> Result<std::result::Result<(), Stop>> {
+        Ok(self.checked_placeholder(env, jni)?.map(drop))
+    }
+
+    /// Records all that the roots reach. Every few thousand objects, `may_go_on` is told the bytes in use and
+    /// the objects found.
+    ///
+    /// It is not generic, so that the hot loop is compiled in this crate, where all its helpers can be inlined.
+    pub fn walk(&self, env: &Env, request: Request<'_>, may_go_on: &mut MayGoOn<'_>) -> Result<Outcome> {
         let mut reading = Reading::new(self, request);
         heap_walk::follow_references(env, request.deoptimise, |visit| reading.visit(visit, may_go_on))?;
-        after_pause();
         Ok(reading.finish())
     }
 
@@ -129,13 +175,15 @@ struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     fn new(walker: &'a DirectWalker, request: Request<'a>) -> Self {
-        let DirectWalker { layout, frames, self_check } = walker;
+        let DirectWalker { layout, frames, self_check, slot_check, .. } = walker;
+        assert!(request.named.is_empty() || slot_check.has_passed(), "the slots have been checked");
         let setup = Setup {
             layout,
             frames: frames.as_ref(),
             self_check,
             paths: request.paths,
             wanted: request.wanted,
+            named: request.named,
             open_guarded: &Guarded::open,
         };
         Self { request, walk: Walk::new(setup), stop: None }
@@ -153,9 +201,9 @@ impl<'a> Reading<'a> {
     }
 
     fn finish(self) -> Outcome {
-        let Request { paths, pins, running, .. } = self.request;
+        let Request { paths, running, .. } = self.request;
         let running = running.unwrap_or_default();
-        self.stop.map_or_else(|| assembly::assemble(self.walk.finish()?, paths, pins, running), Err)
+        self.stop.map_or_else(|| assembly::assemble(self.walk.finish()?, paths, running), Err)
     }
 }
 

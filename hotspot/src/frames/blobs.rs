@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::offsets::{CodeHeaps, FrameLayout, Part};
-use super::reading::{ensure, pointer};
-use crate::memory::{Guarded, Memory};
+use super::reading::ensure;
+use crate::memory::{Guarded, Memory, pointer};
 
 /// HotSpot has up to three.
 const MAX_HEAPS: usize = 8;

@@ -12,10 +12,10 @@
 use std::ops::Range;
 
 use super::contents::{Area, CALLER_SP, Contents, Frame, Item, METHOD, Registers, Role};
-use super::reading::{Numbers, ensure, pointer};
+use super::reading::{Numbers, ensure};
 use super::sites::{Code, Sites};
 use crate::layout::{FieldTable, fields};
-use crate::memory::Memory;
+use crate::memory::{Memory, pointer};
 
 /// Two of a chunk's flags. The collectors that stop the program set both at once.
 const SEEN_BY_COLLECTOR: u8 = 1 << 3;

@@ -3,9 +3,9 @@
 use heapsets_engine::heap::jdk;
 use rustc_hash::FxHashMap;
 
-use super::reading::{ensure, pointer, possible, push};
+use super::reading::{ensure, push};
 use crate::layout::Layout;
-use crate::memory::{Guarded, Memory};
+use crate::memory::{Guarded, Memory, pointer, possible};
 
 /// An index into the methods of one pause.
 pub type MethodId = u32;

@@ -1,6 +1,7 @@
 //! Where the running JVM keeps what describes its frames. The tables say which of several forms it has.
 
 use crate::tables::Tables;
+use crate::thread_list::ThreadList;
 
 /// All that is needed to read frames, besides the layout of objects and classes.
 #[derive(Debug, Clone)]
@@ -42,12 +43,6 @@ pub struct ThreadOffsets {
     pub call_anchor: usize,
     pub continuation_entry: Option<usize>,
     pub continuation_entry_size: usize,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum ThreadList {
-    Linked { first: usize, next: usize },
-    Array { list: usize, length: usize, threads: usize },
 }
 
 #[derive(Debug, Clone)]
@@ -207,16 +202,8 @@ impl ThreadOffsets {
             tables.offset("JavaThread", name, types).or(tables.offset("Thread", name, types))
         };
         let anchor = |name| tables.offset("JavaFrameAnchor", name, &["intptr_t*", "address"]);
-        let list = match tables.address("Threads", "_thread_list", &["JavaThread*"]) {
-            Some(first) => ThreadList::Linked { first, next: thread("_next", &["JavaThread*"])? },
-            None => ThreadList::Array {
-                list: tables.address("ThreadsSMRSupport", "_java_thread_list", &["ThreadsList*"])?,
-                length: tables.offset("ThreadsList", "_length", &["const uint"])?,
-                threads: tables.offset("ThreadsList", "_threads", &["JavaThread *const *const"])?,
-            },
-        };
         Some(Self {
-            list,
+            list: ThreadList::of(tables)?,
             object: thread("_threadObj", &["oop", "OopHandle"])?,
             object_is_handle: thread("_threadObj", &["OopHandle"]).is_some(),
             current: thread("_vthread", &["OopHandle"]),

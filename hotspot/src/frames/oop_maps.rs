@@ -2,8 +2,8 @@
 
 use super::blobs::Blob;
 use super::offsets::{FrameLayout, OopMapSet};
-use super::reading::{Numbers, ensure, pointer};
-use crate::memory::{Guarded, Memory};
+use super::reading::{Numbers, ensure};
+use crate::memory::{Guarded, Memory, pointer};
 
 /// Far more maps than a method has, and far more entries than a map has.
 const MAX_COUNT: usize = 1 << 17;

@@ -2,22 +2,9 @@
 
 use crate::memory::{Guarded, Memory};
 
-/// No address is this high, so adding an offset to a lower one cannot overflow.
-const ADDRESS_LIMIT: usize = 1 << 57;
-
 /// Gives up unless `condition` holds.
 pub fn ensure(condition: bool) -> Option<()> {
     condition.then_some(())
-}
-
-/// The pointer at `address`, unless it is null or cannot be one.
-pub fn pointer(memory: &impl Memory, address: usize) -> Option<usize> {
-    possible(memory.word(address))
-}
-
-/// An address, unless it is null or cannot be one.
-pub fn possible(address: usize) -> Option<usize> {
-    (1..ADDRESS_LIMIT).contains(&address).then_some(address)
 }
 
 /// Adds to a list that grows with the program, and gives up if memory runs out.

@@ -14,8 +14,8 @@ use rustc_hash::FxHashMap;
 use super::blobs::Blob;
 use super::offsets::FrameLayout;
 use super::oop_maps::{Place, Slot};
-use super::reading::{Numbers, ensure, pointer};
-use crate::memory::{Guarded, Memory};
+use super::reading::{Numbers, ensure};
+use crate::memory::{Guarded, Memory, pointer};
 
 /// Far more than the JIT inlines, and than it nests the objects that it optimises away.
 const MAX_DEPTH: usize = 200;

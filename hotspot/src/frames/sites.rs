@@ -7,10 +7,10 @@ use super::blobs::{Blob, BlobKind, CodeCache};
 use super::methods::{Method, MethodId, Methods};
 use super::offsets::FrameLayout;
 use super::oop_maps::OopMap;
-use super::reading::{ensure, pointer, possible, push};
+use super::reading::{ensure, push};
 use super::scopes::{self, Origin};
 use crate::layout::Layout;
-use crate::memory::{Guarded, Memory};
+use crate::memory::{Guarded, Memory, pointer, possible};
 
 /// The level of C2, or of a compiler that takes its place.
 const OPTIMISED: u8 = 4;

@@ -1,15 +1,13 @@
 //! Walks the stack of each platform thread, from its newest Java frame to its oldest.
 
 use super::contents::{Area, CALLER_SP, Contents, Frame, Item, METHOD, Registers};
-use super::offsets::{FrameLayout, ThreadList};
-use super::reading::{ensure, pointer};
+use super::offsets::FrameLayout;
+use super::reading::ensure;
 use super::sites::{Code, SiteKind, Sites};
-use crate::memory::Memory;
+use crate::memory::{Memory, pointer};
 
 /// Within a continuation's entry, the entry of the continuation around it. The tables do not have it.
 const OUTER_ENTRY: usize = 8;
-/// More than a system lets one process have. A wrong layout could make the list endless.
-const MAX_THREADS: usize = 1 << 22;
 
 /// The frames on one thread's stack.
 pub struct Stack<'a> {
@@ -64,7 +62,7 @@ pub fn for_each_stack<'s>(
 ) -> Option<()> {
     let (frames, mut contents) = (sites.frames, Contents::default());
     let offsets = &frames.threads;
-    for thread in threads(memory, offsets.list).take(MAX_THREADS) {
+    for thread in offsets.list.threads(memory) {
         let (sp, object) =
             (memory.word(thread + offsets.anchor + offsets.anchor_sp), thread + offsets.object);
         if sp == 0 {
@@ -104,22 +102,6 @@ pub fn for_each_stack<'s>(
         }
     }
     ensure(!memory.has_failed())
-}
-
-/// The addresses of HotSpot's records.
-fn threads(memory: &impl Memory, list: ThreadList) -> impl Iterator<Item = usize> {
-    let (mut index, mut previous) = (0, None);
-    std::iter::from_fn(move || {
-        previous = match list {
-            ThreadList::Linked { first, next } => pointer(memory, previous.map_or(first, |it| it + next)),
-            ThreadList::Array { list, length, threads } => {
-                let list = pointer(memory, list).filter(|list| index < memory.u32(list + length))?;
-                pointer(memory, pointer(memory, list + threads)? + 8 * index)
-            }
-        };
-        index += 1;
-        previous
-    })
 }
 
 /// The object of the handle at `address`.

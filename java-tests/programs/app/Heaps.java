@@ -1,3 +1,5 @@
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,15 +27,28 @@ public final class Heaps {
 
     /** About how many objects the compiler keeps after it has analysed one file. */
     private static final int OBJECTS_PER_COMPILATION = 100_000;
+    private static final int COLLECTIONS = 10;
 
     static Object held;
+    static volatile Object sink;
 
     private Heaps() {}
 
     public static void main(String[] args) throws Exception {
         held = build(args[0], Integer.parseInt(args[1]));
         System.gc();
-        Turns.serve();
+        Turns.serve(order -> youngPause());
+    }
+
+    /** Makes garbage until there have been ten more collections, and returns their mean length in milliseconds. */
+    private static double youngPause() {
+        GarbageCollectorMXBean young = ManagementFactory.getGarbageCollectorMXBeans().get(0);
+        long count = young.getCollectionCount();
+        long time = young.getCollectionTime();
+        while (young.getCollectionCount() < count + COLLECTIONS) {
+            sink = new byte[100_000];
+        }
+        return (young.getCollectionTime() - time) / (double) COLLECTIONS;
     }
 
     private static Object build(String shape, int objects) throws Exception {

@@ -68,7 +68,7 @@ fn only_the_classes_asked_for_are_tracked() {
 #[test]
 fn a_large_heap_is_not_tagged_unasked_but_garbage_does_not_make_it_large() {
     for jdk in jdks() {
-        let mut jvm = jdk.launch("Shop").flags("-Xms1g -Xmn512m").start();
+        let mut jvm = jdk.launch("Shop").flags("-Xms1g -Xmn512m").agent("walker=jvmti").start();
         jvm.order("litter 2100000");
         assert_eq!(jvm.load("generation=next,generation-reset"), 0);
         jvm.order("chain 2100000");
@@ -76,5 +76,69 @@ fn a_large_heap_is_not_tagged_unasked_but_garbage_does_not_make_it_large() {
         assert_eq!(jvm.load("generation=next,generations=Shop$Session"), 0);
         assert_eq!(jvm.dump_with("<roots/>", "").generations.len(), 2);
         assert!(jvm.finish().contains("more than 2,000,000 live objects"));
+    }
+}
+
+#[test]
+fn slots_track_ten_times_as_many_objects_unasked() {
+    for jdk in jdks() {
+        let mut jvm = jdk.launch("Shop").flags("-XX:+UseSerialGC -Xms1g -Xmn700m -XX:-CheckJNICalls").start();
+        jvm.order("litter 20100000");
+        assert_eq!(jvm.load("generation=next,generation-reset"), 0);
+        jvm.order("chain 2100000");
+        assert_eq!(jvm.load("generation=next"), 0);
+        assert_eq!(jvm.dump_with(&aged("Shop$Link", "#1:*"), "paths=0").counts(), [2_100_001]);
+        jvm.order("chain 20100000");
+        assert_eq!(jvm.load("generation=later"), 2);
+        assert!(jvm.finish().contains("more than 20,000,000 objects"));
+    }
+}
+
+#[test]
+fn either_walker_reads_what_either_has_tracked_in_place_and_in_a_copy() {
+    let xml = sets(["#1:*", "#2:*", "#3:*"].map(|name| aged("Shop$Session", name)));
+    for (jdk, first_walker) in jdks().iter().flat_map(|jdk| [(jdk, "jvmti"), (jdk, "direct")]) {
+        let mut jvm = jdk.launch("Shop").flags("-XX:+UseG1GC").start();
+        assert_eq!(jvm.load(&format!("generation=second,walker={first_walker}")), 0);
+        ["add 4", "drop 3000", "gc"].into_iter().for_each(|order| jvm.order(order));
+        assert_eq!(jvm.load("generation=third"), 0);
+        jvm.order("hide 5");
+        for how in ["direct,snapshot=off", "direct,snapshot=on", "jvmti,snapshot=off", "jvmti,snapshot=on"] {
+            let report = jvm.dump_with(&xml, &format!("walker={how}"));
+            assert_eq!((report.counts(), report.snapshot), (vec![3, 4, 5], how.ends_with("on")), "{how}");
+        }
+        jvm.finish();
+    }
+}
+
+#[test]
+fn an_advance_catches_up_with_a_busy_program_under_the_collectors_own_checks() {
+    let verified =
+        "-Xmx128m -XX:+UnlockDiagnosticVMOptions -XX:+VerifyAfterGC -XX:+LogVMOutput -XX:-DisplayVMOutput";
+    for jdk in jdks() {
+        let mut jvm = jdk.launch("Shop").flags(verified).start();
+        jvm.order("churn 2");
+        for round in 0..12 {
+            assert_eq!(jvm.load(&format!("generation={round}")), 0);
+            jvm.order("add 2");
+        }
+        let report = jvm.dump(&objects("Shop$Session"));
+        assert_eq!(Vec::from_iter(ages(&report).iter().map(|it| it.1)), [&[3][..], &[2; 12]].concat());
+        jvm.finish();
+    }
+}
+
+#[test]
+fn an_advance_that_is_over_its_limit_loses_nothing() {
+    for jdk in jdks() {
+        let mut jvm = jdk.launch("Shop").start();
+        assert_eq!(jvm.load("generation=second"), 0);
+        ["add 2", "chain 500000"].into_iter().for_each(|order| jvm.order(order));
+        assert_eq!(jvm.load("generation=refused,max-memory=2M"), 2);
+        assert_eq!(jvm.load("generation=third"), 0);
+        jvm.order("add 1");
+        let expected = [("#1: JVM initialization", 3), ("#2: second", 2), ("#3: third", 1)];
+        assert_eq!(ages(&jvm.dump(&objects("Shop$Session"))), expected);
+        assert!(jvm.finish().contains("more native memory than max-memory"));
     }
 }

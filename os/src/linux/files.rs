@@ -1,4 +1,4 @@
-//! Files that are written for as long as the program runs.
+//! Files that stay open for as long as a program runs.
 
 use std::fs::File;
 use std::io;
@@ -27,6 +27,11 @@ pub fn open_for_appending(path: &Path, may_wait: bool) -> io::Result<File> {
 /// Locks the file until it is closed. Returns false only if another process has the lock.
 pub fn try_lock(file: &File) -> bool {
     flock(file, FlockOperation::NonBlockingLockExclusive) != Err(Errno::WOULDBLOCK)
+}
+
+/// Waits until no other process has the lock of [`try_lock`]. It returns at once if the file cannot be locked.
+pub fn wait_until_unlocked(file: &File) {
+    while flock(file, FlockOperation::LockShared) == Err(Errno::INTR) {}
 }
 
 /// The program's standard error or output, if that goes to `path`, as it does for `/dev/stderr`.

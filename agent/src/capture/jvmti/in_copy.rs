@@ -28,6 +28,7 @@ pub struct Inspection {
     links: Vec<Link>,
     roots: Vec<Root>,
     ages: Vec<u32>,
+    samples: Vec<(usize, ObjectId)>,
     frames: Frames,
     pub thread_names: HashMap<ObjectId, String>,
     /// Class loaders, each with another loader or a class that it keeps.
@@ -60,6 +61,7 @@ pub fn walk(
     recorder.links.table = std::mem::take(&mut inspection.links);
     recorder.roots = std::mem::take(&mut inspection.roots);
     recorder.ages = std::mem::take(&mut inspection.ages);
+    recorder.samples = std::mem::take(&mut inspection.samples);
     recorder.running.take();
     Ok(inspection)
 }
@@ -143,6 +145,7 @@ impl InCopy<'_> {
             links: std::mem::take(&mut recorder.links.table),
             roots: std::mem::take(&mut recorder.roots),
             ages: std::mem::take(&mut recorder.ages),
+            samples: std::mem::take(&mut recorder.samples),
             frames: recorder.frames,
             thread_names,
             kept_by_loaders,

@@ -7,6 +7,8 @@ use crate::capture::tagging;
 
 /// The low 32 bits are the id plus one; the generation's number follows, and then these flags.
 const AGE_SHIFT: u32 = 32;
+/// It has no id yet. The low 32 bits are the index of its allocation's sample.
+const SAMPLED: Tag = 1 << 56;
 /// On a class: something is read in its instances besides their references.
 const CONTENTS: Tag = 1 << 57;
 /// On a class: its instances are stack chunks.
@@ -35,6 +37,15 @@ impl Mark {
     /// The mark that a walk leaves on the object with this id. `ages` has the age of every object.
     pub fn walked(id: ObjectId, ages: &[u32]) -> Self {
         Self::pinned(id, ages.get(id as usize).copied().unwrap_or(0)).unpinned().queued()
+    }
+
+    /// For a mark that has nothing but an age.
+    pub fn with_sample(self, index: usize) -> Self {
+        Self(self.0 | SAMPLED | Tag::from(index as u32))
+    }
+
+    pub fn sample(self) -> Option<usize> {
+        (self.0 & SAMPLED != 0).then_some(self.0 as u32 as usize)
     }
 
     pub fn with_untagged_instances(self) -> Self {
@@ -74,7 +85,7 @@ impl Mark {
     }
 
     pub fn id(self) -> Option<ObjectId> {
-        (self.0 as u32).checked_sub(1)
+        (self.0 as u32).checked_sub(1).filter(|_| self.0 & SAMPLED == 0)
     }
 
     /// Zero for the open generation.

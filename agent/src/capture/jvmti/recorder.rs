@@ -27,6 +27,8 @@ pub struct Recorder {
     pub roots: Vec<Root>,
     /// By object, as far as the last one that has an age.
     pub ages: Vec<u32>,
+    /// The index and the id of each sampled object.
+    pub samples: Vec<(usize, ObjectId)>,
     pub contents: Contents,
     content_reader: Option<ContentReader>,
     wanted: Wanted,
@@ -60,6 +62,7 @@ impl Recorder {
             links: Links::new(),
             roots: Vec::new(),
             ages: Vec::new(),
+            samples: Vec::new(),
             contents: Contents::new(wanted),
             content_reader: ContentReader::of(env, wanted),
             wanted,
@@ -118,6 +121,10 @@ impl Recorder {
             self.ages.try_reserve(id as usize + 1 - self.ages.len())?;
             self.ages.resize(id as usize, 0);
             self.ages.push(mark.age());
+        }
+        if let Some(index) = mark.sample() {
+            self.samples.try_reserve(1)?;
+            self.samples.push((index, id));
         }
         Ok(id)
     }

@@ -51,7 +51,7 @@ pub fn capture(
             walked_pins: Vec::new(),
             kept_by_loaders: None,
         };
-        jni.frame(|jni| walker.copy_ages(jni))?;
+        walker.mark_ages_and_samples(jni)?;
         garbage::candidates(&env, jni, request, |jni, object| walker.pin(jni, object).map(drop))?;
         let known = request.pin_known(jni, |jni, object| walker.pin(jni, object))?;
         let readings = readings::before_walk(&env, jni, request, |jni, object| walker.pin(jni, object))?;
@@ -91,12 +91,22 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     /// A callback sees only its own environment's tags.
-    fn copy_ages(&mut self, jni: &Jni<'_>) -> Result<(), Failure> {
-        let closed = self.request.generations.closed(jni)?;
-        self.request.limits.check_memory(closed.len() as u64 * TAG_BYTES)?;
-        closed
-            .into_iter()
-            .try_for_each(|(object, number)| Ok(self.env.set_tag(object, Mark::aged(number).0)?))
+    fn mark_ages_and_samples(&self, jni: &mut Jni<'_>) -> Result<(), Failure> {
+        let Request { generations, limits, samples, .. } = self.request;
+        let mut bytes = 0;
+        let mut set_mark = |object: Object<'_>, mark: Mark| {
+            bytes += TAG_BYTES;
+            limits.check_memory(bytes)?;
+            Ok::<_, Failure>(self.env.set_tag(object, mark.0)?)
+        };
+        generations.for_each_closed(jni, |_, object, number| set_mark(object, Mark::aged(number)))?;
+        for (index, sample) in samples.unwrap_or_default().iter().enumerate() {
+            jni.frame(|jni| {
+                let Some(object) = jni.upgrade(&sample.object) else { return Ok(()) };
+                set_mark(object, Mark::aged(Mark(self.env.tag(object)?).age().into()).with_sample(index))
+            })?;
+        }
+        Ok(())
     }
 
     /// Pins all classes, and what JVMTI would not report of them.
@@ -236,6 +246,7 @@ impl Walker<'_> {
         if !self.pins.is_empty() {
             self.walk()?;
         }
+        let allocations = self.request.allocations(std::mem::take(&mut self.recorder.samples).into_iter())?;
         let snapshot = assembly::snapshot(
             env,
             jni,
@@ -245,7 +256,7 @@ impl Walker<'_> {
             self.request.generations,
             sees_call_sites,
         )?;
-        Ok(Some(snapshot))
+        Ok(Some(SnapshotBuilder { allocations, ..snapshot }))
     }
 
     /// The loaders that have defined classes, and the others that the walk came across.

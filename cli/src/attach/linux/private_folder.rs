@@ -111,7 +111,12 @@ impl PrivateFolder {
 
     /// Writes a file that does not exist yet.
     pub fn write(&self, name: &str, content: &[u8]) -> io::Result<()> {
-        self.open(name, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL)?.write_all(content)
+        self.create_file(name)?.write_all(content)
+    }
+
+    /// Makes an empty file that does not exist yet, and returns it open.
+    pub fn create_file(&self, name: &str) -> io::Result<File> {
+        self.open(name, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL)
     }
 
     /// Writes a file unless another command has done so. Nobody sees it before it is complete.

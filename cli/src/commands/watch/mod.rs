@@ -19,6 +19,7 @@ use session::{Plan, Session};
 const EXAMPLES: &str = "\
 Examples:
   heapsets watch 4242                                         5 captures, a minute apart
+  heapsets watch 4242 --allocations                           with the lines that made the objects
   heapsets watch Shop --every 10m --count 0 --out leak.html   until Ctrl-C
   heapsets watch 4242 --every 10s --count 6 --fail            in a load test";
 
@@ -49,6 +50,10 @@ pub struct Arguments {
     /// Show a few keys or elements of what grows. The report then has data of the program in it
     #[arg(long)]
     values: bool,
+    /// Show where the objects were made (JDK 11 and later). Until the command ends, the JVM samples one object in
+    /// about every SIZE bytes that the program allocates [default: 512K]
+    #[arg(long, value_name = "SIZE", require_equals = true, value_parser = options::interval)]
+    allocations: Option<Option<u32>>,
     #[command(flatten, next_help_heading = "Capture")]
     walk: WalkFlags,
 }
@@ -63,10 +68,15 @@ pub fn run(arguments: &Arguments) -> Outcome {
     options.flag("holders");
     options.flag_if(arguments.values, "values");
     options.flag("dump");
+    let mut first_options = options.clone();
+    match arguments.allocations {
+        Some(Some(interval)) => first_options.add("allocations", interval),
+        given => first_options.flag_if(given.is_some(), "allocations"),
+    }
     let target = arguments.target.target()?;
     let files = files.with_fixed_names(target.pid);
     let count = Some(arguments.count).filter(|&count| count > 0);
-    let plan = Plan { options, count, pace: Pace::new(arguments.every), files };
+    let plan = Plan { first_options, options, count, pace: Pace::new(arguments.every), files };
     let (report, problem) = Session::new(target, plan)?.run()?;
 
     output::print(&report.render(if arguments.json { Format::Json } else { Format::Text }))?;

@@ -1,5 +1,6 @@
 //! The loop of `watch`. Once it has one capture, nothing that goes wrong loses the report.
 
+use std::fs::File;
 use std::time::{Duration, Instant};
 
 use heapsets_analysis::changes::Series;
@@ -23,7 +24,8 @@ const MAX_FAILURES: usize = 3;
 const TIME_TO_END: Duration = Duration::from_secs(1);
 
 pub struct Plan {
-    /// The agent's options for each capture.
+    /// The agent's options for the first capture, and for each later one.
+    pub first_options: OptionList,
     pub options: OptionList,
     pub count: Option<usize>,
     pub pace: Pace,
@@ -42,6 +44,8 @@ pub struct Session<'a> {
     rest: Duration,
     /// The agent's messages about the last capture. The next does not repeat them.
     messages: Vec<String>,
+    /// The JVM samples allocations for as long as this is open.
+    sampling: Option<File>,
 }
 
 /// Why the command stops before it has all its captures.
@@ -62,6 +66,7 @@ impl<'a> Session<'a> {
             captures: 0,
             rest: plan.pace.usual_rest(),
             messages: Vec::new(),
+            sampling: None,
             target,
             plan,
         })
@@ -154,8 +159,10 @@ impl<'a> Session<'a> {
 
     /// Adds a capture to the series, and returns its report without the tree of holders.
     fn capture(&mut self) -> Result<Report, Problem> {
-        let request = Request { options: self.plan.options.clone(), sets: &[], wanted: Wanted::FullReport };
-        let response = self.target.send_to_same(&self.process, request)?;
+        let options = if self.captures == 0 { &self.plan.first_options } else { &self.plan.options };
+        let request = Request { options: options.clone(), sets: &[], wanted: Wanted::FullReport };
+        let mut response = self.target.send_to_same(&self.process, request)?;
+        self.sampling = self.sampling.take().or(response.sampling.take());
         let Some(json) = &response.report else { return Err(response.problem_with_new("`watch`")) };
         let report =
             Report::parse(json).map_err(|reason| format!("cannot read the agent's report: {reason}"))?;

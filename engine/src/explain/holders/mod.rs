@@ -28,7 +28,7 @@ mod pruning;
 mod survey;
 mod tree;
 
-pub use tree::{Arrival, Figures, HolderTree, Node, NodeId, Target, ThreadGroup};
+pub use tree::{Arrival, Figures, HolderTree, Node, NodeId, PlacedAllocation, Target, ThreadGroup};
 
 use rustc_hash::FxHashMap;
 
@@ -74,9 +74,33 @@ impl HolderTree {
             }
         }
         let threads = thread_groups(evaluator, &mut placement);
+        let allocations = placed_allocations(evaluator.snapshot(), &placement);
         let Placement { nodes, names, .. } = placement;
-        pruning::prune(nodes.list, threads, names.into_thread_patterns(), evaluator.heap().classes.count())
+        let whole = Self {
+            nodes: nodes.list,
+            class_totals: vec![0; evaluator.heap().classes.count()],
+            threads,
+            allocations,
+            thread_patterns: names.into_thread_patterns(),
+            min_bytes: 0,
+        };
+        pruning::prune(whole)
     }
+}
+
+/// It comes before the pruning, while a node's figures are only those of its own objects.
+fn placed_allocations(snapshot: &Snapshot, placement: &Placement<'_>) -> Vec<PlacedAllocation> {
+    let all = snapshot.allocations().unwrap_or_default().iter().enumerate();
+    let mut placed = memory::collect(all.filter_map(|(number, (object, origin))| {
+        Some(PlacedAllocation { node: placement.node_of(*object)?, number, objects: origin.weight })
+    }));
+    placed.sort_unstable_by_key(|it| (it.node, it.number));
+    for of_node in placed.chunk_by_mut(|one, other| one.node == other.node) {
+        let own = placement.nodes.list[of_node[0].node as usize].figures.objects as f64;
+        let share = (own / of_node.iter().map(|it| it.objects).sum::<f64>()).min(1.0);
+        of_node.iter_mut().for_each(|it| it.objects *= share);
+    }
+    placed
 }
 
 /// The running threads by node, name and method.

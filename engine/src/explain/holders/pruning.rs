@@ -2,7 +2,7 @@
 //!
 //! The limit is a fixed size and not a share of the heap, because a young leak has only a few kilobytes.
 
-use super::tree::{Arrival, HolderTree, Node, NodeId, ThreadGroup};
+use super::tree::{Arrival, HolderTree, Node, NodeId};
 use crate::memory;
 
 /// A subtree of this size is kept, unless the tree has too many nodes.
@@ -12,13 +12,9 @@ const ENTRY_WEIGHT: u64 = MIN_BYTES / 4;
 /// The most nodes that are kept. In JSON, each takes about 60 bytes.
 const MAX_KEPT: usize = 60_000;
 
-pub fn prune(
-    mut nodes: Vec<Node>,
-    mut threads: Vec<ThreadGroup>,
-    thread_patterns: Vec<String>,
-    class_count: usize,
-) -> HolderTree {
-    let mut class_totals = vec![0; class_count];
+/// Takes a tree in which each node has only the figures of its own objects, and the totals of the classes are zero.
+pub fn prune(whole: HolderTree) -> HolderTree {
+    let HolderTree { mut nodes, mut class_totals, mut threads, mut allocations, thread_patterns, .. } = whole;
     for node in nodes.iter().filter(|node| !matches!(node.arrival, Arrival::Shared { .. })) {
         node.target.filter(|it| !it.is_class).inspect(|it| class_totals[it.class as usize] += node.instances);
     }
@@ -64,5 +60,6 @@ pub fn prune(
     };
     let nodes = memory::collect(nodes.into_iter().zip(0..).filter(|&(_, id)| is_kept(id)).map(renumbered));
     threads.iter_mut().for_each(|group| group.node = new_ids[group.node as usize]);
-    HolderTree { nodes, class_totals, threads, thread_patterns, min_bytes }
+    allocations.iter_mut().for_each(|it| it.node = new_ids[it.node as usize]);
+    HolderTree { nodes, class_totals, threads, allocations, thread_patterns, min_bytes }
 }

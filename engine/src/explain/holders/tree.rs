@@ -15,6 +15,8 @@ pub struct HolderTree {
     pub class_totals: Vec<u64>,
     /// The running threads.
     pub threads: Vec<ThreadGroup>,
+    /// The snapshot's allocations whose objects are in the tree.
+    pub allocations: Vec<PlacedAllocation>,
     /// The patterns of thread names, to which nodes and groups refer by index.
     pub thread_patterns: Vec<String>,
     /// A subtree with fewer bytes than this is left out, unless it has several entries or instances.
@@ -115,6 +117,17 @@ impl Figures {
         self.classes += other.classes;
         self.loaders += other.loaders;
     }
+}
+
+/// An object whose allocation was sampled.
+#[derive(Debug, Clone, Copy)]
+pub struct PlacedAllocation {
+    /// Its node. If that is left out, it is the nearest one above.
+    pub node: NodeId,
+    /// Its position among the snapshot's allocations.
+    pub number: usize,
+    /// How many objects it stands for. Those of one node never stand for more objects than the node has.
+    pub objects: f64,
 }
 
 /// Running threads that have one node and one pattern of name, and wait in one method.

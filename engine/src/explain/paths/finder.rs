@@ -72,6 +72,8 @@ pub struct PathGroup {
     pub loaders: Vec<ObjectId>,
     /// The first few members.
     pub samples: Vec<Sample>,
+    /// The positions of its members among the snapshot's allocations.
+    pub allocations: Vec<usize>,
     /// What of `path` is true of all members.
     pub common: Common,
     /// Whether the paths of the members take different ways through a linked structure.
@@ -156,7 +158,8 @@ impl<'a> PathFinder<'a> {
             ThreadSummary::of(evaluator.snapshot(), running, threads.iter().copied())
         };
         let mut describe = |scope, (group, survey): (Group, Survey)| {
-            let Group { signature, tally, mut example, samples, is_folded, mixed_parts, .. } = group;
+            let Group { signature, tally, mut example, samples, allocations, is_folded, mixed_parts, .. } =
+                group;
             // The other holders of an odd thread say nothing about the hundreds that have leaked beside it.
             if survey.member_threads.len() > 1 && !is_folded {
                 let threads = sum_up(&survey.member_threads);
@@ -173,6 +176,7 @@ impl<'a> PathFinder<'a> {
             PathGroup {
                 common: survey.into_common(&context, (&holders.paths[0], &path), mixed_parts, sum_up),
                 is_folded,
+                allocations,
                 tally,
                 scope,
                 member: example.member,
@@ -194,7 +198,8 @@ impl<'a> PathFinder<'a> {
             if members.is_empty() {
                 return;
             }
-            let groups = groups::groups(&context, members, limit - result.shown.len());
+            let sampled = evaluator.snapshot().allocations().unwrap_or_default().iter().map(|it| it.0);
+            let groups = groups::groups(&context, members, sampled, limit - result.shown.len());
             result.shown.extend(groups.shown.into_iter().map(|group| describe(scope, group)));
             result.omitted += groups.omitted;
         };

@@ -26,8 +26,13 @@ pub struct Groups {
     pub omitted: usize,
 }
 
-/// Finds the groups, of which at most `limit` are shown.
-pub fn groups(context: &PathContext<'_>, members: &ObjectSet, limit: usize) -> Groups {
+/// Finds the groups, of which at most `limit` are shown. `sampled` has the objects whose allocation is known.
+pub fn groups(
+    context: &PathContext<'_>,
+    members: &ObjectSet,
+    sampled: impl Iterator<Item = ObjectId>,
+    limit: usize,
+) -> Groups {
     let count = members.count();
     let split = if count as u64 > LARGE_SET { count / 2 } else { count };
     let (first_members, last_members) = (|| members.iter().take(split), || members.iter().skip(split));
@@ -43,6 +48,16 @@ pub fn groups(context: &PathContext<'_>, members: &ObjectSet, limit: usize) -> G
     groups.truncate(limit);
 
     let (group_of_first, group_of_last) = group_of.split_at(first.alike.len());
+    let first_of_last = last.as_ref().and_then(|_| last_members().next());
+    for (number, member) in sampled.enumerate().filter(|&(_, object)| members.contains(object)) {
+        let group = match &mut last {
+            Some(last) if Some(member) >= first_of_last => last.group_of(member, group_of_last),
+            _ => first.group_of(member, group_of_first),
+        };
+        if let Some(group) = group.and_then(|group| groups.get_mut(group)) {
+            memory::push(&mut group.allocations, number);
+        }
+    }
     let mut survey_first = || first.survey(first_members, group_of_first, groups.len());
     let surveys = match &mut last {
         None => survey_first(),
@@ -106,6 +121,12 @@ impl<'a> ShapeTable<'a> {
         self.latest.map(|(_, index)| index)
     }
 
+    /// `groups` has the group of each of `alike`.
+    #[inline(always)]
+    fn group_of(&mut self, member: ObjectId, groups: &[usize]) -> Option<usize> {
+        self.index_of(self.cache.shape(member), member).map(|index| groups[index])
+    }
+
     #[cold]
     fn add(&mut self, shape: Shape, example: Example) -> usize {
         let context = self.shapes.context;
@@ -138,8 +159,7 @@ impl<'a> ShapeTable<'a> {
         for (round, surveys) in surveys.chunks_mut(MARKS).enumerate() {
             self.cache.clear_marks();
             for member in members() {
-                let group = self.index_of(self.cache.shape(member), member).map(|index| group_of[index]);
-                let mark = group.and_then(|group| group.checked_sub(round * MARKS));
+                let mark = self.group_of(member, group_of).and_then(|group| group.checked_sub(round * MARKS));
                 if let Some(mark) = mark.filter(|&mark| mark < surveys.len()) {
                     surveys[mark].add_member(self.shapes.context, member);
                     self.climb(member, mark, &mut surveys[mark]);

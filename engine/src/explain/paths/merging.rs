@@ -57,6 +57,8 @@ pub struct Group {
     pub example: Example,
     /// The first few members.
     pub samples: Vec<ObjectId>,
+    /// The positions of its members among the snapshot's allocations.
+    pub allocations: Vec<usize>,
     /// Whether their paths take different ways through a linked structure.
     pub is_folded: bool,
     /// The bits of the collections, as in [`Place::keys`], in which they are not all in the same part.
@@ -129,6 +131,7 @@ impl Group {
             tally,
             example: plainest.example,
             samples,
+            allocations: Vec::new(),
             is_folded,
             mixed_parts,
             key: (plainest.shape, plainest.class, keys),

@@ -17,9 +17,19 @@ pub struct Fillers {
 }
 
 impl Fillers {
+    /// Whether the program has no objects of the class with this name, since it is there for fillers.
+    pub fn is_only_for_fillers(class: &str) -> bool {
+        FILLER_CLASSES.contains(&class)
+    }
+
+    /// Whether fillers have the classes of ordinary objects on this release.
+    pub fn look_like_objects_on(java_version: u32) -> bool {
+        java_version < 21
+    }
+
     /// `boot_class` finds a class of the boot loader by its name.
     pub fn of(java_version: u32, boot_class: impl Fn(&str) -> Option<ClassId>) -> Self {
-        let look_like_objects = java_version < 21;
+        let look_like_objects = Self::look_like_objects_on(java_version);
         let ordinary = ORDINARY_CLASSES.into_iter().filter(|_| look_like_objects);
         Self {
             classes: FILLER_CLASSES.into_iter().chain(ordinary).filter_map(boot_class).collect(),

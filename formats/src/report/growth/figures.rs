@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use super::short_paths;
 use crate::report::schema::{CaptureInfo, Growth, Held, ThreadGrowth, Trend};
-use crate::report::wording;
+use crate::report::{allocation_text, wording};
 use crate::text::{count, number, shortened, size};
 
 /// The most groups of threads that are shown for one entry.
@@ -79,6 +79,7 @@ impl<'a> Figures<'a> {
         lines.extend(others.iter().take(MAX_OTHER_HOLDERS).map(also));
         let more = others.len().saturating_sub(MAX_OTHER_HOLDERS) as u64;
         lines.extend((more > 0).then(|| format!("and by {}", count(more, "more holder"))));
+        lines.extend(allocation_text::remarks(self.0.allocations.as_deref()));
         lines
     }
 

@@ -53,6 +53,7 @@ pub enum Code {
     DifferentPrograms,
     NoHolders,
     CaptureLeftOut,
+    AllocationsUnavailable,
     /// A code of a later release.
     #[default]
     #[serde(other)]

@@ -4,6 +4,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+use super::allocations::Allocation;
 use super::paths::Path;
 use super::tally::Tally;
 
@@ -66,6 +67,9 @@ pub struct Growth {
     /// The index of the step of `path` whose targets `entries` counts. Without it, they are GC roots.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entries_step: Option<usize>,
+    /// Where its objects were made, the most frequent site first, if allocations were sampled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allocations: Option<Vec<Allocation>>,
 }
 
 /// The shapes of a series.

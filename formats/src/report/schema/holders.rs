@@ -29,6 +29,9 @@ pub struct Holders {
     /// Samples of the contents of collections, if values were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<HeldValues>,
+    /// Where the objects were made, if allocations were sampled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allocations: Option<HeldAllocations>,
 }
 
 /// Reads a row without allocating.
@@ -170,6 +173,31 @@ pub struct HeldValues {
     pub values: Vec<String>,
 }
 
+/// The allocation sites of all nodes.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HeldAllocations {
+    /// The frames to which the sites refer.
+    pub frames: Vec<String>,
+    /// The most frequent ones of each node.
+    pub sites: Vec<HeldSite>,
+}
+
+/// An [`Allocation`](super::allocations::Allocation) of one node's own objects.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HeldSite {
+    /// The index of the node.
+    pub node: usize,
+    /// An estimate of the objects.
+    pub objects: u64,
+    /// How many of them were sampled.
+    pub samples: u64,
+    /// The indices of the frames.
+    #[serde(serialize_with = "on_one_line")]
+    pub frames: Vec<u64>,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Unchecked {
@@ -179,13 +207,14 @@ struct Unchecked {
     nodes: Vec<HolderNode>,
     threads: Vec<HeldThreads>,
     values: Vec<HeldValues>,
+    allocations: Option<HeldAllocations>,
 }
 
 impl TryFrom<Unchecked> for Holders {
     type Error = String;
 
     fn try_from(
-        Unchecked { min_bytes, names, totals, nodes, threads, values }: Unchecked,
+        Unchecked { min_bytes, names, totals, nodes, threads, values, allocations }: Unchecked,
     ) -> Result<Self, String> {
         let is_whole = |(index, node): &(usize, &HolderNode)| {
             let used = [node.kind, node.owner, node.name, node.class, node.chain_owner, node.chain_name];
@@ -196,10 +225,15 @@ impl TryFrom<Unchecked> for Holders {
         if let Some((index, _)) = nodes.iter().enumerate().find(|node| !is_whole(node)) {
             return Err(format!("node {index} of the holders refers to a name or a node that is not there"));
         }
-        let mut used = threads.iter().map(|it| it.node).chain(values.iter().map(|it| it.node));
-        match used.find(|&node| node >= nodes.len()) {
+        let (frames, sites) = allocations.as_ref().map_or((0, &[][..]), |it| (it.frames.len(), &it.sites));
+        if let Some(frame) = sites.iter().flat_map(|site| &site.frames).find(|&&frame| frame >= frames as u64)
+        {
+            return Err(format!("the allocations of the holders have no frame {frame}"));
+        }
+        let used = threads.iter().map(|it| it.node).chain(values.iter().map(|it| it.node));
+        match used.chain(sites.iter().map(|it| it.node)).find(|&node| node >= nodes.len()) {
             Some(node) => Err(format!("the holders have no node {node}")),
-            None => Ok(Self { min_bytes, names, totals, nodes, threads, values }),
+            None => Ok(Self { min_bytes, names, totals, nodes, threads, values, allocations }),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+use super::allocations::Allocation;
 use super::tally::Tally;
 
 /// A group of members that are held in the same way, with the path to one that is near to a GC root.
@@ -52,6 +53,9 @@ pub struct Path {
     /// A few of the members or their keys, as text, if values were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub values: Vec<String>,
+    /// Where the members were made, the most frequent site first, if allocations were sampled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allocations: Option<Vec<Allocation>>,
 }
 
 /// The GC root at the start of a path.

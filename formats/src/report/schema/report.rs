@@ -43,6 +43,9 @@ pub struct Report {
     /// Whether the report may have data of the program in it, because values were asked for.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_values: bool,
+    /// The mean number of allocated bytes between two samples, if allocations were being sampled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allocation_interval: Option<u32>,
     /// The live objects of the whole heap, unless the capture was abandoned.
     pub live: Option<Tally>,
     /// The names of all generations, the oldest first.

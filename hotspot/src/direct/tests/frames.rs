@@ -86,11 +86,11 @@ fn reads_frames(env: &Env, walker: &DirectWalker) -> bool {
     let request = Request {
         paths: &[],
         wanted: Default::default(),
-        pins: 0,
+        named: Default::default(),
         running: None,
         deoptimise: Deoptimise::IfUnavoidable,
     };
-    let found = walker.walk(env, request, &mut |_, _| true, &mut || {});
+    let found = walker.walk(env, request, &mut |_, _| true);
     let found = found.unwrap().unwrap();
     found.frames_read && found.continuations_read
 }

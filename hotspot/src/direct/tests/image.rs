@@ -69,6 +69,7 @@ impl Image {
             self_check: &self_check,
             paths: &[],
             wanted: Default::default(),
+            named: Default::default(),
             open_guarded: &open_guarded,
         });
         let (mut callbacks, mut memory) = (Vec::new(), open_guarded());
@@ -78,7 +79,7 @@ impl Image {
             walk.step(memory.as_mut().unwrap(), callback, &mut |_, _| true).unwrap()
         })
         .unwrap();
-        let found = assemble(walk.finish().unwrap(), &[], 0, &[]).unwrap();
+        let found = assemble(walk.finish().unwrap(), &[], &[]).unwrap();
         let pages = pages.lock().unwrap().clone();
         (Self { layout, callbacks, allows_guarded_reads: true, most_objects: usize::MAX, pages }, found)
     }
@@ -112,6 +113,7 @@ impl Image {
             self_check,
             paths: &[],
             wanted: Default::default(),
+            named: Default::default(),
             open_guarded: &open_guarded,
         });
         let memory = self.memory();
@@ -120,6 +122,6 @@ impl Image {
                 break;
             }
         }
-        assemble(walk.finish()?, &[], 0, &[])
+        assemble(walk.finish()?, &[], &[])
     }
 }

@@ -44,11 +44,13 @@ final class GrowthCheck {
     private final Trend aged = new Trend();
     /** Like {@link #all}, but without the objects made in that round or the previous one. */
     private final Trend old = new Trend();
+    private final boolean allocations;
     private HeapSet watched;
     private int round;
     private long runs;
 
-    private GrowthCheck(HeapSet set) {
+    private GrowthCheck(HeapSet set, boolean allocations) {
+        this.allocations = allocations;
         watched = set.and(HeapSet.strongReachable());
     }
 
@@ -56,13 +58,13 @@ final class GrowthCheck {
      * The scenario is a parameter of each method and never a field. The agent ignores references from this class, so it
      * would not count the objects that the scenario holds.
      */
-    static void check(HeapSet set, int warmUps, Runnable scenario) {
+    static void check(HeapSet set, int warmUps, Runnable scenario, boolean allocations) {
         Objects.requireNonNull(scenario, "the scenario is null");
         if (warmUps < 0) {
             throw new IllegalArgumentException("the number of warm-ups cannot be negative: " + warmUps);
         }
         Native.require();
-        GrowthCheck growth = new GrowthCheck(set);
+        GrowthCheck growth = new GrowthCheck(set, allocations);
         growth.run(scenario, warmUps);
         if (growth.survey(scenario)) {
             growth.prove(scenario);
@@ -109,7 +111,7 @@ final class GrowthCheck {
     private void runRound(Runnable scenario, long times) {
         round++;
         new Request().option("generation", "round " + round).sets(watched.and(madeInRound(round)))
-                .timeline(timeline).send();
+                .timeline(timeline).allocations(allocations).send();
         run(scenario, times);
         HeapSet earlier = watched.minus(madeInRound(round));
         List<Result> counts = Checks.results(Request.dump().option("paths", "0").timeline(timeline).afterCollection()

@@ -96,7 +96,8 @@ public final class HeapSets {
     /**
      * Closes the JVM's current generation, and opens one named {@code #N: description}. The first call decides for
      * which classes the ages of objects are tracked. These are the classes named in the agent's options, or else all
-     * classes. Tracking all classes is refused on a heap of more than two million objects.
+     * classes. Tracking all classes is refused on a heap of more than 20 million objects,
+     * or two million where the direct walker cannot run.
      *
      * @param description what the program does next
      */
@@ -274,7 +275,28 @@ public final class HeapSets {
      * @param scenario should end in the state that it began in
      */
     public static void assertNoGrowth(HeapSet set, int warmUps, Runnable scenario) {
-        GrowthCheck.check(set, warmUps, scenario);
+        GrowthCheck.check(set, warmUps, scenario, false);
+    }
+
+    /**
+     * Like {@link #assertNoGrowth(Runnable)}, and a failure also says where the growing objects were made. The scenario
+     * runs much more slowly once something is seen to change. It needs JDK 11 or later.
+     *
+     * @param scenario should end in the state that it began in
+     */
+    public static void assertNoGrowthWithAllocations(Runnable scenario) {
+        assertNoGrowthWithAllocations(HeapSet.strongReachable(), GrowthCheck.WARM_UPS, scenario);
+    }
+
+    /**
+     * Like {@link #assertNoGrowthWithAllocations(Runnable)}, for a part of the heap.
+     *
+     * @param set the objects to look at
+     * @param warmUps how often the scenario runs before the first count; enough to fill every bounded cache
+     * @param scenario should end in the state that it began in
+     */
+    public static void assertNoGrowthWithAllocations(HeapSet set, int warmUps, Runnable scenario) {
+        GrowthCheck.check(set, warmUps, scenario, true);
     }
 
     private static Result only(Request request) {

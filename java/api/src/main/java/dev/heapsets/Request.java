@@ -103,6 +103,14 @@ final class Request {
         return with("members", true);
     }
 
+    /**
+     * Has the agent record where the tracked objects of the timeline are made, if {@code wanted} or the system property
+     * says so.
+     */
+    Request allocations(boolean wanted) {
+        return wanted || Boolean.getBoolean("heapsets.allocations") ? with("allocations", true) : this;
+    }
+
     Request afterCollection() {
         return with("collect", true);
     }

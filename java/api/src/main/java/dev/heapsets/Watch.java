@@ -41,13 +41,28 @@ public final class Watch implements AutoCloseable {
      * @return a watch, which must be closed
      */
     public static Watch start(String... sets) {
-        if (sets.length == 0) {
-            throw new IllegalArgumentException("there is no set to watch");
-        }
-        Watch watch = new Watch();
-        watch.sets.addAll(Arrays.asList(sets));
-        watch.withWatchedSets(new Request().option("generation", "since the start of the watch")).send();
-        return watch;
+        return open(sets, false);
+    }
+
+    /**
+     * Like {@link #start(HeapSet)}, and a failure also says where the survivors were made. Until the watch is closed,
+     * every allocation in the JVM is slower. It needs JDK 11 or later.
+     *
+     * @param set the set
+     * @return a watch, which must be closed
+     */
+    public static Watch startWithAllocations(HeapSet set) {
+        return startWithAllocations(set.named());
+    }
+
+    /**
+     * Like {@link #startWithAllocations(HeapSet)}, for some sets.
+     *
+     * @param sets each is XML, or the name of a file or a predefined set; at least one
+     * @return a watch, which must be closed
+     */
+    public static Watch startWithAllocations(String... sets) {
+        return open(sets, true);
     }
 
     /**
@@ -91,6 +106,17 @@ public final class Watch implements AutoCloseable {
             closed = true;
             new Request().command("generation-reset").timeline(timeline).send();
         }
+    }
+
+    private static Watch open(String[] sets, boolean allocations) {
+        if (sets.length == 0) {
+            throw new IllegalArgumentException("there is no set to watch");
+        }
+        Watch watch = new Watch();
+        watch.sets.addAll(Arrays.asList(sets));
+        watch.withWatchedSets(new Request().option("generation", "since the start of the watch"))
+                .allocations(allocations).send();
+        return watch;
     }
 
     private Request withWatchedSets(Request request) {

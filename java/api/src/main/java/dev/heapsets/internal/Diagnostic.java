@@ -9,6 +9,7 @@ public final class Diagnostic {
         UNMATCHED_CONSTANT("unmatched-constant"),
         UNMATCHED_GENERATION("unmatched-generation"),
         WRONG_VALUE_TYPE("wrong-value-type"),
+        ALLOCATIONS_UNAVAILABLE("allocations-unavailable"),
         /** Any other code, including those that a later library adds. It never fails a test by itself. */
         OTHER("");
 

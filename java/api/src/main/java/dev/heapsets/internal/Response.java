@@ -96,6 +96,11 @@ public final class Response {
                 }
             }
         }
+        for (Diagnostic warning : warnings()) {
+            if (!parts.isEmpty() && warning.code() == Diagnostic.Code.ALLOCATIONS_UNAVAILABLE) {
+                parts.add("Warning: " + warning);
+            }
+        }
         return String.join("\n\n", parts);
     }
 

@@ -1,6 +1,7 @@
 package dev.heapsets.junit;
 
 import dev.heapsets.HeapSet;
+import dev.heapsets.Watch;
 import dev.heapsets.internal.Syntax;
 import java.lang.annotation.Annotation;
 import java.lang.invoke.MethodHandle;
@@ -27,6 +28,7 @@ final class Declarations {
             .or(HeapSet.objects("*$$Lambda*").and(HeapSet.objects(MethodHandle.class).retained()));
 
     private final Set<String> sets = new LinkedHashSet<>();
+    private boolean allocations;
 
     private Declarations() {}
 
@@ -48,8 +50,12 @@ final class Declarations {
         return sets.toArray(new String[0]);
     }
 
+    Watch startWatch() {
+        return allocations ? Watch.startWithAllocations(sets()) : Watch.start(sets());
+    }
+
     boolean covers(Declarations other) {
-        return sets.containsAll(other.sets);
+        return sets.containsAll(other.sets) && (allocations || !other.allocations);
     }
 
     private static Declarations ofEnclosingClasses(ExtensionContext innermost) {
@@ -114,5 +120,6 @@ final class Declarations {
             sets.add(Syntax.set(pattern, HeapSet.objects(pattern).minus(MADE_ONCE).toString()));
         }
         sets.addAll(Arrays.asList(annotation.sets()));
+        allocations |= annotation.allocations();
     }
 }

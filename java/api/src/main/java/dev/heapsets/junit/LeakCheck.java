@@ -59,7 +59,7 @@ final class LeakCheck
                 watch = PENDING.remove(Thread.currentThread()).watch;
                 watch.retain(declarations.sets());
             } else {
-                watch = Watch.start(declarations.sets());
+                watch = declarations.startWatch();
             }
             begin(context, new RunningTest(watch));
         } finally {
@@ -92,7 +92,7 @@ final class LeakCheck
     private static void startPending(ExtensionContext context) {
         try {
             Declarations declarations = Declarations.ofAnyTestIn(context);
-            PENDING.put(Thread.currentThread(), new PendingWatch(declarations, Watch.start(declarations.sets())));
+            PENDING.put(Thread.currentThread(), new PendingWatch(declarations, declarations.startWatch()));
         } catch (IllegalArgumentException | ExtensionConfigurationException | TestAbortedException | AssertionError e) {
             // The mistake may be in another test's annotation. If it is in this test's, beforeEach will report it.
             closePending();

@@ -46,4 +46,11 @@ public @interface NoLeaks {
      * @return XML, or the names of set files or predefined sets; their own budgets do not apply
      */
     String[] sets() default {};
+
+    /**
+     * Asks for allocation sites. Every allocation in the test is then slower. It needs JDK 11 or later.
+     *
+     * @return whether a failure also says where the survivors were made
+     */
+    boolean allocations() default false;
 }

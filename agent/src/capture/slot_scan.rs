@@ -1,0 +1,145 @@
+//! Finds every instance of some classes, alive or not, and gives those a weak slot that have none yet.
+//!
+//! Slots can be made only outside a pause, and only a scan tells how many are needed. So if they run out, more are
+//! made, and the heap is scanned again.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use heapsets_analysis::memory::SLOT_BYTES;
+use heapsets_bindings::{Capability, Env, Jni, WeakList};
+use heapsets_hotspot::Deoptimise;
+use heapsets_hotspot::direct::{self, DirectWalker, Select, Slots, Stop};
+
+use super::deoptimisation;
+use super::failure::Failure;
+use super::limits::Limits;
+
+/// The most objects that are tracked when nobody has said which classes matter.
+const MOST_SLOTS_BY_DEFAULT: usize = 20_000_000;
+/// With so few live objects among so many, collecting the garbage is cheaper than tracking it.
+const FEW_LIVE: usize = 2_000_000;
+const MANY_IN_ALL: usize = 4 * FEW_LIVE;
+/// The bounds of the spare slots with which the first scan starts.
+const MIN_SPARE: usize = 1024;
+const MAX_SPARE: usize = 1 << 20;
+
+/// How many slots the last search has filled. The next, such as that of the next test, is likely to need as many.
+static LAST_FILLED: AtomicUsize = AtomicUsize::new(0);
+
+pub struct SlotScan<'a> {
+    env: Env,
+    walker: &'static DirectWalker,
+    limits: &'a Limits,
+}
+
+impl<'a> SlotScan<'a> {
+    /// Fails with [`Failure::Unsupported`] if this JVM has no slots that can be used.
+    pub fn new(jni: &mut Jni<'_>, limits: &'a Limits) -> Result<Self, Failure> {
+        let env = Env::new(jni.vm(), &[Capability::TagObjects])?;
+        let walker = DirectWalker::of(&env)?;
+        deoptimisation::check_if_unavoidable(&env, jni, limits, false)?;
+        walker.check_slots(&env, jni)??;
+        Ok(Self { env, walker, limits })
+    }
+
+    /// The instances of the selected classes.
+    pub fn instances(&self, jni: &mut Jni<'_>, select: &Select<'_>) -> Result<WeakList, Failure> {
+        let mut slots = Slots::new(jni.vm());
+        self.add(jni, &mut slots, select).map(|()| slots.into_list())
+    }
+
+    /// Adds the instances of the selected classes to the last group of `slots`.
+    pub fn add(&self, jni: &mut Jni<'_>, slots: &mut Slots, select: &Select<'_>) -> Result<(), Failure> {
+        self.add_checked(jni, slots, select, |_| Ok(true))
+    }
+
+    /// The same for all classes. It refuses a heap that is too large for that, unless garbage makes it so.
+    pub fn add_all(&self, jni: &mut Jni<'_>, slots: &mut Slots) -> Result<(), Failure> {
+        let mut has_counted_live = false;
+        self.add_checked(jni, slots, &|classes| classes.select(|_, _| true), |objects| {
+            if objects > MANY_IN_ALL
+                && !std::mem::replace(&mut has_counted_live, true)
+                && self.has_few_live()?
+            {
+                self.env.collect_garbage()?;
+                return Ok(false);
+            }
+            let refusal = Failure::TooManyForSlots(MOST_SLOTS_BY_DEFAULT as u64);
+            if objects > MOST_SLOTS_BY_DEFAULT { Err(refusal) } else { Ok(true) }
+        })
+    }
+
+    /// `check` is told how many objects there are, before slots are made for them. It says whether that still holds.
+    fn add_checked(
+        &self,
+        jni: &mut Jni<'_>,
+        slots: &mut Slots,
+        select: &Select<'_>,
+        mut check: impl FnMut(usize) -> Result<bool, Failure>,
+    ) -> Result<(), Failure> {
+        let before = slots.capacity();
+        let mut scan_until_done = || {
+            let mut more = with_margin(LAST_FILLED.load(Ordering::Relaxed)).min(MAX_SPARE);
+            // The guess must not be what breaks the limit.
+            more = more.min((self.limits.memory().bytes() / SLOT_BYTES / 4) as usize);
+            for round in 0.. {
+                let bytes = (slots.capacity() + more - before) as u64 * SLOT_BYTES;
+                self.limits.memory().check(bytes)?;
+                slots.add_spare(&self.env, jni, more)?;
+                let left_out = self.scan(jni, slots, select, bytes)?;
+                if left_out == 0 {
+                    break;
+                }
+                // A busy program makes new objects while the slots are made. To catch up, each round adds more.
+                more = with_margin(left_out) << round.min(3);
+                if !check(slots.used() + left_out)? {
+                    more = with_margin(FEW_LIVE);
+                }
+            }
+            Ok(())
+        };
+        let outcome = scan_until_done();
+        LAST_FILLED.store(slots.groups().last().map_or(0, <[_]>::len), Ordering::Relaxed);
+        slots.drop_spare();
+        outcome
+    }
+
+    /// Returns how many objects are left out. `bytes` is what the new slots take.
+    fn scan(
+        &self,
+        jni: &mut Jni<'_>,
+        slots: &mut Slots,
+        select: &Select<'_>,
+        bytes: u64,
+    ) -> Result<usize, Failure> {
+        let mut outcome = Err(Stop::Limit);
+        self.limits.enforce(|guard| {
+            let mut may_go_on = |own_bytes, _| guard.allows(bytes + own_bytes as u64);
+            outcome = self.walker.scan(&self.env, jni, slots, select, &mut may_go_on)?;
+            Ok(())
+        })?;
+        Ok(outcome?)
+    }
+
+    /// It walks from the roots, and stops as soon as the answer is no.
+    fn has_few_live(&self) -> Result<bool, Failure> {
+        let request = direct::Request {
+            paths: &[],
+            wanted: Default::default(),
+            named: Default::default(),
+            running: None,
+            deoptimise: Deoptimise::IfUnavoidable,
+        };
+        let mut has_ended = false;
+        self.limits.enforce(|guard| {
+            let mut may_go_on = |bytes, objects| objects <= FEW_LIVE && guard.allows(bytes as u64);
+            has_ended = self.walker.walk(&self.env, request, &mut may_go_on)?.is_ok();
+            Ok(())
+        })?;
+        Ok(has_ended)
+    }
+}
+
+fn with_margin(count: usize) -> usize {
+    count + count / 16 + MIN_SPARE
+}
