@@ -12,7 +12,7 @@ import java.util.Map;
  * below which to do one batch of that. The answer is its milliseconds, and the megabytes that it has allocated.
  */
 public final class Churn {
-    private static final int REQUESTS = 300_000;
+    private static final int REQUESTS = 600_000;
     private static final Object[] LATEST = new Object[1000];
 
     private Churn() {}

@@ -6,6 +6,7 @@
 //! The events come on the program's own threads, and a debugger can stop such a thread in any call to the JVM. So
 //! none of them waits for a lock that another may hold during such a call.
 
+mod budget;
 mod class_filter;
 mod lease;
 mod sampler;

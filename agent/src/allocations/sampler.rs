@@ -6,8 +6,10 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use heapsets_bindings::{AllocationListener, Class, Env, Jni, NoSampling, Object, SharedEnv, Tag, Vm};
 use heapsets_engine::heap::AllocationOrigin;
+use heapsets_formats::options::Sampling;
 use parking_lot::{Mutex, RwLock};
 
+use super::budget::within_budget;
 use super::class_filter::ClassFilter;
 use super::table::Table;
 use crate::capture::{Sample, Tracked};
@@ -183,9 +185,19 @@ impl Sampler {
         if wanted != plan.interval && fastrand::f64() >= chance(size, wanted) {
             return None;
         }
-        let stack = self.table.stacks.current(env, jni, wanted == 0)?;
-        let origin = AllocationOrigin { stack, weight: 1.0 / chance(size, wanted) };
-        self.table.add(jni, Sample { object: jni.weak(object)?, origin });
+        let mut keep = |part: f64| {
+            let Some(stack) = self.table.stacks.current(env, jni, wanted == 0) else { return };
+            let origin = AllocationOrigin { stack, weight: 1.0 / (part * chance(size, wanted)) };
+            if let Some(object) = jni.weak(object) {
+                self.table.add(jni, Sample { object, origin });
+            }
+        };
+        // Whoever asks for a shorter interval than the usual one accepts its cost.
+        if Some(wanted) < Sampling::USUAL.interval() {
+            keep(1.0)
+        } else {
+            within_budget(keep)
+        }
         Some(())
     }
 }

@@ -6,10 +6,10 @@ use std::collections::hash_map::Entry;
 use heapsets_analysis::memory::{EVALUATION_BYTES, SLOT_BYTES};
 use heapsets_bindings::{Capability, Env, Jni, Object, Vm, Weak, WeakList};
 use heapsets_engine::heap::jdk::Fillers;
-use heapsets_engine::memory::{self, catch_out_of_memory, try_collect};
+use heapsets_engine::memory::try_collect;
 use heapsets_hotspot::Deoptimise;
 use heapsets_hotspot::direct::{
-    self, DirectWalker, Named, NamedIds, Outcome, Recording, RunningMethod, Stop, UserInCopy,
+    self, DirectWalker, Named, Outcome, Recording, RunningMethod, Stop, UserInCopy,
 };
 use heapsets_os::fork::Parent;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -38,7 +38,8 @@ pub fn capture(
         let named = Named {
             running: &Vec::from_iter(running.iter().map(|running| &running.objects[..])),
             included: &try_collect(request.known.iter().map(Weak::as_slice).chain([&garbage[..]]))?,
-            sought: &try_collect(closed.iter().copied().chain(samples))?,
+            sought: &try_collect(samples)?,
+            generations: closed,
         };
         if !named.is_empty() {
             walker.check_slots(&env, jni)??;
@@ -54,7 +55,6 @@ pub fn capture(
             request,
             attempt,
             facts: JvmFacts::of(&env),
-            generation_sizes: closed.iter().map(|group| group.len()).collect(),
             slot_bytes: garbage.len() as u64 * SLOT_BYTES,
         };
         walk(&env, walker, wanted, completion)
@@ -89,8 +89,6 @@ struct Completion<'a> {
     request: Request<'a>,
     attempt: Attempt<'a>,
     facts: JvmFacts,
-    /// The objects that the walk seeks are those of these generations, and then the samples.
-    generation_sizes: Vec<usize>,
     /// What the slots take that were made for this walk.
     slot_bytes: u64,
 }
@@ -110,8 +108,15 @@ impl Completion<'_> {
     }
 
     fn complete(&self, outcome: Outcome) -> Result<Completed, Failure> {
-        let Recording { mut snapshot, included, sought, class_addresses, frames_read, continuations_read } =
-            outcome?;
+        let Recording {
+            mut snapshot,
+            included,
+            sought,
+            ages,
+            class_addresses,
+            frames_read,
+            continuations_read,
+        } = outcome?;
         let asked_jvm = self.attempt.deoptimise == Deoptimise::Yes;
         let frames = Frames {
             has_optimised_away: frames_read || (asked_jvm && self.facts.can_deoptimise()),
@@ -121,9 +126,8 @@ impl Completion<'_> {
         };
         let fillers = Fillers::of(self.facts.version, |name| snapshot.classes.boot_class(name));
         snapshot.blind_spots = self.facts.blind_spots(fillers, frames);
-        let ages = ages_by_object(&self.generation_sizes, &sought)?;
         snapshot.generations = self.request.generations.of(&snapshot.classes, ages);
-        let samples = sought.iter().skip(self.generation_sizes.iter().sum()).enumerate();
+        let samples = sought.iter().enumerate();
         snapshot.allocations =
             self.request.allocations(samples.filter_map(|(index, id)| Some((index, id?))))?;
         let known = try_collect(included.iter().take(self.request.known.len()))?;
@@ -164,17 +168,6 @@ impl UserInCopy for InCopy<'_> {
             sender.finish(result);
         }
     }
-}
-
-/// By object, the number of its closed generation, or zero. `groups` has the size of each generation, and `ids` their
-/// objects. The result ends with the last object that has an age.
-fn ages_by_object(groups: &[usize], ids: &NamedIds) -> Result<Vec<u32>, Failure> {
-    let length = ids.iter().take(groups.iter().sum()).flatten().max().map_or(0, |last| last as usize + 1);
-    let (mut by_object, mut ids) = (catch_out_of_memory(|| memory::zeroed(length))?, ids.iter());
-    for (number, &size) in (1..).zip(groups) {
-        ids.by_ref().take(size).flatten().for_each(|object| by_object[object as usize] = number);
-    }
-    Ok(by_object)
 }
 
 /// The methods on the stacks of platform threads, as the JVM lists them.

@@ -143,9 +143,11 @@ impl Tracker {
             Numbers::Slots(slots) => slots,
         };
         let scan = SlotScan::new(jni, limits)?;
-        match tracked {
-            Tracked::All => scan.add_all(jni, slots)?,
-            _ => scan.add(jni, slots, &|classes| tracked.classes(classes))?,
+        let select = |classes: &Classes| tracked.classes(classes);
+        match tracked.supertypes() {
+            Some(names) => scan.add_subtypes(jni, slots, &select, &names)?,
+            None if *tracked == Tracked::All => scan.add_all(jni, slots)?,
+            None => scan.add(jni, slots, &select)?,
         }
         slots.start_group();
         Ok(())

@@ -42,12 +42,13 @@ impl LoaderIndex {
     /// Returns those of the `wanted` loaders that have defined a class and are still there, with their ids.
     pub fn find(&self, jni: &mut Jni<'_>, wanted: &[ObjectId]) -> Result<(Vec<ObjectId>, WeakList), Failure> {
         match self {
-            Self::Classes(defined) if defined.is_empty() => Ok((Vec::new(), WeakList::new(jni.vm()))),
             Self::Classes(defined) => {
                 let env = Env::new(jni.vm(), &[Capability::TagObjects])?;
                 let classes =
                     Vec::from_iter(defined.iter().map(|class| (class.address, class.name.as_str())));
-                let (positions, loaders) = DirectWalker::of(&env)?.loaders_of(&env, jni, &classes)?;
+                let (positions, loaders) = DirectWalker::of(&env)?
+                    .loaders_of(&env, jni, &classes)?
+                    .unwrap_or_else(|| (Vec::new(), WeakList::new(jni.vm())));
                 Ok((positions.into_iter().map(|position| defined[position].loader).collect(), loaders))
             }
             Self::Tags(tags, id_in) => jni.frame(|jni| {

@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use heapsets_analysis::memory::SLOT_BYTES;
 use heapsets_bindings::{Capability, Env, Jni, WeakList};
+use heapsets_engine::Pattern;
 use heapsets_hotspot::Deoptimise;
-use heapsets_hotspot::direct::{self, DirectWalker, Select, Slots, Stop};
+use heapsets_hotspot::direct::{self, DirectWalker, Select, Slots, Sought, Stop};
 
 use super::deoptimisation;
 use super::failure::Failure;
@@ -16,9 +17,10 @@ use super::limits::Limits;
 
 /// The most objects that are tracked when nobody has said which classes matter.
 const MOST_SLOTS_BY_DEFAULT: usize = 20_000_000;
-/// With so few live objects among so many, collecting the garbage is cheaper than tracking it.
+/// Garbage is no reason to refuse. With so few live objects, collecting it takes little time.
 const FEW_LIVE: usize = 2_000_000;
-const MANY_IN_ALL: usize = 4 * FEW_LIVE;
+/// Each supertype takes a scan of its own. With more than these, one scan of all objects is as fast.
+const MOST_SUPERTYPES: usize = 4;
 /// The bounds of the spare slots with which the first scan starts.
 const MIN_SPARE: usize = 1024;
 const MAX_SPARE: usize = 1 << 20;
@@ -50,22 +52,34 @@ impl<'a> SlotScan<'a> {
 
     /// Adds the instances of the selected classes to the last group of `slots`.
     pub fn add(&self, jni: &mut Jni<'_>, slots: &mut Slots, select: &Select<'_>) -> Result<(), Failure> {
-        self.add_checked(jni, slots, select, |_| Ok(true))
+        self.add_checked(jni, slots, Sought { select, supertypes: None }, |_| Ok(true))
+    }
+
+    /// The same, but faster, if only subtypes of the classes with these names are selected.
+    pub fn add_subtypes(
+        &self,
+        jni: &mut Jni<'_>,
+        slots: &mut Slots,
+        select: &Select<'_>,
+        names: &[&Pattern],
+    ) -> Result<(), Failure> {
+        let is_named = |class: &str| names.iter().any(|name| name.matches_class(class));
+        let supertypes = self.walker.classes_named(&self.env, jni, MOST_SUPERTYPES, &is_named)?;
+        self.add_checked(jni, slots, Sought { select, supertypes: supertypes.as_ref() }, |_| Ok(true))
     }
 
     /// The same for all classes. It refuses a heap that is too large for that, unless garbage makes it so.
     pub fn add_all(&self, jni: &mut Jni<'_>, slots: &mut Slots) -> Result<(), Failure> {
+        let all = Sought { select: &|classes| classes.select(|_, _| true), supertypes: None };
         let mut has_counted_live = false;
-        self.add_checked(jni, slots, &|classes| classes.select(|_, _| true), |objects| {
-            if objects > MANY_IN_ALL
-                && !std::mem::replace(&mut has_counted_live, true)
-                && self.has_few_live()?
-            {
-                self.env.collect_garbage()?;
-                return Ok(false);
+        self.add_checked(jni, slots, all, |objects| {
+            if objects <= MOST_SLOTS_BY_DEFAULT {
+                return Ok(true);
             }
-            let refusal = Failure::TooManyForSlots(MOST_SLOTS_BY_DEFAULT as u64);
-            if objects > MOST_SLOTS_BY_DEFAULT { Err(refusal) } else { Ok(true) }
+            if std::mem::replace(&mut has_counted_live, true) || !self.has_few_live()? {
+                return Err(Failure::TooManyForSlots(MOST_SLOTS_BY_DEFAULT as u64));
+            }
+            Ok(self.env.collect_garbage().map(|()| false)?)
         })
     }
 
@@ -74,7 +88,7 @@ impl<'a> SlotScan<'a> {
         &self,
         jni: &mut Jni<'_>,
         slots: &mut Slots,
-        select: &Select<'_>,
+        sought: Sought<'_>,
         mut check: impl FnMut(usize) -> Result<bool, Failure>,
     ) -> Result<(), Failure> {
         let before = slots.capacity();
@@ -86,7 +100,7 @@ impl<'a> SlotScan<'a> {
                 let bytes = (slots.capacity() + more - before) as u64 * SLOT_BYTES;
                 self.limits.memory().check(bytes)?;
                 slots.add_spare(&self.env, jni, more)?;
-                let left_out = self.scan(jni, slots, select, bytes)?;
+                let left_out = self.scan(jni, slots, sought, bytes)?;
                 if left_out == 0 {
                     break;
                 }
@@ -109,13 +123,13 @@ impl<'a> SlotScan<'a> {
         &self,
         jni: &mut Jni<'_>,
         slots: &mut Slots,
-        select: &Select<'_>,
+        sought: Sought<'_>,
         bytes: u64,
     ) -> Result<usize, Failure> {
         let mut outcome = Err(Stop::Limit);
         self.limits.enforce(|guard| {
             let mut may_go_on = |own_bytes, _| guard.allows(bytes + own_bytes as u64);
-            outcome = self.walker.scan(&self.env, jni, slots, select, &mut may_go_on)?;
+            outcome = self.walker.scan(&self.env, jni, slots, sought, &mut may_go_on)?;
             Ok(())
         })?;
         Ok(outcome?)

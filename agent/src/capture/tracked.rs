@@ -14,6 +14,8 @@ pub enum Tracked {
     Matching(Vec<Pattern>),
     /// Those whose age can change the answer of these sets.
     AskedBy(Vec<Arc<Expression>>),
+    /// The same for one check of the Java API.
+    Watched(Vec<Arc<Expression>>),
     All,
 }
 
@@ -29,13 +31,31 @@ impl Tracked {
         }
     }
 
+    /// For one check of the Java API.
+    pub fn for_check(self) -> Self {
+        if let Self::AskedBy(sets) = self { Self::Watched(sets) } else { self }
+    }
+
+    /// The names of which each tracked class has one among its supertypes, if there are such names.
+    ///
+    /// Only a check uses them. A scan for them can delay the unloading of those classes, which a server would mind.
+    pub fn supertypes(&self) -> Option<Vec<&Pattern>> {
+        let Self::Watched(sets) = self else { return None };
+        sets.iter()
+            .map(|set| needs::supertypes_of_aged(set))
+            .collect::<Option<Vec<_>>>()
+            .map(|all| all.concat())
+    }
+
     /// The tracked ones among these classes.
     pub fn classes(&self, classes: &Classes) -> FixedBitSet {
         let parts = match self {
             Self::Matching(patterns) => {
                 patterns.iter().map(|pattern| classes.matching(pattern, true)).collect()
             }
-            Self::AskedBy(sets) => sets.iter().map(|set| needs::ages(set, classes)).collect(),
+            Self::AskedBy(sets) | Self::Watched(sets) => {
+                sets.iter().map(|set| needs::ages(set, classes)).collect()
+            }
             Self::All => vec![classes.select(|_, _| true)],
         };
         parts.iter().fold(FixedBitSet::new(), |all, part| &all | part)

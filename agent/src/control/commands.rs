@@ -120,8 +120,9 @@ impl State {
         settings: &Settings,
         job: &Job,
     ) -> Result<(), Failure> {
-        let (tracked, limits) =
-            (Tracked::new(&settings.generations, &settings.sets), settings.limits(&job.cancellation));
+        let tracked = Tracked::new(&settings.generations, &settings.sets);
+        let tracked = if job.timeline == Timeline::Jvm { tracked } else { tracked.for_check() };
+        let limits = settings.limits(&job.cancellation);
         let generations = self.generations.entry(job.timeline).or_default();
         generations.advance(jni, description, tracked.clone(), settings.walker, &limits)?;
         if let (Timeline::Private(check), true) = (job.timeline, job.wants_allocations) {

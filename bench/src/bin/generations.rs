@@ -79,7 +79,7 @@ impl Round {
         let first_advance = time(&jvm, "generation=second");
         let kept = jvm.memory(Memory::Resident) - resident;
         let next_advance = time(&jvm, "generation=third");
-        let aged = reports(&jvm);
+        let [_, aged] = [reports(&jvm), reports(&jvm)];
         let report = jvm.report("r.json");
         assert_eq!(
             report.sets[0].generations[0].tally, report.sets[0].tally,

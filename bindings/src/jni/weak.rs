@@ -23,6 +23,7 @@ unsafe impl Sync for WeakRef {}
 
 impl WeakRef {
     /// The reference as JNI has it.
+    #[inline]
     pub fn raw(&self) -> jobject {
         self.0.as_ptr()
     }
@@ -94,6 +95,7 @@ impl WeakList {
     }
 
     /// Exchanges two references. It does not call the JVM, so a heap callback may use it.
+    #[inline]
     pub fn swap(&mut self, one: usize, other: usize) {
         self.references.swap(one, other);
     }
@@ -109,6 +111,7 @@ impl WeakList {
 impl Deref for WeakList {
     type Target = [WeakRef];
 
+    #[inline]
     fn deref(&self) -> &[WeakRef] {
         &self.references
     }

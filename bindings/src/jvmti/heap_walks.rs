@@ -6,6 +6,7 @@ use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::null_mut;
 
+use jni_sys::jobject;
 use jvmti_sys::{jvmtiEnv, jvmtiError, jvmtiHeapCallbacks, jvmtiHeapReferenceInfo, jvmtiHeapReferenceKind};
 
 use super::env::Env;
@@ -13,6 +14,7 @@ use super::objects::Tag;
 use super::pauses::pausing;
 use super::references::{Reference, Safepoint, Source, TagAddresses};
 use crate::error::{Error, Result, check};
+use crate::jni::Class;
 
 const VISIT_OBJECTS: i32 = 0x100;
 const VISIT_ABORT: i32 = 0x8000;
@@ -69,24 +71,38 @@ impl Env {
 
     /// Like [`Self::scan_heap`], for a caller that needs only the class tag and the tag of each object.
     pub fn iterate_heap(&self, mut visit: impl FnMut(Tag, &mut Tag) -> Flow + Send) -> Result<()> {
-        self.scan_heap(|object| visit(object.class_tag, object.tag))
+        self.scan_heap(None, |object| visit(object.class_tag, object.tag))
     }
 
-    /// Gives `visit` each object. Collectors that scan their heap also show
+    /// Gives `visit` each object, or each instance of `class`. Collectors that scan their heap also show
     /// garbage, and fillers. A filler must not be tagged: the next object at its address would get the tag.
     ///
     /// HotSpot deoptimises compiled frames before a scan, unless the filter leaves out untagged objects. But the
     /// older of JVMTI's two functions tests its filter for equality. A value that means nothing gets every object
     /// from it, without that step. A JVM that refuses the value is asked in the usual way.
-    pub fn scan_heap<F: FnMut(ScannedObject<'_>) -> Flow + Send>(&self, visit: F) -> Result<()> {
+    pub fn scan_heap<F: FnMut(ScannedObject<'_>) -> Flow + Send>(
+        &self,
+        class: Option<Class<'_>>,
+        visit: F,
+    ) -> Result<()> {
         type Callback = unsafe extern "C" fn(Tag, i64, *mut Tag, *mut c_void) -> i32;
-        type Iterate = unsafe extern "C" fn(*mut jvmtiEnv, u32, Callback, *const c_void) -> jvmtiError;
+        type OverAll = unsafe extern "C" fn(*mut jvmtiEnv, u32, Callback, *const c_void) -> jvmtiError;
+        type OverClass =
+            unsafe extern "C" fn(*mut jvmtiEnv, jobject, u32, Callback, *const c_void) -> jvmtiError;
         // SAFETY: this is the function's signature, with integers where jvmti-sys has enums.
-        let iterate: Option<Iterate> = unsafe { std::mem::transmute((**self.raw()).IterateOverHeap) };
-        let iterate = iterate.ok_or(Error::Jni("IterateOverHeap"))?;
+        let over_all: Option<OverAll> = unsafe { std::mem::transmute((**self.raw()).IterateOverHeap) };
+        // SAFETY: as above.
+        let over_class: Option<OverClass> =
+            unsafe { std::mem::transmute((**self.raw()).IterateOverInstancesOfClass) };
+        let (over_all, over_class) = over_all.zip(over_class).ok_or(Error::Jni("IterateOverHeap"))?;
         Walk::run(visit, |walk| {
-            // SAFETY: the callback expects this `Walk<F>`, which outlives the call.
-            let call = |filter| unsafe { iterate(self.raw(), filter, on_object::<F>, walk) };
+            // SAFETY: the reference is to a class. The callback expects this `Walk<F>`, which outlives the call.
+            let call = |filter| unsafe {
+                match class {
+                    None => over_all(self.raw(), filter, on_object::<F>, walk),
+                    Some(class) => over_class(self.raw(), class.raw(), filter, on_object::<F>, walk),
+                }
+            };
             let first =
                 if self.is_hotspot() { call(NO_FILTER) } else { jvmtiError::JVMTI_ERROR_ILLEGAL_ARGUMENT };
             let is_refused = matches!(first, jvmtiError::JVMTI_ERROR_ILLEGAL_ARGUMENT);

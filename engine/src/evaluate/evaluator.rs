@@ -12,6 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::heap::{ClassId, Heap, ObjectId, ObjectSet, Snapshot};
 use crate::language::Expression;
 use crate::parallel::run_in_parallel;
+use crate::pattern::Pattern;
 use crate::scope::Scope;
 
 /// What the evaluation takes for each object, without paths: the queue of one search, and the sets of objects.
@@ -177,9 +178,14 @@ impl<'a> Evaluator<'a> {
             Expression::Roots => self.set_of(heap.roots.iter().map(|root| root.object)),
             // Once the intersection is empty, the later operands are skipped. A mistake in a `<where>` among them
             // is then not reported. That hides no leak, since the result is empty whatever they say.
-            Expression::And(operands) => operands.iter().fold(universe.clone(), |common, operand| {
-                if common.is_empty() { common } else { common.and(&evaluate(operand)) }
-            }),
+            Expression::And(operands) => {
+                operands.iter().fold(universe.clone(), |common, operand| match &**operand {
+                    _ if common.is_empty() => common,
+                    // Each object's age is looked up singly, so it pays to ask only about those that are left.
+                    Expression::Generation(pattern) => self.of_generations(pattern, &common),
+                    _ => common.and(&evaluate(operand)),
+                })
+            }
             Expression::Or(operands) => {
                 operands.iter().fold(self.set_of([]), |union, operand| union.or(&evaluate(operand)))
             }
@@ -191,15 +197,16 @@ impl<'a> Evaluator<'a> {
                 filtered_search::reachable_objects(heap, starts, object_filter, fields, diagnostics)
             }
             Expression::Retained(operand) => self.retained(&evaluate(operand)),
-            Expression::Generation(pattern) => {
-                let is_wanted: Vec<_> =
-                    heap.generations.names.iter().map(|name| pattern.matches(name)).collect();
-                let is_member =
-                    |&object: &ObjectId| heap.generation_of(object).is_some_and(|index| is_wanted[index]);
-                self.set_of(universe.iter().filter(is_member))
-            }
+            Expression::Generation(pattern) => self.of_generations(pattern, universe),
             Expression::Scope(scope) => self.scope(*scope).clone(),
         }
+    }
+
+    fn of_generations(&self, pattern: &Pattern, candidates: &ObjectSet) -> ObjectSet {
+        let heap = self.heap();
+        let is_wanted: Vec<_> = heap.generations.names.iter().map(|name| pattern.matches(name)).collect();
+        let is_member = |&object: &ObjectId| heap.generation_of(object).is_some_and(|index| is_wanted[index]);
+        self.set_of(candidates.iter().filter(is_member))
     }
 
     fn set_of(&self, objects: impl IntoIterator<Item = ObjectId>) -> ObjectSet {

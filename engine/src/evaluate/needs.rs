@@ -1,6 +1,6 @@
 //! What a source must gather for a set, worked out from the classes alone.
 //!
-//! To record an unreachable object, or the age of an object, the agent must tag it, and that is expensive. So it
+//! To record an unreachable object, or the age of an object, the agent must remember it, and that is expensive. So it
 //! does that only for the classes where it can change the result. In doubt, a class is needed.
 //!
 //! For each part of an expression, two bounds are worked out: the classes of which some instances *may* be members,
@@ -42,6 +42,27 @@ pub fn ages(expression: &Expression, classes: &Classes) -> FixedBitSet {
     }
     let bounds = finder.bounds(expression);
     &bounds.own_age | &bounds.others_age
+}
+
+/// Names, without wildcards, of classes that are no arrays. Each class that [`ages`] gives, on any heap, is a subtype
+/// of a class with one of them. It gives `None` if the expression does not narrow the classes down so far.
+pub fn supertypes_of_aged(expression: &Expression) -> Option<Vec<&Pattern>> {
+    fn of_members(expression: &Expression) -> Option<Vec<&Pattern>> {
+        match expression {
+            Expression::Objects { class, .. } | Expression::Where { class, .. } => {
+                (!class.as_str().contains(['*', '[', '/'])).then(|| vec![class])
+            }
+            Expression::And(operands) => operands.iter().filter_map(|it| of_members(it)).min_by_key(Vec::len),
+            Expression::Or(operands) => {
+                operands.iter().map(|it| of_members(it)).collect::<Option<Vec<_>>>().map(|all| all.concat())
+            }
+            _ => None,
+        }
+    }
+    let asks_of_others = |part: &Expression| {
+        matches!(part, Expression::Reachable { .. } | Expression::Retained(_)) && part.mentions_generation()
+    };
+    of_members(expression).filter(|_| !expression.descendants().into_iter().any(asks_of_others))
 }
 
 /// The conditions of these sets, each with its class pattern and whether subclasses count.

@@ -20,10 +20,9 @@ use rustc_hash::FxHashMap;
 use super::graph::Edge;
 use super::ids::{LinkId, ObjectId};
 use super::links::{Link, LinkKind, Strength};
-use super::mirrors::Mirrors;
 use super::model::Heap;
 use super::object_set::ObjectSet;
-use super::roots::{Root, RootKind};
+use super::runner::{Runner, is_in_frame};
 use crate::memory;
 use crate::pattern::Pattern;
 
@@ -74,7 +73,11 @@ impl Caller {
         });
         let waiting_frames = select_links(heap, |link| link.name.as_ref() == Some(&self.method));
         heap.roots.retain(|root| !own_objects.contains(root.object) && !is_in_frame(root, &waiting_frames));
-        cut(heap, |_, edge| own_objects.contains(edge.to) || own_statics.contains(edge.link as usize));
+        cut(
+            heap,
+            |edge| own_objects.contains(edge.to) || own_statics.contains(edge.link as usize),
+            |_, _| true,
+        );
     }
 
     /// Cuts the references to the released objects from the runner's instances, static fields and frames, and
@@ -92,73 +95,9 @@ impl Caller {
         };
         heap.roots.retain(|root| !(released.contains(root.object) && is_in_frame(root, &runner.frames)));
         let of_program = runner.objects_of_program(heap);
-        cut(heap, |holder, edge| {
-            released.contains(edge.to)
-                && (!of_program.contains(holder) || runner.frames.contains(edge.link as usize))
-        });
-    }
-}
-
-/// The test runner, as opposed to the program under test.
-struct Runner {
-    classes: FixedBitSet,
-    /// The links that stand for the local variables of its methods.
-    frames: FixedBitSet,
-}
-
-/// An object that the search has yet to visit.
-struct Visit {
-    object: ObjectId,
-    is_held_by_runner: bool,
-}
-
-impl Runner {
-    /// An instance of a class of the boot loader belongs to whoever holds it. Any other object belongs to the
-    /// runner or to the program by its own class, and a class object by the class that it stands for.
-    ///
-    /// So the search may visit an object twice, once for each side.
-    fn objects_of_program(&self, heap: &Heap) -> ObjectSet {
-        let mirrors = Mirrors::new(heap);
-        let mut of_program = ObjectSet::new(heap.graph.object_count());
-        let mut of_runner = ObjectSet::new(heap.graph.object_count());
-        let start =
-            |root: &Root| Visit { object: root.object, is_held_by_runner: is_in_frame(root, &self.frames) };
-        let mut stack = memory::collect(heap.roots.iter().map(start));
-        while let Some(Visit { object, is_held_by_runner }) = stack.pop() {
-            let class = heap.graph.class(object);
-            let is_runners = if mirrors.is_class_class(class) {
-                mirrors
-                    .mirrored(&heap.graph, object)
-                    .is_some_and(|class| self.classes.contains(class as usize))
-            } else if heap.classes[class].loader_class.is_none() {
-                is_held_by_runner
-            } else {
-                self.classes.contains(class as usize)
-            };
-            let side = if is_runners { &mut of_runner } else { &mut of_program };
-            if !side.insert(object) {
-                continue;
-            }
-            let mut visit = |object, is_held_by_runner| {
-                if !of_program.contains(object) {
-                    memory::push(&mut stack, Visit { object, is_held_by_runner });
-                }
-            };
-            for &edge in heap.graph.edges(object) {
-                match heap.link(edge).strength {
-                    Strength::Strong => {
-                        visit(edge.to, is_runners || self.frames.contains(edge.link as usize))
-                    }
-                    // A weak reference from the program does not make an object the program's.
-                    Strength::Soft | Strength::Weak | Strength::Final => visit(edge.to, true),
-                    Strength::None => {}
-                }
-            }
-            if let Some(mirror) = heap.classes[class].mirror {
-                visit(mirror, false);
-            }
-        }
-        of_program
+        let is_of_runner =
+            |holder, edge: Edge| !of_program.contains(holder) || runner.frames.contains(edge.link as usize);
+        cut(heap, |edge| released.contains(edge.to), is_of_runner);
     }
 }
 
@@ -166,21 +105,18 @@ fn select_links(heap: &Heap, test: impl Fn(&Link) -> bool) -> FixedBitSet {
     heap.links.iter().enumerate().filter(|(_, link)| test(link)).map(|(id, _)| id).collect()
 }
 
-fn is_in_frame(root: &Root, frames: &FixedBitSet) -> bool {
-    matches!(root.kind, RootKind::Frame { link, .. } if frames.contains(link as usize))
-}
-
-/// Cuts the edges that pass a test, which is given each edge with its holder.
-fn cut(heap: &mut Heap, is_cut: impl Fn(ObjectId, Edge) -> bool) {
+/// Cuts the edges that pass both tests. Few pass the first, and only for those is the holder looked up.
+fn cut(heap: &mut Heap, may_be_cut: impl Fn(Edge) -> bool, is_cut: impl Fn(ObjectId, Edge) -> bool) {
     let Heap { graph, links, .. } = heap;
     let mut copies = FxHashMap::default();
-    graph.translate(|holder, _, edges| {
-        for edge in edges.iter_mut().filter(|edge| is_cut(holder, **edge)) {
+    for (index, edge) in graph.edges.iter_mut().enumerate().filter(|(_, edge)| may_be_cut(**edge)) {
+        let holder = graph.starts.partition_point(|&start| start as usize <= index) - 1;
+        if is_cut(holder as ObjectId, *edge) {
             edge.link = *copies.entry(edge.link).or_insert_with(|| {
                 let copy = Link { strength: Strength::None, ..links[edge.link as usize].clone() };
                 memory::push(links, copy);
                 links.len() as LinkId - 1
             });
         }
-    });
+    }
 }

@@ -22,6 +22,7 @@ mod native;
 mod object_set;
 mod readings;
 mod roots;
+mod runner;
 mod snapshot;
 mod validation;
 mod values;

@@ -24,6 +24,8 @@ pub struct Recording {
     pub included: NamedIds,
     /// The ids of [`Named::sought`](super::Named::sought).
     pub sought: NamedIds,
+    /// By object, the number of its closed generation. Zero or no entry means that it is in none.
+    pub ages: Vec<u32>,
     /// By class, the address of HotSpot's record.
     pub class_addresses: Vec<usize>,
     /// Whether the stacks of platform threads were read as the collector reads them. If not, the graph lacks what
@@ -50,7 +52,8 @@ pub fn assemble(
     paths: &[Vec<String>],
     running: &[RunningMethod],
 ) -> Result<Recording, Stop> {
-    let Started { traversal, roots, frame_roots, running: of_running, included, sought, .. } = walk;
+    let Started { traversal, roots, frame_roots, running: of_running, included, sought, generations, .. } =
+        walk;
     let Traversal {
         mut record,
         classes,
@@ -91,6 +94,7 @@ pub fn assemble(
     })?;
     let continuations_read = !continuations.has_gaps;
     drop((roots, frame_roots, continuations));
+    let ages = generations.by_object(&record)?;
     let graph = record.into_graph(sorted.thread_edges)?;
     let mut snapshot =
         contents.add_to(SnapshotBuilder::new(graph, Classes::new(table), sorted.links, sorted.roots));
@@ -99,7 +103,7 @@ pub fn assemble(
         snapshot.readings.add(&paths[path as usize], &snapshot.classes[owner].name, object, value)?;
     }
     let class_addresses = try_collect(classes.list.iter().map(|class| class.klass))?;
-    Ok(Recording { snapshot, included, sought, class_addresses, frames_read, continuations_read })
+    Ok(Recording { snapshot, included, sought, ages, class_addresses, frames_read, continuations_read })
 }
 
 fn class_table(described: &[DescribedClass], ids: &Ids<'_>) -> Result<Vec<Class>, Stop> {

@@ -27,6 +27,7 @@ use rustc_hash::FxHashSet;
 
 use super::classes::Classes;
 use super::frame_roots::{self, FrameRoot, Reported};
+use super::group_numbers::GroupNumbers;
 use super::marks::Marks;
 use super::named_objects::{Named, Targets};
 use super::record::Target;
@@ -106,11 +107,13 @@ pub struct Started<'a> {
     pub roots: Vec<RootEntry>,
     /// What the stacks of platform threads hold besides, unless their frames are unread.
     pub frame_roots: Option<Vec<FrameRoot>>,
-    /// The three lists of [`Named`]. The last two are read when all that is reachable has been found.
+    /// The fields of [`Named`]. All but the first are read when all that is reachable has been found.
     pub running: Targets,
     pub included: Targets,
     pub sought: Targets,
-    named: Named<'a>,
+    pub generations: GroupNumbers,
+    /// What those will take.
+    named_bytes: usize,
     /// How many of the `roots` have their thread. The JVM names a virtual thread only after its frames.
     attributed: usize,
     /// The objects that the JVM is to visit, and those that it has been told to.
@@ -202,7 +205,7 @@ impl<'a> Walk<'a> {
                 return Ok(flow);
             }
         }
-        started.read_named(memory, may_go_on).map(|()| Flow::Stop)
+        started.read_named(memory, self.setup.named, may_go_on).map(|()| Flow::Stop)
     }
 
     /// After the last callback: checks that nothing is missing.
@@ -233,7 +236,8 @@ impl<'a> Started<'a> {
             running: Targets::include(memory, &mut traversal.record, setup.named.running)?,
             included: Targets::default(),
             sought: Targets::default(),
-            named: setup.named,
+            generations: GroupNumbers::default(),
+            named_bytes: setup.named.bytes(),
             traversal,
             roots: Vec::new(),
             frame_roots: None,
@@ -277,17 +281,24 @@ impl<'a> Started<'a> {
         let of_jvm = if self.awaited_count == 0 { 0 } else { self.traversal.continuations.bytes_for_jvm() };
         // Each becomes a root or an edge after the pause, and that takes about as much again.
         let of_roots = 2 * (size_of_val(&self.roots[..]) + frame_roots);
-        self.traversal.check_limits(of_roots + of_jvm + self.named.bytes(), may_go_on)
+        self.traversal
+            .check_limits(of_roots + of_jvm + self.named_bytes + self.generations.bytes(), may_go_on)
     }
 
     /// The last step of a walk. What it adds to the graph is garbage, so the JVM is not asked for the frames of a
     /// virtual thread in it.
-    fn read_named(&mut self, memory: &impl Memory, may_go_on: &mut MayGoOn<'_>) -> Result<(), Stop> {
+    fn read_named(
+        &mut self,
+        memory: &impl Memory,
+        named: Named<'_>,
+        may_go_on: &mut MayGoOn<'_>,
+    ) -> Result<(), Stop> {
         self.check_limits(may_go_on)?;
-        self.included = Targets::include(memory, &mut self.traversal.record, self.named.included)?;
+        self.included = Targets::include(memory, &mut self.traversal.record, named.included)?;
         self.traversal.run(memory, may_go_on)?;
-        self.sought = Targets::seek(memory, &self.traversal.record, self.named.sought)?;
-        Ok(())
+        self.sought = Targets::seek(memory, &self.traversal.record, named.sought)?;
+        self.generations = GroupNumbers::read(memory, &self.traversal.record, named.generations)?;
+        self.check_limits(may_go_on)
     }
 
     fn add_root(&mut self, memory: &impl Memory, callback: Callback) -> Result<&mut RootEntry, Stop> {

@@ -14,7 +14,7 @@ use crate::memory::{Guarded, Memory};
 
 /// Far above any real hierarchy; a wrong layout could make one endless.
 const MAX_DEPTH: usize = 1 << 16;
-const CACHE_SIZE: usize = 1024;
+pub const CACHE_SIZE: usize = 1024;
 /// JDK-8319548: from JDK 20 to 22.0.1, the array with which the collector fills gaps has a name like an instance's.
 const MISNAMED_ARRAY: &str = "Ljdk/internal/vm/FillerArray;";
 
@@ -132,7 +132,7 @@ impl<'a> Classes<'a> {
     /// The id of a class, which is read when it is first met.
     #[inline(always)]
     pub fn id(&mut self, memory: &impl Memory, klass: usize) -> Result<ClassId, Stop> {
-        let line = (klass >> 9 ^ klass >> 19) % CACHE_SIZE;
+        let line = cache_line(klass);
         if self.recent[line].0 != klass {
             self.recent[line] = (klass, self.look_up(memory, self.layout, klass)?);
         }
@@ -373,6 +373,12 @@ impl ClassLayout {
             _ => self.size,
         }
     }
+}
+
+/// The place of a class in a cache of [`CACHE_SIZE`] entries.
+#[inline(always)]
+pub fn cache_line(klass: usize) -> usize {
+    (klass >> 9 ^ klass >> 19) % CACHE_SIZE
 }
 
 /// The name of an array class is its signature.

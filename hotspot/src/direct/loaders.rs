@@ -64,7 +64,8 @@ impl LiveClassCheck {
     }
 }
 
-fn records(memory: &impl Memory, layout: &Layout) -> impl Iterator<Item = usize> {
+/// The JVM's list of loader data.
+pub fn records(memory: &impl Memory, layout: &Layout) -> impl Iterator<Item = usize> {
     let after = |record: &usize| Some(memory.follow(*record, layout.loader_data.next));
     std::iter::successors(Some(memory.word(layout.loader_data.newest)), after)
         .take_while(|&record| record != 0)

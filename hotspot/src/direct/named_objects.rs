@@ -11,7 +11,7 @@ use crate::memory::Memory;
 /// What a walk takes for each of them, until the caller has their ids.
 const BYTES_EACH: usize = size_of::<Target>() + 2 * size_of::<ObjectId>();
 
-/// Each field is one list, given in parts.
+/// Each of the first three fields is one list, given in parts.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Named<'a> {
     /// The threads and classes to which [`RunningMethod`](super::RunningMethod)s refer. They count as reachable.
@@ -20,6 +20,8 @@ pub struct Named<'a> {
     pub included: &'a [&'a [WeakRef]],
     /// These get an id only if they are recorded anyway.
     pub sought: &'a [&'a [WeakRef]],
+    /// The objects of each closed generation, the oldest first.
+    pub generations: &'a [&'a [WeakRef]],
 }
 
 /// The ids of one list, in its order.
@@ -33,11 +35,12 @@ pub struct Targets(Vec<Target>);
 impl Named<'_> {
     /// Whether it names no object.
     pub fn is_empty(&self) -> bool {
-        self.bytes() == 0
+        [self.running, self.included, self.sought, self.generations].into_iter().all(|list| count(list) == 0)
     }
 
     pub(super) fn bytes(&self) -> usize {
         [self.running, self.included, self.sought].into_iter().map(count).sum::<usize>() * BYTES_EACH
+            + count(self.generations) * size_of::<u32>()
     }
 }
 

@@ -102,6 +102,11 @@ impl Record {
         self.objects.get(object).map(|&entry| self.heap.start + 8 * position_in(entry))
     }
 
+    /// The position of each object.
+    pub fn positions(&self) -> impl Iterator<Item = usize> {
+        self.objects.iter().map(|&entry| position_in(entry))
+    }
+
     pub fn class(&self, object: usize) -> ClassId {
         (self.objects[object] >> POSITION_BITS) as ClassId
     }

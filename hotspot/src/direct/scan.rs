@@ -3,11 +3,12 @@
 //! The JVM does the scanning, since only it knows where its heap has objects. The callback reads each object's class
 //! from memory.
 
-use heapsets_bindings::{Env, Flow, Jni, Result, ScannedObject, WeakRef};
+use heapsets_bindings::{Class, Env, Flow, Jni, Result, ScannedObject, WeakRef};
 use heapsets_engine::heap::jdk::Fillers;
 
-use super::classes::Classes;
+use super::classes::{CACHE_SIZE, Classes, cache_line};
 use super::loaders::Loaders;
+use super::lookups::FoundClasses;
 use super::marks::Marks;
 use super::record::position;
 use super::selection::{Select, Selection};
@@ -16,12 +17,23 @@ use super::stop::{Stop, Unsupported};
 use super::traversal::MayGoOn;
 use super::walker::DirectWalker;
 use crate::callback_record;
+use crate::layout::ObjectLayout;
 use crate::memory::{Guarded, Memory, Raw};
 
 /// Objects between two looks at the limits.
 const BATCH: usize = 1 << 14;
 /// The first release that hashes each object that it reports.
 const HASHING_RELEASE: u32 = 20;
+
+/// What a scan is looking for.
+#[derive(Clone, Copy)]
+pub struct Sought<'a> {
+    /// It picks the classes.
+    pub select: &'a Select<'a>,
+    /// If it is known that each of them is a subtype of one of these, the JVM passes over all other objects by itself.
+    /// That is several times faster. If G1 is marking, these classes survive that cycle.
+    pub supertypes: Option<&'a FoundClasses>,
+}
 
 impl DirectWalker {
     /// Adds to the last group of `slots` each instance of the selected classes that no group has yet. Returns how many
@@ -32,40 +44,76 @@ impl DirectWalker {
         env: &Env,
         jni: &mut Jni<'_>,
         slots: &mut Slots,
-        select: &Select<'_>,
+        Sought { select, supertypes }: Sought<'_>,
         may_go_on: &mut MayGoOn<'_>,
     ) -> Result<std::result::Result<usize, Stop>> {
         let placeholder = match self.checked_placeholder(env, jni)? {
             Ok(placeholder) => placeholder,
             Err(stop) => return Ok(Err(stop)),
         };
-        let (mut scan, mut stop) = (None, None);
-        env.scan_heap(|object| {
-            // SAFETY: it reads objects that the JVM has reported, and slots, in ways that the self-check has confirmed.
-            let memory = unsafe { Raw::new(object.safepoint) };
-            let outcome = match &mut scan {
-                Some(scan) => Ok(scan),
-                none => Scan::start(self, &memory, slots, select, &placeholder).map(|scan| none.insert(scan)),
-            };
-            match outcome.and_then(|scan| scan.visit(&memory, &object, slots, may_go_on)) {
-                Ok(()) => Flow::Skip,
-                Err(reason) => {
-                    stop = Some(reason);
-                    Flow::Stop
+        let mut scan =
+            |class: Option<Class<'_>>| self.scan_once(env, class, slots, select, &placeholder, may_go_on);
+        let Some(FoundClasses(supertypes)) = supertypes else { return scan(None) };
+        jni.frame(|jni| {
+            let mut left_out = 0;
+            for class in supertypes.iter().filter_map(|weak| jni.upgrade(weak)) {
+                // SAFETY: only class objects are found in that way.
+                match scan(Some(unsafe { Class::new(class) }))? {
+                    Ok(more) => left_out += more,
+                    stopped => return Ok(stopped),
                 }
             }
+            Ok(Ok(left_out))
+        })
+    }
+
+    /// One pause, for the instances of `class` or for all objects.
+    fn scan_once(
+        &self,
+        env: &Env,
+        class: Option<Class<'_>>,
+        slots: &mut Slots,
+        select: &Select<'_>,
+        placeholder: &WeakRef,
+        may_go_on: &mut MayGoOn<'_>,
+    ) -> Result<std::result::Result<usize, Stop>> {
+        let (mut scan, mut stop): (Option<Scan<'_>>, _) = (None, None);
+        env.scan_heap(class, |object| {
+            // SAFETY: it reads objects that the JVM has reported, and slots, in ways that the self-check has confirmed.
+            let memory = unsafe { Raw::new(object.safepoint) };
+            if scan.as_mut().is_some_and(|scan| scan.visit(&memory, &object, slots).is_some()) {
+                return Flow::Skip;
+            }
+            let started = match &mut scan {
+                Some(scan) => Ok(scan),
+                none => Scan::start(self, &memory, slots, select, placeholder).map(|scan| none.insert(scan)),
+            };
+            stop = started.and_then(|scan| scan.prepare_and_visit(&memory, &object, slots, may_go_on)).err();
+            if stop.is_some() { Flow::Stop } else { Flow::Skip }
         })?;
-        Ok(stop.map_or_else(|| scan.map(|scan| scan.left_out).ok_or(Unsupported::NoRoots.into()), Err))
+        Ok(stop.map_or(Ok(scan.map_or(0, |scan| scan.left_out)), Err))
     }
 }
 
+/// What the scan knows of the class at some address.
+#[derive(Clone, Copy)]
+struct KnownClass {
+    klass: usize,
+    is_selected: bool,
+}
+
 struct Scan<'a> {
+    objects: ObjectLayout,
     classes: Classes<'a>,
     selection: Selection<'a>,
+    /// The latest classes, by [`cache_line`].
+    recent: Box<[KnownClass; CACHE_SIZE]>,
     /// The objects that have a slot, and the fillers that must not get one.
     skipped: Marks,
     placeholder: usize,
     avoids_hashes: bool,
+    /// How many objects may come before the next look at the limits.
+    allowed: usize,
     seen: usize,
     left_out: usize,
 }
@@ -91,16 +139,43 @@ impl<'a> Scan<'a> {
         Ok(Self {
             classes: Classes::checked(layout, &[], Guarded::open),
             selection: Selection::new(select, Loaders::read(memory, layout)),
+            objects: layout.objects.clone(),
+            recent: Box::new([KnownClass { klass: usize::MAX, is_selected: false }; CACHE_SIZE]),
             skipped,
             placeholder: slots::read(memory, placeholder),
             avoids_hashes: walker.version >= HASHING_RELEASE,
+            allowed: 0,
             seen: 0,
             left_out: 0,
         })
     }
 
+    /// The usual case. It gives `None`, and changes nothing, if the object needs [`Self::prepare_and_visit`].
     #[inline(always)]
-    fn visit(
+    fn visit(&mut self, memory: &impl Memory, object: &ScannedObject<'_>, slots: &mut Slots) -> Option<()> {
+        let address = callback_record::scanned_address(memory, object)?;
+        let position = position(&self.objects.heap, address).ok()?;
+        let klass = self.objects.klass(memory, address);
+        let class = self.recent[cache_line(klass)];
+        if class.klass != klass || self.allowed == 0 {
+            return None;
+        }
+        if class.is_selected && !self.skipped.contains(position) {
+            // SAFETY: the JVM has reported the object, and it leaves out what its collector has found dead.
+            let has_slot = unsafe { slots.fill(object.safepoint, self.placeholder, address) }.ok()?;
+            self.left_out += usize::from(!has_slot);
+        }
+        if self.avoids_hashes {
+            // SAFETY: the record has the expected form, and the placeholder is an object.
+            unsafe { callback_record::replace_scanned(object, self.placeholder) };
+        }
+        self.allowed -= 1;
+        Some(())
+    }
+
+    /// Checks the object and the limits, and decides about its class.
+    #[cold]
+    fn prepare_and_visit(
         &mut self,
         memory: &impl Memory,
         object: &ScannedObject<'_>,
@@ -109,26 +184,20 @@ impl<'a> Scan<'a> {
     ) -> std::result::Result<(), Stop> {
         let address = callback_record::scanned_address(memory, object).ok_or(Unsupported::NoAddresses)?;
         let id = self.classes.id_of_unchecked_address(memory, address)?;
-        if self.avoids_hashes {
-            // SAFETY: the record has the expected form, and the placeholder is an object.
-            unsafe { callback_record::replace_scanned(object, self.placeholder) };
-        }
-        if self.seen.is_multiple_of(BATCH) && !may_go_on(self.skipped.bytes(), self.seen) {
-            return Err(Stop::Limit);
-        }
-        self.seen += 1;
-        if !self.selection.has(memory, &mut self.classes, id)? {
-            return Ok(());
-        }
-        let layout = self.classes.layout;
-        if self.classes.list[id as usize].size_of(memory, layout, address) as u64 != object.size {
+        let class = &self.classes.list[id as usize];
+        if class.size_of(memory, self.classes.layout, address) as u64 != object.size {
             return Err(Unsupported::WrongSize.into());
         }
-        if !self.skipped.contains(position(&layout.objects.heap, address)?) {
-            // SAFETY: the JVM has reported an object of this size, and it leaves out what its collector has found dead.
-            let has_slot = unsafe { slots.fill(object.safepoint, self.placeholder, address) }?;
-            self.left_out += usize::from(!has_slot);
+        let klass = class.klass;
+        let is_selected = self.selection.has(memory, &mut self.classes, id)?;
+        self.recent[cache_line(klass)] = KnownClass { klass, is_selected };
+        if self.allowed == 0 {
+            if !may_go_on(self.skipped.bytes(), self.seen) {
+                return Err(Stop::Limit);
+            }
+            (self.allowed, self.seen) = (BATCH, self.seen + BATCH);
         }
-        Ok(())
+        // Nothing else is left that could be wrong.
+        self.visit(memory, object, slots).ok_or(Unsupported::BadSlot.into())
     }
 }

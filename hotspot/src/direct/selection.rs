@@ -29,7 +29,6 @@ impl<'a> Selection<'a> {
     }
 
     /// The classes that only the collector's fillers have are never selected.
-    #[inline(always)]
     pub fn has(
         &mut self,
         memory: &impl Memory,
@@ -42,7 +41,6 @@ impl<'a> Selection<'a> {
         }
     }
 
-    #[cold]
     fn decide(&mut self, memory: &impl Memory, classes: &mut Classes<'_>, id: ClassId) -> Result<bool, Stop> {
         while self.described.len() < classes.list.len() {
             let next = self.described.len() as ClassId;

@@ -21,30 +21,32 @@ use crate::memory::{Memory, Raw};
 #[derive(Debug)]
 pub struct Slots {
     list: WeakList,
-    /// Where each group ends. There is always one.
+    /// Where each group ends but the last.
     ends: Vec<usize>,
+    /// Where the last ends.
+    used: usize,
 }
 
 impl Slots {
     /// One empty group.
     pub fn new(vm: Vm) -> Self {
-        Self { list: WeakList::new(vm), ends: vec![0] }
+        Self { list: WeakList::new(vm), ends: Vec::new(), used: 0 }
     }
 
     /// The groups, the first one first.
     pub fn groups(&self) -> impl Iterator<Item = &[WeakRef]> {
         let starts = std::iter::once(&0).chain(&self.ends);
-        starts.zip(&self.ends).map(|(&start, &end)| &self.list[start..end])
+        starts.zip(self.ends.iter().chain([&self.used])).map(|(&start, &end)| &self.list[start..end])
     }
 
     /// Further objects go to a new group.
     pub fn start_group(&mut self) {
-        self.ends.push(self.used());
+        self.ends.push(self.used);
     }
 
     /// The number of slots in the groups.
     pub fn used(&self) -> usize {
-        self.ends[self.ends.len() - 1]
+        self.used
     }
 
     /// The number of all slots.
@@ -59,7 +61,7 @@ impl Slots {
 
     /// Gives the spare slots back to the JVM.
     pub fn drop_spare(&mut self) {
-        self.list.truncate(self.used());
+        self.list.truncate(self.used);
     }
 
     /// The slots of all groups.
@@ -76,7 +78,7 @@ impl Slots {
     ) -> std::result::Result<(), Stop> {
         let (mut next, mut kept, mut outcome) = (0, 0, Ok(()));
         // It goes on after a failure, since the groups are right only at the end.
-        for end in &mut self.ends {
+        for end in self.ends.iter_mut().chain([&mut self.used]) {
             while next < *end {
                 let object = read(memory, &self.list[next]);
                 if object != 0 {
@@ -96,14 +98,14 @@ impl Slots {
     /// # Safety
     /// The slots have passed the self-check. An object starts at the address `object`, and the collector has not
     /// found it dead. `placeholder` is the address of the [`placeholder`].
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn fill(
         &mut self,
         safepoint: Safepoint<'_>,
         placeholder: usize,
         object: usize,
     ) -> std::result::Result<bool, Stop> {
-        let Some(spare) = self.list.get(self.used()) else { return Ok(false) };
+        let Some(spare) = self.list.get(self.used) else { return Ok(false) };
         // SAFETY: it reads only the slot.
         let content = read(&unsafe { Raw::new(safepoint) }, spare);
         if content != 0 && content != placeholder {
@@ -111,8 +113,7 @@ impl Slots {
         }
         // SAFETY: the slot is ours, and no collector works on it during this pause. The caller vouches for the rest.
         unsafe { with_exposed_provenance_mut::<usize>(address(spare)).write(object) };
-        let last = self.ends.len() - 1;
-        self.ends[last] += 1;
+        self.used += 1;
         Ok(true)
     }
 }

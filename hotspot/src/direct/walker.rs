@@ -8,6 +8,7 @@ use heapsets_os::fork::{Child, Parent};
 use super::assembly::{self, Recording, RunningMethod};
 use super::callbacks::{Callback, Setup, Walk};
 use super::classes::Classes;
+use super::lookups::ClassList;
 use super::named_objects::Named;
 use super::self_check::{self, SelfCheck};
 use super::slots;
@@ -32,6 +33,7 @@ pub struct DirectWalker {
     pub(super) layout: Layout,
     pub(super) frames: Option<FrameLayout>,
     pub(super) buffers: Option<AllocationBuffers>,
+    pub(super) class_list: Option<ClassList>,
     pub(super) version: u32,
     self_check: SelfCheck,
     slot_check: SelfCheck,
@@ -78,6 +80,7 @@ impl DirectWalker {
             layout,
             frames: FrameLayout::from_tables(&hotspot.tables),
             buffers: AllocationBuffers::of(&hotspot.tables),
+            class_list: ClassList::of(&hotspot.tables),
             version: hotspot.version,
             self_check: SelfCheck::default(),
             slot_check: SelfCheck::default(),

@@ -5,6 +5,8 @@ use std::sync::{Once, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use rustix::time::{ClockId, clock_gettime};
+
 /// How long the exit waits for the buffers of native code to be written.
 const FLUSHING: Duration = Duration::from_secs(2);
 /// Zero leaves the program's own status.
@@ -50,4 +52,9 @@ pub fn age() -> Option<Duration> {
         String::from_utf8_lossy(&stat).rsplit(')').next()?.split_whitespace().nth(19)?.parse().ok()?;
     let now: f64 = std::fs::read_to_string("/proc/uptime").ok()?.split(' ').next()?.parse().ok()?;
     Duration::try_from_secs_f64(now - ticks / rustix::param::clock_ticks_per_second() as f64).ok()
+}
+
+/// The processor time that the current thread has used.
+pub fn thread_cpu_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }

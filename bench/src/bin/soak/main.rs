@@ -1,32 +1,28 @@
-//! Half an hour in a busy server, with the trace on, and a generation and a dump every three seconds.
-//! An argument gives another number of minutes.
+//! Half an hour in a busy server, with the trace and sampling on, and a generation and a dump every three seconds.
+//! An argument gives another number of minutes. With `bursts` before it, the soak of that file runs instead.
 
-use std::time::{Duration, Instant};
+mod bursts;
+mod load;
+
+use std::time::Instant;
 
 use heapsets_bench::{header, jcmd, median, row, target};
-use heapsets_java_tests::{Jvm, Lookup, jdks};
+use heapsets_java_tests::{Jdk, Jvm, Lookup, jdks};
 use heapsets_os::testing::Memory;
-
-const PERIOD: Duration = Duration::from_secs(3);
-/// The load is steady. One burst before each dump would make every marking cycle meet a dump, and unload nothing.
-const STEPS_PER_PERIOD: u32 = 30;
-const REQUESTS_PER_STEP: u32 = 20;
-const ROWS: u32 = 6;
-const SETS: &str = "<sets>
-    <set name='sessions'><and><objects class='Soak$Session'/><strong-reachable/></and></set>
-    <set name='first'><and><objects class='Soak$Session'/><generation name='#1:*'/></and></set>
-    <set name='loaders'><objects class='PluginLoader'><where field='ucp.closed' equals='true'/></objects></set>
-</sets>";
+use load::{OPTIONS, PERIOD, REQUESTS_PER_STEP, ROWS, STEPS_PER_PERIOD, server, wait_until};
 
 fn main() {
-    let minutes = std::env::args().nth(1).map_or(30, |minutes| minutes.parse().expect("a number of minutes"));
-    let rounds = minutes * 60 / PERIOD.as_secs() as u32 / ROWS;
+    let mut arguments = std::env::args().skip(1).peekable();
+    let in_bursts = arguments.next_if_eq("bursts").is_some();
+    let minutes = arguments.next().map(|minutes| minutes.parse::<u32>().expect("a number of minutes"));
+    let rounds = |usual| minutes.unwrap_or(usual) * 60 / PERIOD.as_secs() as u32 / ROWS;
     let jdk = jdks().iter().max_by_key(|jdk| jdk.version).expect("there is a JDK");
-    // With the heap resident from the start, and one compiler, little else of the JVM's grows.
-    let flags = "-XX:-CheckJNICalls -XX:+UseG1GC -Xms128m -Xmx128m -XX:+AlwaysPreTouch -XX:TieredStopAtLevel=1 \
-                 -XX:NativeMemoryTracking=summary";
-    let options = "sets=s.xml,out=r.json,out=r.html,log=log,classload=classes.log,classloaderdata";
-    let mut jvm = jdk.launch("Soak").flags(flags).file("s.xml", SETS).agent(options).start();
+    if in_bursts { bursts::run(jdk, rounds(6)) } else { steady(jdk, rounds(30)) }
+}
+
+/// `rounds` is the number for each row.
+fn steady(jdk: &'static Jdk, rounds: u32) {
+    let mut jvm = server(jdk).agent(OPTIONS).start();
     header(&["Minute", "Requests", "Classes unloaded", "Dumps", "Resident MB", "Untracked", "Allocated"]);
     let start = Instant::now();
     let mut rows = Vec::new();
@@ -34,9 +30,7 @@ fn main() {
         let mut samples = Vec::new();
         for round in part * rounds + 1..=(part + 1) * rounds {
             for step in 1..=STEPS_PER_PERIOD {
-                // This sets the pace of the load; it waits for nothing.
-                let due = PERIOD * (round - 1) + PERIOD * step / STEPS_PER_PERIOD;
-                std::thread::sleep(due.saturating_sub(start.elapsed()));
+                wait_until(start, PERIOD * (round - 1) + PERIOD * step / STEPS_PER_PERIOD);
                 jvm.ask(&format!("serve {REQUESTS_PER_STEP}"));
             }
             let walker = if round % 10 == 0 { "jvmti" } else { "auto" };
