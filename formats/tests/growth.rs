@@ -135,6 +135,7 @@ fn values_and_names_stay_text_and_are_announced_at_the_top() {
     let mut growth = entry(hostile, "rising", "strong", &[1, 2, 3]);
     growth["path"]["values"] = json!([format!("\"key{hostile}\"")]);
     growth["threads"] = json!([{"name": hostile, "frame": hostile, "count": [1, 2, 3]}]);
+    growth["allocations"] = json!([{"objects": 1, "samples": 1, "frames": [hostile, format!("a.{hostile}")]}]);
     let mut report = Report { has_values: true, ..report(3, json!([growth])) };
     report.captures.iter_mut().for_each(|capture| capture.program = Some(hostile.to_owned()));
     let [text, html] = [Format::Text, Format::Html].map(|format| report.render(format));
@@ -145,6 +146,37 @@ fn values_and_names_stay_text_and_are_announced_at_the_top() {
     assert!(
         html.contains("key&#60;script") && html.matches("<script>").count() == 1 && !html.contains('\u{1b}')
     );
+}
+
+#[test]
+fn sites_are_rounded_and_the_rare_ones_are_left_out() {
+    let text = |sites: Value| {
+        let mut growth = entry("ALL", "rising", "strong", &[1, 2, 3]);
+        growth["allocations"] = sites;
+        let text = report(3, json!([growth])).render(Format::Text);
+        Vec::from_iter(text.lines().filter_map(|line| Some(line.strip_prefix("   · ")?.to_owned())))
+    };
+    let sites = json!([
+        {"objects": 12_345, "samples": 30, "frames": ["java.util.A.a(A.java:1)", "shop.B.b(B.java:2)", "shop.C.c(C.java:3)"]},
+        {"objects": 3, "samples": 3, "frames": ["shop.D.d(D.java:4)", "shop.C.c(C.java:5)"]},
+        {"objects": 9000, "samples": 2, "frames": ["shop.E.e(E.java:6)"]}]);
+    let expected = [
+        "made at shop.B.b(B.java:2): 30 samples, about 12,000 objects",
+        "  called from shop.C.c(C.java:3)",
+        "made at shop.D.d(D.java:4): 3 objects",
+    ];
+    assert_eq!(text(sites), expected);
+    assert!(text(json!([]))[0].starts_with("no allocation site is known"));
+    assert_eq!(text(json!([{"objects": u64::MAX, "frames": ["a"]}, {"samples": u64::MAX}])).len(), 1);
+}
+
+#[test]
+fn a_site_that_refers_to_nothing_is_refused() {
+    for (site, cause) in [(json!({"frames": [1]}), "no frame 1"), (json!({"node": 7}), "no node 7")] {
+        let mut json = serde_json::to_value(report(3, json!([]))).unwrap();
+        json["holders"] = json!({"allocations": {"frames": ["a"], "sites": [site]}});
+        assert!(Report::parse(json.to_string().as_bytes()).unwrap_err().contains(cause));
+    }
 }
 
 #[test]

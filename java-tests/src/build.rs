@@ -48,18 +48,35 @@ pub fn command() -> Command {
 
 /// JaCoCo's Java agent, which Maven fetches once.
 pub fn jacoco_agent() -> Option<PathBuf> {
-    const VERSION: &str = "0.8.14";
-    let jar = target().join(format!("tools/org.jacoco.agent-{VERSION}-runtime.jar"));
-    if !jar.exists() {
+    fetched("org.jacoco:org.jacoco.agent:0.8.14:jar:runtime", "org.jacoco.agent-0.8.14-runtime.jar")
+}
+
+/// The library of async-profiler for this machine, from the jar that Maven fetches once.
+pub fn async_profiler() -> Option<PathBuf> {
+    let jar = fetched("tools.profiler:async-profiler:4.1", "async-profiler-4.1.jar")?;
+    let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+    let entry = format!("{}-{processor}/{}", std::env::consts::OS, file_name("asyncProfiler"));
+    let library = jar.with_file_name(&entry);
+    if !library.exists() {
+        let mut extract = Command::new(jdks()[0].tool("jar"));
+        let status = extract.current_dir(jar.parent()?).arg("xf").arg(&jar).arg(entry).status();
+        assert!(status.is_ok() && library.exists(), "{extract:?}");
+    }
+    Some(library)
+}
+
+/// The `file` of a Maven artifact.
+fn fetched(artifact: &str, file: &str) -> Option<PathBuf> {
+    let folder = target().join("tools");
+    if !folder.join(file).exists() {
         if !has_maven() {
             return None;
         }
         run(Command::new("mvn")
             .args(["--batch-mode", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"])
-            .arg(format!("-Dartifact=org.jacoco:org.jacoco.agent:{VERSION}:jar:runtime"))
-            .arg(format!("-DoutputDirectory={}", target().join("tools").display())));
+            .args([format!("-Dartifact={artifact}"), format!("-DoutputDirectory={}", folder.display())]));
     }
-    Some(jar)
+    Some(folder.join(file))
 }
 
 /// Whether Maven is installed. If not, that counts as a [`missing_tool`].

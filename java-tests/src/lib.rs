@@ -15,7 +15,9 @@ mod service;
 mod traces;
 
 pub use attach::{PATIENCE, load_into};
-pub use build::{agent_library, classes, command, debug_library, jacoco_agent, other_library, repository};
+pub use build::{
+    agent_library, async_profiler, classes, command, debug_library, jacoco_agent, other_library, repository,
+};
 pub use display::Display;
 pub use dist::{compile, dist};
 pub use jdk::{Jdk, QUICK_JVM, jdks, jdks_since, jdks_where};

@@ -4,6 +4,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use heapsets_analysis::growth::History;
 use heapsets_analysis::{Origin, Query};
+use heapsets_engine::heap::Snapshot;
 use heapsets_formats::options::Format;
 use heapsets_formats::report::{CaptureInfo, Growth, Holders, Path, Report, Trigger};
 use heapsets_sketch::sketch;
@@ -13,6 +14,10 @@ pub const SIZES: [usize; 4] = [20, 40, 60, 80];
 
 /// The holders of a sketched heap, after they have been stored and read again.
 pub fn holders(text: &str) -> Holders {
+    holders_of(&sketch(text))
+}
+
+pub fn holders_of(snapshot: &Snapshot) -> Holders {
     let origin = Origin {
         trigger: Trigger::Dump,
         walker: "direct",
@@ -25,7 +30,7 @@ pub fn holders(text: &str) -> Holders {
         jvm: String::new(),
     };
     let query = Query { holders: true, values: true, ..Query::new(&[]) };
-    let report = heapsets_analysis::report(&origin, &sketch(text), &query).unwrap().report;
+    let report = heapsets_analysis::report(&origin, snapshot, &query).unwrap().report;
     let stored = Report::parse(report.render(Format::Json).as_bytes()).unwrap();
     assert_eq!(stored, report);
     stored.holders.unwrap()

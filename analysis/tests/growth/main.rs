@@ -5,4 +5,5 @@ mod entries;
 mod fixture;
 mod history;
 mod libraries;
+mod sites;
 mod trends;

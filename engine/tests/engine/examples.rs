@@ -37,6 +37,12 @@ fn needs() {
     assert_eq!(ages(&both), "Session");
     assert_eq!(ages(&format!("<or>{sessions}{generation}</or>")), "Cart");
     assert_eq!(ages(&format!("<retained-objects>{both}</retained-objects>")), "Session");
+    let supertypes = |xml: &str| {
+        let expression = &parse(xml, "set").unwrap()[0].expression;
+        heapsets_engine::needs::supertypes_of_aged(expression).map(|names| names[0].as_str().to_owned())
+    };
+    assert_eq!(supertypes(&both).unwrap(), "Session");
+    assert_eq!([supertypes(generation), supertypes(&both.replace("Session", "S*"))], [None, None]);
 }
 
 /// explain/dominators/mod.rs

@@ -130,6 +130,16 @@ proptest! {
     }
 
     #[test]
+    fn a_scan_for_some_supertypes_finds_all_whose_age_is_needed(model in heaps(), xml in expressions()) {
+        let (expression, classes) = (parse(&xml, "set").unwrap().remove(0).expression, model.builder().classes);
+        if let Some(names) = needs::supertypes_of_aged(&expression) {
+            let mut missed = needs::ages(&expression, &classes);
+            names.iter().for_each(|name| missed.difference_with(&classes.matching(name, true)));
+            prop_assert!(missed.is_clear());
+        }
+    }
+
+    #[test]
     fn garbage_that_is_not_needed_changes_nothing(model in heaps(), xml in expressions()) {
         let expression = parse(&xml, "set").unwrap().remove(0).expression;
         let needed = needs::garbage(&expression, &model.builder().classes);

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::process::Stdio;
+use std::time::Instant;
 
 use heapsets_formats::report::{Code, Report, Trigger};
 use heapsets_java_tests::*;
@@ -76,6 +77,45 @@ fn it_shows_values_only_with_the_flag() {
         assert!(!growth.is_empty());
         assert_eq!(growth.iter().any(|entry| !entry.path.values.is_empty()), has_values);
         assert_eq!(terminal.read("w.txt").contains("for example"), has_values);
+    }
+    jvm.finish();
+}
+
+#[test]
+fn it_samples_allocations_until_it_ends_however_it_ends() {
+    let (terminal, mut jvm) = (Terminal::new(), plain(newest_jdk(), "Hoard 1").start());
+    let is_sampling = |jvm: &Jvm| jvm.dump_with("<roots/>", "paths=0").allocation_interval.is_some();
+    let await_the_end = |jvm: &Jvm| {
+        let start = Instant::now();
+        while is_sampling(jvm) || jvm.attach("threaddump", ["", "", ""]).contains("heapsets-allocations") {
+            assert!(start.elapsed() < PATIENCE, "the sampling goes on");
+        }
+    };
+    let mut watch = Watch::start(&terminal, &jvm, "--every 500ms --count 3 --allocations=64K --out w.txt");
+    for capture in 1..3 {
+        watch.await_line(&format!("capture {capture} of 3"));
+        jvm.order("4");
+    }
+    let growth = watch.result().1.growth.unwrap();
+    assert!(
+        growth[0].allocations.as_ref().unwrap()[0].frames[0].starts_with("Hoard$Item.<init>(Hoard.java:")
+    );
+    assert!(terminal.read("w.txt").contains("called from Hoard.keep(Hoard.java:"));
+    await_the_end(&jvm);
+    for signal in [Signal::INT, Signal::KILL] {
+        let mut watch = Watch::start(&terminal, &jvm, "--every 1h --allocations");
+        watch.await_line("capture 1");
+        assert!(is_sampling(&jvm));
+        send(signal, watch.command.0.id());
+        await_the_end(&jvm);
+    }
+    // Sampling that the JVM had before goes on.
+    assert_eq!(jvm.load("allocations=1M"), 0);
+    let report = Watch::start(&terminal, &jvm, "--count 1 --allocations=4K").result().1;
+    assert_eq!(report.allocation_interval, Some(4096));
+    let start = Instant::now();
+    while jvm.dump_with("<roots/>", "paths=0").allocation_interval != Some(1 << 20) {
+        assert!(start.elapsed() < PATIENCE, "the interval does not go back");
     }
     jvm.finish();
 }

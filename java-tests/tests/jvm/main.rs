@@ -1,5 +1,6 @@
 //! The agent in forked JVMs, on every JDK found.
 
+mod allocations;
 mod conditions;
 mod copies;
 mod elements;
@@ -15,6 +16,7 @@ mod limits;
 mod lost_ui;
 mod native_method;
 mod panics;
+mod side_effects;
 mod strict;
 mod trace;
 mod trace_file;

@@ -1,0 +1,73 @@
+//! With the direct walker, neither a capture nor a generation keeps anything alive or changes an object.
+
+use heapsets_java_tests::*;
+
+/// G1 keeps to this share of pauses by putting off the end of its marking. So the marking lasts for seconds.
+const LONG_MARKING: &str = "-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -XX:MaxGCPauseMillis=1 \
+                            -XX:GCPauseIntervalMillis=3000 -Xlog:gc,safepoint:gc.log::filecount=0";
+const PLUGINS: u64 = 10;
+const MAX_TRIES: usize = 5;
+
+/// Runs commands while G1 is marking, and returns how many classes that cycle has unloaded.
+fn unloaded_despite(jvm: &mut Jvm, commands: &str) -> u64 {
+    for _ in 0..MAX_TRIES {
+        jvm.order("load");
+        // Its full collection moves the loaders to the old generation.
+        jvm.attach("jcmd", ["GC.class_histogram", "", ""]);
+        let logged = jvm.read("gc.log").len();
+        jvm.order("mark");
+        assert_eq!(jvm.load(commands), 0);
+        let was_in_time = !jvm.read("gc.log")[logged..].contains("Pause Remark");
+        let unloaded = jvm.ask("unloaded").parse().unwrap();
+        if was_in_time {
+            return unloaded;
+        }
+    }
+    panic!("the marking was always over before the commands were");
+}
+
+#[test]
+fn generations_garbage_and_printed_loaders_let_g1_unload_classes() {
+    let xml = sets([objects("PluginLoader"), within("Maker", "<unreachable/>")]);
+    for jdk in jdks_since(11) {
+        let mut jvm = jdk.launch("Bystander").flags(LONG_MARKING).file("s.xml", &xml).start();
+        let commands = "sets=s.xml,out=r.json,generation=one,dump,generation=two,dump";
+        assert!(unloaded_despite(&mut jvm, commands) >= PLUGINS);
+        let report = jvm.report("r.json");
+        assert_eq!(report.counts(), [1, PLUGINS]);
+        let loader = &report.sets[0].paths[0].loaders[0];
+        assert!(loader.code_sources[0].ends_with("/plugin/") && loader.generation.is_some(), "{loader:?}");
+        // This shows that the test can fail: the other walker lists all classes.
+        assert!(unloaded_despite(&mut jvm, "sets=s.xml,out=r.json,dump,walker=jvmti") < PLUGINS);
+        jvm.finish();
+    }
+}
+
+#[test]
+fn no_capture_holds_garbage_or_soft_referents() {
+    let garbage = within("Bystander$Item", "<unreachable/>");
+    for jdk in jdks() {
+        let mut jvm = jdk.launch("Bystander").flags("-XX:+UseG1GC -Xmx64m -XX:-CheckJNICalls").start();
+        jvm.order("squeeze");
+        for mode in ["off", "on", "off", "on"] {
+            assert_eq!(jvm.load("generation=next"), 0);
+            jvm.dump_with(&garbage, &format!("snapshot={mode},paths=0"));
+        }
+        jvm.order("stop");
+        jvm.finish();
+    }
+}
+
+#[test]
+fn tracking_an_object_leaves_its_header_as_it_is() {
+    for jdk in jdks() {
+        // No collection runs, which would change the ages in the headers.
+        let mut jvm = jdk.launch("Bystander").flags("-XX:+UseSerialGC -Xms512m -Xmn400m").start();
+        let headers = jvm.ask("headers");
+        assert_eq!(jvm.load("generation=next"), 0);
+        let xml = sets([within("Bystander$Item", "<generation name='#1:*'/>"), "<unreachable/>".to_owned()]);
+        assert_eq!(jvm.dump_with(&xml, "snapshot=off").counts()[0], 1000);
+        assert_eq!(jvm.ask("headers"), headers);
+        assert_eq!(jvm.wait().status, Some(0));
+    }
+}
