@@ -135,7 +135,8 @@ fn values_and_names_stay_text_and_are_announced_at_the_top() {
     let mut growth = entry(hostile, "rising", "strong", &[1, 2, 3]);
     growth["path"]["values"] = json!([format!("\"key{hostile}\"")]);
     growth["threads"] = json!([{"name": hostile, "frame": hostile, "count": [1, 2, 3]}]);
-    growth["allocations"] = json!([{"objects": 1, "samples": 1, "frames": [hostile, format!("a.{hostile}")]}]);
+    growth["allocations"] =
+        json!([{"objects": 1, "samples": 1, "frames": [hostile, format!("a.{hostile}")]}]);
     let mut report = Report { has_values: true, ..report(3, json!([growth])) };
     report.captures.iter_mut().for_each(|capture| capture.program = Some(hostile.to_owned()));
     let [text, html] = [Format::Text, Format::Html].map(|format| report.render(format));

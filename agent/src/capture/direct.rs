@@ -20,7 +20,7 @@ use super::failure::{CopyFault, Failure};
 use super::fork::{Sender, Watcher};
 use super::loader_index::{DefinedClass, LoaderIndex};
 use super::request::{Answer, Answered, Attempt, Capture, Request};
-use super::{garbage, readings};
+use super::{garbage, readings, slot_scan};
 
 pub fn capture(
     vm: Vm,
@@ -30,8 +30,8 @@ pub fn capture(
 ) -> Result<Answered, Failure> {
     let env = Env::new(vm, &[Capability::TagObjects])?;
     let walker = DirectWalker::of(&env)?;
-    request.generations.with_closed(jni, request.limits, |jni, closed| {
-        let garbage = garbage::weak_candidates(&env, jni, request)?;
+    let garbage = garbage::weak_candidates(&env, jni, request)?;
+    let outcome = request.generations.with_closed(jni, request.limits, |jni, closed| {
         let asks_jvm = attempt.deoptimise == Deoptimise::Yes;
         let running = asks_jvm.then(|| jni.frame(|jni| Running::read(&env, jni))).transpose()?;
         let samples = request.samples.unwrap_or_default().iter().map(|sample| sample.object.as_slice());
@@ -58,7 +58,9 @@ pub fn capture(
             slot_bytes: garbage.len() as u64 * SLOT_BYTES,
         };
         walk(&env, walker, wanted, completion)
-    })
+    });
+    slot_scan::release(vm, garbage);
+    outcome
 }
 
 fn walk(

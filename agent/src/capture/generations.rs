@@ -4,14 +4,14 @@
 //! has no number, and until the first advance nothing is kept at all.
 
 use heapsets_analysis::memory::SLOT_BYTES;
-use heapsets_bindings::{Capability, Env, Jni, Object, OwnedEnv, Tag, WeakList, WeakRef};
+use heapsets_bindings::{Capability, Env, Jni, Object, OwnedEnv, Tag, Vm, WeakList, WeakRef};
 use heapsets_engine::heap::{self, Classes};
 use heapsets_formats::options::Walker;
 use heapsets_hotspot::direct::Slots;
 
 use super::failure::Failure;
 use super::limits::Limits;
-use super::slot_scan::SlotScan;
+use super::slot_scan::{self, SlotScan};
 use super::tagging::{NUMBER, Tagger};
 use super::tracked::Tracked;
 
@@ -113,6 +113,13 @@ impl Generations {
         }
         self.names.push(format!("#{}: {description}", number + 1));
         Ok(())
+    }
+
+    /// Frees the slots or tags.
+    pub fn forget(self, vm: Vm) {
+        if let Some(Tracker { numbers: Numbers::Slots(slots), .. }) = self.tracker {
+            slot_scan::release(vm, slots.into_list());
+        }
     }
 
     fn numbers(&self) -> Option<&Numbers> {

@@ -6,10 +6,10 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use heapsets_analysis::memory::SLOT_BYTES;
-use heapsets_bindings::{Capability, Env, Jni, WeakList};
+use heapsets_bindings::{Capability, Env, Jni, Vm, WeakList};
 use heapsets_engine::Pattern;
-use heapsets_hotspot::Deoptimise;
 use heapsets_hotspot::direct::{self, DirectWalker, Select, Slots, Sought, Stop};
+use heapsets_hotspot::{Deoptimise, can_skip_deoptimisation};
 
 use super::deoptimisation;
 use super::failure::Failure;
@@ -151,6 +151,19 @@ impl<'a> SlotScan<'a> {
             Ok(())
         })?;
         Ok(has_ended)
+    }
+}
+
+/// Gives slots back, so that their dead objects do not live any longer for it. If that fails, they are just deleted.
+pub fn release(vm: Vm, list: WeakList) {
+    if list.is_empty() {
+        return;
+    }
+    if let Ok(env) = Env::new(vm, &[Capability::TagObjects])
+        && let Ok(walker) = DirectWalker::of(&env)
+        && can_skip_deoptimisation(&env).unwrap_or(false)
+    {
+        let _ = walker.release(&env, list);
     }
 }
 

@@ -98,7 +98,7 @@ impl State {
                 self.advance(jni, description, settings, &job).map_err(say).is_ok()
             }
             Command::GenerationReset => {
-                self.generations.remove(&job.timeline);
+                self.generations.remove(&job.timeline).unwrap_or_default().forget(jni.vm());
                 if let Timeline::Private(check) = job.timeline {
                     SAMPLER.set(jni.vm(), Client::Check(check), None);
                 }

@@ -118,6 +118,15 @@ impl Slots {
     }
 }
 
+/// Does to a slot what the collector does when its object has died.
+///
+/// # Safety
+/// The slots have passed the self-check.
+pub unsafe fn clear(_: Safepoint<'_>, weak: &WeakRef) {
+    // SAFETY: the slot is ours, and no collector works on it during this pause.
+    unsafe { with_exposed_provenance_mut::<usize>(address(weak)).write(0) };
+}
+
 /// The object that new slots refer to: `Class.class`, which lives for ever, and which shows by itself what it is.
 pub fn placeholder<'f>(env: &Env, jni: &Jni<'f>) -> Result<Object<'f>> {
     Ok(*jni.class_of(*jni.class_of(env.current_thread(jni)?)))

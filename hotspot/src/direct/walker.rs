@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use heapsets_bindings::{Env, Error, Flow, Jni, Result, Source, Weak};
+use heapsets_bindings::{Env, Error, Flow, Jni, Result, Source, Weak, WeakList};
 use heapsets_os::fork::{Child, Parent};
 
 use super::assembly::{self, Recording, RunningMethod};
@@ -126,6 +126,22 @@ impl DirectWalker {
     /// It must have passed before a walk that is given any [`Named`] object.
     pub fn check_slots(&self, env: &Env, jni: &mut Jni<'_>) -> Result<std::result::Result<(), Stop>> {
         Ok(self.checked_placeholder(env, jni)?.map(drop))
+    }
+
+    /// Deletes weak references, after it has cleared them in a very short pause.
+    ///
+    /// If G1 is marking, it marks the object of a reference that is deleted. A dead object would then survive that
+    /// cycle, with its class and all else that it refers to.
+    pub fn release(&self, env: &Env, list: WeakList) -> Result<()> {
+        if list.is_empty() || !self.slot_check.has_passed() {
+            return Ok(());
+        }
+        let references = &list[..];
+        heap_walk::follow_references(env, Deoptimise::IfUnavoidable, |visit| {
+            // SAFETY: the slots have passed the self-check.
+            references.iter().for_each(|weak| unsafe { slots::clear(visit.reference.safepoint, weak) });
+            Flow::Stop
+        })
     }
 
     /// Records all that the roots reach. Every few thousand objects, `may_go_on` is told the bytes in use and

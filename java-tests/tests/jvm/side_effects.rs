@@ -31,7 +31,7 @@ fn generations_garbage_and_printed_loaders_let_g1_unload_classes() {
     let xml = sets([objects("PluginLoader"), within("Maker", "<unreachable/>")]);
     for jdk in jdks_since(11) {
         let mut jvm = jdk.launch("Bystander").flags(LONG_MARKING).file("s.xml", &xml).start();
-        let commands = "sets=s.xml,out=r.json,generation=one,dump,generation=two,dump";
+        let commands = "sets=s.xml,out=r.json,generation=one,dump,generation=two,dump,generation-reset";
         assert!(unloaded_despite(&mut jvm, commands) >= PLUGINS);
         let report = jvm.report("r.json");
         assert_eq!(report.counts(), [1, PLUGINS]);
