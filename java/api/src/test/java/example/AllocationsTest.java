@@ -10,8 +10,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.heapsets.Watch;
 import dev.heapsets.junit.NoLeaks;
-import java.lang.reflect.Array;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -93,10 +94,15 @@ class AllocationsTest {
     }
 
     @Test
-    void aSurvivorThatWasNotSampledHasNoSite() {
-        try (Watch watch = Watch.startWithAllocations(objects(Class.class))) {
-            Session.leak(Array.newInstance(AllocationsTest.class, 0));
-            assertNames("no allocation site is known", fails(watch::assertNoSurvivors));
+    void aThreadThatWasRunningBeforeGivesTheRightSiteOrNone() throws Exception {
+        ExecutorService worker = Executors.newSingleThreadExecutor();
+        worker.submit(AllocationsTest::dropSome).get();
+        try (Watch watch = Watch.startWithAllocations(objects(Session.class))) {
+            String site = worker.submit(AllocationsTest::leakAmongOthers).get();
+            String message = fails(watch::assertNoSurvivors);
+            assertNames(message.contains("made at") ? site : "no allocation site is known", message);
+        } finally {
+            worker.shutdown();
         }
     }
 
