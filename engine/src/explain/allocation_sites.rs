@@ -41,6 +41,9 @@ const LIBRARIES: [&str; 27] = [
     "tools.jackson.",
 ];
 
+/// With so many frames of libraries inside it, the program's frame may only pass a request on, as a servlet filter does.
+const MANY_LIBRARY_FRAMES: usize = 10;
+
 /// Positions in a stack whose innermost frame comes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct KeyFrames {
@@ -51,6 +54,8 @@ pub struct KeyFrames {
     pub outer_caller: Option<usize>,
     /// The next frame of the same kind as the site, in another method.
     pub caller: Option<usize>,
+    /// A library's first frame, if that is far from the program's.
+    pub deep_in_library: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +75,13 @@ impl KeyFrames {
             (site..frames.len()).filter(|&it| method(it) != method(site) && owner(method(it)) == kind);
         let is_outside =
             |&it: &usize| kind == Owner::Program && package_tree(method(it)) != package_tree(method(site));
-        Some(Self { site, outer_caller: callers.clone().find(is_outside), caller: callers.next() })
+        let mut libraries = (0..site).filter(|&it| owner(method(it)) == Owner::Library);
+        Some(Self {
+            site,
+            outer_caller: callers.clone().find(is_outside),
+            caller: callers.next(),
+            deep_in_library: libraries.next().filter(|_| libraries.count() + 1 >= MANY_LIBRARY_FRAMES),
+        })
     }
 }
 
@@ -102,7 +113,7 @@ mod tests {
 
     fn positions(methods: &str) -> (usize, Option<usize>, Option<usize>) {
         let frames = Vec::from_iter(methods.split(' ').map(|method| format!("{method}(A.java:1)")));
-        let KeyFrames { site, outer_caller, caller } = KeyFrames::of(&frames).unwrap();
+        let KeyFrames { site, outer_caller, caller, .. } = KeyFrames::of(&frames).unwrap();
         (site, outer_caller, caller)
     }
 
@@ -123,6 +134,15 @@ mod tests {
             positions("org.rare.Json.node org.rare.io.Parser.read com.example.Api.parse"),
             (0, Some(2), Some(1))
         );
+    }
+
+    #[test]
+    fn a_filter_does_not_hide_the_library_behind_it() {
+        let inside = |depth| {
+            let frames = [vec!["java.util.A.a"], vec!["org.apache.B.b"; depth], vec!["shop.Filter.doFilter"]];
+            KeyFrames::of(&frames.concat()).unwrap().deep_in_library
+        };
+        assert_eq!([inside(9), inside(10)], [None, Some(1)]);
     }
 
     #[test]

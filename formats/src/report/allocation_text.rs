@@ -21,6 +21,9 @@ pub fn remarks(sites: Option<&[Allocation]>) -> Vec<String> {
     for (index, site) in shown.enumerate() {
         let Some(key) = KeyFrames::of(&site.frames) else { continue };
         lines.push(format!("made at {}: {}", shortened(&site.frames[key.site]), figures(site)));
+        let deeper =
+            |it: usize| format!("  {} calls deeper, in {}", key.site - it, shortened(&site.frames[it]));
+        lines.extend(key.deep_in_library.map(deeper));
         let caller = key.outer_caller.or(key.caller.filter(|_| index == 0));
         lines.extend(caller.map(|caller| format!("  called from {}", shortened(&site.frames[caller]))));
     }

@@ -32,7 +32,8 @@ fn leads_to(entry: &Growth, class: &str) -> bool {
 fn findings(leaks: bool) -> Option<Findings> {
     let mut service = Service::start(leaks, "-XX:TieredStopAtLevel=1")?;
     let mut series = Series::new();
-    service.serve(200);
+    service.serve(199);
+    service.serve_during(1, |jvm| assert!(!leaks || jvm.load("allocations=1K") == 0));
     for _ in 0..CAPTURES {
         service.serve(60);
         let size = service.serve_during(40, |jvm| series.capture(jvm));
@@ -61,4 +62,17 @@ fn all_seven_leaks_are_among_the_first_ten() {
 fn beside_the_seven_leaks_nothing_is_steady() {
     let Some(findings) = &*LEAKING else { return };
     assert_eq!(findings.steady().len(), LEAKS.len());
+}
+
+#[test]
+fn the_sites_lead_from_a_holder_in_a_library_to_the_shop() {
+    let Some(findings) = &*LEAKING else { return };
+    for (holder, site) in
+        [("DeleteOnExitHook", "shop.Invoices.print("), ("MeterRegistry", "shop.Checkout.buy(")]
+    {
+        let entry = findings.text.split("\n\n").find(|entry| entry.lines().next().unwrap().contains(holder));
+        assert!(entry.unwrap().contains(&format!("made at {site}")), "{}", findings.text);
+    }
+    // The shop's filter only passes on the request for which Tomcat makes a session.
+    assert!(findings.text.contains("calls deeper, in org.apache."), "{}", findings.text);
 }

@@ -8,13 +8,16 @@ use std::time::Duration;
 
 use heapsets_formats::options::{self, Format};
 use heapsets_formats::protocol::BUDGET_BROKEN;
-use heapsets_formats::report::Report;
+use heapsets_formats::report::{Growth, Report};
 
 use super::flags::{OutFlag, TargetFlags, WalkFlags};
 use crate::outcome::{DONE, Outcome, Problem, WRONG_USAGE};
 use crate::{growth_check, output};
 use pace::Pace;
 use session::{Plan, Session};
+
+/// An interval that gives a site to a leak of some tens of kilobytes.
+const SHORT_INTERVAL: u32 = 16 << 10;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -80,6 +83,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let (report, problem) = Session::new(target, plan)?.run()?;
 
     output::print(&report.render(if arguments.json { Format::Json } else { Format::Text }))?;
+    let lacks_sites = |entry: &Growth| entry.steady && entry.allocations.as_ref().is_some_and(Vec::is_empty);
+    if report.allocation_interval > Some(SHORT_INTERVAL) && report.growth.iter().flatten().any(lacks_sites) {
+        let size = SHORT_INTERVAL >> 10;
+        output::say(&format!(
+            "to find the missing allocation sites, watch for longer or give --allocations={size}K"
+        ));
+    }
     let status = problem.map_or(DONE, Problem::print);
     let verdict = if arguments.fail { growth_check::status(&report)? } else { DONE };
     Ok(if verdict == BUDGET_BROKEN { verdict } else { status })
