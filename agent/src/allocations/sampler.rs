@@ -11,6 +11,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::budget::within_budget;
 use super::class_filter::ClassFilter;
+use super::stacks::Care;
 use super::table::Table;
 use crate::capture::{Sample, Tracked};
 
@@ -53,7 +54,12 @@ pub enum Demand {
 pub enum Samples<'a> {
     NotWanted,
     Refused(NoSampling),
-    Taken { interval: u32, list: &'a [Sample] },
+    /// A thread of the program has been tidying the table for too long.
+    Busy,
+    Taken {
+        interval: u32,
+        list: &'a [Sample],
+    },
 }
 
 #[derive(Default)]
@@ -122,7 +128,7 @@ impl Sampler {
         };
         let samples = self.table.samples(jni);
         let outcome =
-            read(jni, Samples::Taken { interval, list: samples.as_deref().map_or(&[], Vec::as_slice) });
+            read(jni, samples.as_deref().map_or(Samples::Busy, |list| Samples::Taken { interval, list }));
         drop(samples);
         // Sampling may have ended meanwhile, when the table could not be cleared.
         if self.plan.read().is_none() {
@@ -180,17 +186,20 @@ impl Sampler {
     fn record(&self, jni: &mut Jni<'_>, object: Object<'_>, class: Class<'_>, size: u64) -> Option<()> {
         let plan = self.plan.read().clone()?;
         let env = plan.env.get(jni.vm());
-        let wanted = if plan.watched.has(env, jni, class).ok()? { 0 } else { plan.interval_of_others? };
+        let (wanted, care) = match (plan.watched.has(env, jni, class).ok()?, plan.interval_of_others) {
+            (true, _) => (0, Care::NeverWrong),
+            (false, Some(0)) => (0, Care::ExactLines),
+            (false, interval) => (interval?, Care::Usual),
+        };
         // While a test has the JVM report each object, those of the other classes are sampled here.
         if wanted != plan.interval && fastrand::f64() >= chance(size, wanted) {
             return None;
         }
         let mut keep = |part: f64| {
-            let Some(stack) = self.table.stacks.current(env, jni, wanted == 0) else { return };
-            let origin = AllocationOrigin { stack, weight: 1.0 / (part * chance(size, wanted)) };
-            if let Some(object) = jni.weak(object) {
-                self.table.add(jni, Sample { object, origin });
-            }
+            self.table.add(jni, |jni, stacks| {
+                let (stack, weight) = (stacks.current(env, jni, care)?, 1.0 / (part * chance(size, wanted)));
+                Some(Sample { object: jni.weak(object)?, origin: AllocationOrigin { stack, weight } })
+            });
         };
         // Whoever asks for a shorter interval than the usual one accepts its cost.
         if Some(wanted) < Sampling::USUAL.interval() {

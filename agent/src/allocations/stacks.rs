@@ -19,6 +19,22 @@ const MAX_DEPTH: usize = 64;
 const CACHE_TIME: Duration = Duration::from_secs(10);
 const CACHE_SIZE: usize = 1 << 14;
 
+/// The instructions `new`, `newarray`, `anewarray` and `multianewarray`.
+const ALLOCATING: [u8; 4] = [187, 188, 189, 197];
+/// A capture for the Java API runs in this method, and can have the JVM create objects that other threads had left out.
+const OWN_METHOD: &str = "dev.heapsets.Native.call(";
+
+/// How much care a sample gets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Care {
+    Usual,
+    /// The JVM is asked for each line. That is slower, but right even if the class has just been redefined.
+    ExactLines,
+    /// Besides, the stack must end where an object can be made. When compiled code is given up, the JVM creates the
+    /// objects that it had optimised away, and reports them with the stack of that moment.
+    NeverWrong,
+}
+
 /// A frame's text. Those of hidden classes have none, as they are left out of Java's own stack traces too.
 type Frame = Option<Arc<str>>;
 
@@ -42,14 +58,20 @@ struct Known {
 }
 
 impl Stacks {
-    /// The stack of the current thread, unless it has no Java frames. With `is_exact` the JVM is asked for each line,
-    /// which is slower, but right even if the class has just been redefined.
-    pub fn current(&self, env: &Env, jni: &mut Jni<'_>, is_exact: bool) -> Option<StackTrace> {
+    /// The stack of the current thread, unless it has no Java frames or is in doubt.
+    pub fn current(&self, env: &Env, jni: &mut Jni<'_>, care: Care) -> Option<StackTrace> {
+        let stack = env.current_frames::<MAX_DEPTH>().ok()?;
+        // A native method has no position.
+        if let (Care::NeverWrong, Some(&(method, position @ 0..))) = (care, stack.first())
+            && !ALLOCATING.contains(&env.opcode(method, position as usize)?)
+        {
+            return None;
+        }
         let place = |(method, position)| {
-            let line = is_exact.then(|| env.line_number(method, position)).flatten();
+            let line = (care != Care::Usual).then(|| env.line_number(method, position)).flatten();
             (method, line.map_or(Place::Bytecode(position), Place::Line))
         };
-        let keys = Vec::from_iter(env.current_frames::<MAX_DEPTH>().ok()?.into_iter().map(place));
+        let keys = Vec::from_iter(stack.into_iter().map(place));
         let remembered = self.0.lock().frames(&keys);
         let mut frames = Vec::with_capacity(keys.len());
         for (&key, frame) in keys.iter().zip(remembered) {
@@ -58,7 +80,7 @@ impl Stacks {
                 Some(self.0.lock().add_frame(key, text))
             })?);
         }
-        (!frames.is_empty()).then(|| self.0.lock().add_stack(frames))
+        (!frames.first()?.starts_with(OWN_METHOD)).then(|| self.0.lock().add_stack(frames))
     }
 
     /// Forgets what no sample uses any more, and returns the bytes that the rest takes.

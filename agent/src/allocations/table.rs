@@ -15,13 +15,13 @@ const SAMPLE_BYTES: usize = size_of::<Sample>() + 10;
 /// The samples of collected objects are dropped when so many new ones have come, or a quarter of those that are kept.
 const MIN_BATCH: usize = 1024;
 /// While a capture reads the kept samples, the new ones wait. Any beyond this number are lost.
-const MAX_NEW: usize = 1 << 15;
+const MAX_NEW: usize = 1 << 14;
 /// How long a capture waits for a thread that is tidying the table.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Table {
-    pub stacks: Stacks,
+    stacks: Stacks,
     /// Nobody calls the JVM with this lock. Dropping a sample is such a call.
     new: Mutex<Vec<Sample>>,
     /// The program's threads only try this lock.
@@ -29,17 +29,14 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn add(&self, jni: &Jni<'_>, sample: Sample) {
-        let mut new = self.new.lock();
-        if new.len() >= MAX_NEW || new.try_reserve(1).is_err() {
-            drop(new);
-        } else {
-            new.push(sample);
-            let waiting = new.len();
-            drop(new);
-            if waiting < MIN_BATCH {
-                return;
-            }
+    /// Adds the sample that `make` gives. If too many are waiting, it is not made, since its stack would take room too.
+    pub fn add(&self, jni: &mut Jni<'_>, make: impl FnOnce(&mut Jni<'_>, &Stacks) -> Option<Sample>) {
+        let waiting = self.new.lock().len();
+        if let Some(sample) = (waiting < MAX_NEW).then(|| make(jni, &self.stacks)).flatten() {
+            self.new.lock().push(sample);
+        }
+        if waiting < MIN_BATCH {
+            return;
         }
         if let Some(mut kept) = self.kept.try_lock()
             && self.new.lock().len() >= (kept.len() / 4).min(MAX_NEW)

@@ -22,12 +22,13 @@ pub fn weak_candidates(env: &Env, jni: &mut Jni<'_>, request: Request<'_>) -> Re
         return Ok(WeakList::new(env.vm()));
     }
     let (sets, version) = (request.sets, env.java_version());
-    SlotScan::new(jni, request.limits)?.instances(jni, &|classes| {
+    let select = |classes: &Classes| {
         let mut wanted = wanted_classes(sets, classes);
         let fillers = Fillers::of(version, |name| classes.boot_class(name));
         fillers.classes.into_iter().for_each(|filler| wanted.remove(filler as usize));
         wanted
-    })
+    };
+    SlotScan::new(jni, request.limits)?.instances(jni, &select, true)
 }
 
 /// For the `jvmti` walker: gives each to `pin`.

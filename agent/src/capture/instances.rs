@@ -10,15 +10,18 @@ use super::slot_scan::SlotScan;
 use super::tagging::Tagger;
 use super::tracked::Tracked;
 
-/// The instances of the classes that match, and of their subclasses.
+/// The instances of the classes that match, and of their subclasses. Without `needs_garbage`, the unreachable ones may
+/// be left out.
 pub fn instances_of(
     jni: &mut Jni<'_>,
     classes: Vec<Pattern>,
+    needs_garbage: bool,
     walker: Walker,
     limits: &Limits,
 ) -> Result<WeakList, Failure> {
     let tracked = Tracked::Matching(classes);
-    let by_slots = || SlotScan::new(jni, limits)?.instances(jni, &|classes| tracked.classes(classes));
+    let by_slots =
+        || SlotScan::new(jni, limits)?.instances(jni, &|classes| tracked.classes(classes), needs_garbage);
     match (walker != Walker::Jvmti).then(by_slots) {
         None | Some(Err(Failure::Unsupported(_))) => {}
         Some(outcome) => return outcome,

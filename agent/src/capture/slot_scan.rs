@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use heapsets_analysis::memory::SLOT_BYTES;
 use heapsets_bindings::{Capability, Env, Jni, Vm, WeakList};
 use heapsets_engine::Pattern;
+use heapsets_hotspot::can_skip_deoptimisation;
 use heapsets_hotspot::direct::{self, DirectWalker, Select, Slots, Sought, Stop};
-use heapsets_hotspot::{Deoptimise, can_skip_deoptimisation};
 
 use super::deoptimisation;
 use super::failure::Failure;
@@ -44,15 +44,20 @@ impl<'a> SlotScan<'a> {
         Ok(Self { env, walker, limits })
     }
 
-    /// The instances of the selected classes.
-    pub fn instances(&self, jni: &mut Jni<'_>, select: &Select<'_>) -> Result<WeakList, Failure> {
-        let mut slots = Slots::new(jni.vm());
-        self.add(jni, &mut slots, select).map(|()| slots.into_list())
+    /// The instances of the selected classes. Without `needs_garbage`, the unreachable ones may be left out.
+    pub fn instances(
+        &self,
+        jni: &mut Jni<'_>,
+        select: &Select<'_>,
+        needs_garbage: bool,
+    ) -> Result<WeakList, Failure> {
+        let (mut slots, sought) = (Slots::new(jni.vm()), Sought { select, supertypes: None, needs_garbage });
+        self.add_checked(jni, &mut slots, sought, |_| Ok(true)).map(|()| slots.into_list())
     }
 
     /// Adds the instances of the selected classes to the last group of `slots`.
     pub fn add(&self, jni: &mut Jni<'_>, slots: &mut Slots, select: &Select<'_>) -> Result<(), Failure> {
-        self.add_checked(jni, slots, Sought { select, supertypes: None }, |_| Ok(true))
+        self.add_checked(jni, slots, Sought { select, supertypes: None, needs_garbage: false }, |_| Ok(true))
     }
 
     /// The same, but faster, if only subtypes of the classes with these names are selected.
@@ -65,12 +70,18 @@ impl<'a> SlotScan<'a> {
     ) -> Result<(), Failure> {
         let is_named = |class: &str| names.iter().any(|name| name.matches_class(class));
         let supertypes = self.walker.classes_named(&self.env, jni, MOST_SUPERTYPES, &is_named)?;
-        self.add_checked(jni, slots, Sought { select, supertypes: supertypes.as_ref() }, |_| Ok(true))
+        self.add_checked(
+            jni,
+            slots,
+            Sought { select, supertypes: supertypes.as_ref(), needs_garbage: false },
+            |_| Ok(true),
+        )
     }
 
     /// The same for all classes. It refuses a heap that is too large for that, unless garbage makes it so.
     pub fn add_all(&self, jni: &mut Jni<'_>, slots: &mut Slots) -> Result<(), Failure> {
-        let all = Sought { select: &|classes| classes.select(|_, _| true), supertypes: None };
+        let all =
+            Sought { select: &|classes| classes.select(|_, _| true), supertypes: None, needs_garbage: false };
         let mut has_counted_live = false;
         self.add_checked(jni, slots, all, |objects| {
             if objects <= MOST_SLOTS_BY_DEFAULT {
@@ -137,17 +148,10 @@ impl<'a> SlotScan<'a> {
 
     /// It walks from the roots, and stops as soon as the answer is no.
     fn has_few_live(&self) -> Result<bool, Failure> {
-        let request = direct::Request {
-            paths: &[],
-            wanted: Default::default(),
-            named: Default::default(),
-            running: None,
-            deoptimise: Deoptimise::IfUnavoidable,
-        };
         let mut has_ended = false;
         self.limits.enforce(|guard| {
             let mut may_go_on = |bytes, objects| objects <= FEW_LIVE && guard.allows(bytes as u64);
-            has_ended = self.walker.walk(&self.env, request, &mut may_go_on)?.is_ok();
+            has_ended = self.walker.walk(&self.env, direct::Request::plain(), &mut may_go_on)?.is_ok();
             Ok(())
         })?;
         Ok(has_ended)

@@ -225,6 +225,7 @@ fn add_candidates(
     let classes = report.sets.iter().take(1).flat_map(|set| &set.classes);
     let classes = classes.map(|class| Pattern::new(&class.name)).collect();
     let limits = settings.limits(&Cancellation::default());
-    let mut candidates = capture::instances_of(jni, classes, settings.walker, &limits)?;
+    let needs_garbage = settings.sets.iter().any(|set| set.expression.mentions_unreachable());
+    let mut candidates = capture::instances_of(jni, classes, needs_garbage, settings.walker, &limits)?;
     std::iter::from_fn(|| candidates.pop()).try_for_each(|object| caller.add_weak(Role::Candidate, object))
 }

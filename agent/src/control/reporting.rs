@@ -58,6 +58,7 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
     let (sampling, samples) = match samples {
         Samples::NotWanted => (None, None),
         Samples::Refused(reason) => (Some(Err(reason.to_string())), None),
+        Samples::Busy => (Some(Err("a thread of the program was still using the samples".to_owned())), None),
         Samples::Taken { interval, list } => (Some(Ok(interval)), Some(list)),
     };
     let limits = settings.limits(cancellation);

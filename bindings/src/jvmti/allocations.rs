@@ -65,7 +65,12 @@ impl Env {
         if self.major_version()? < FIRST_VERSION {
             return Err(NoSampling::NotOffered);
         }
-        self.add_capabilities(&[Capability::TagObjects, Capability::SourceFiles, Capability::LineNumbers])?;
+        self.add_capabilities(&[
+            Capability::TagObjects,
+            Capability::Bytecodes,
+            Capability::SourceFiles,
+            Capability::LineNumbers,
+        ])?;
         self.add_capabilities(&[Capability::AllocationSamples]).map_err(|error| match error {
             Error::Jvmti(_, code) if code != jvmtiError::JVMTI_ERROR_NOT_AVAILABLE as u32 => error.into(),
             _ if self.is_hotspot() => NoSampling::Taken,

@@ -15,6 +15,8 @@ use crate::jni::Vm;
 pub enum Capability {
     /// Tags and heap walks.
     TagObjects = 0,
+    /// [`Env::opcode`].
+    Bytecodes = 3,
     /// [`Env::source_file`].
     SourceFiles = 11,
     /// [`Env::line_number`].

@@ -70,6 +70,17 @@ impl Env {
         started.max_by_key(|line| line.start_location).map(|line| line.line_number as u32)
     }
 
+    /// The instruction at a position in a method's bytecode.
+    pub fn opcode(&self, method: Method, position: usize) -> Option<u8> {
+        let (mut count, mut code) = (0, null_mut());
+        // SAFETY: JVMTI checks the id, and on success the result is an array of `count` that it allocated.
+        let code = unsafe {
+            jvmti!(self, GetBytecodes, method.raw(), &mut count, &mut code).ok()?;
+            self.take_array(code, count)
+        };
+        code.get(position).copied()
+    }
+
     /// The class that declares a method, and the method's name.
     pub fn describe_method<'f>(&self, jni: &Jni<'f>, method: Method) -> Option<(Class<'f>, String)> {
         let mut class = null_mut();

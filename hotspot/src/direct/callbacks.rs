@@ -30,7 +30,7 @@ use super::frame_roots::{self, FrameRoot, Reported};
 use super::group_numbers::GroupNumbers;
 use super::marks::Marks;
 use super::named_objects::{Named, Targets};
-use super::record::Target;
+use super::record::{Record, Target};
 use super::self_check::{self, Sample, SelfCheck};
 use super::stop::{Stop, Unsupported, try_collect, try_push};
 use super::traversal::{MayGoOn, Traversal};
@@ -206,6 +206,11 @@ impl<'a> Walk<'a> {
             }
         }
         started.read_named(memory, self.setup.named, may_go_on).map(|()| Flow::Stop)
+    }
+
+    /// What it has found so far.
+    pub fn record(&self) -> Option<&Record> {
+        self.started.as_ref().map(|started| &started.traversal.record)
     }
 
     /// After the last callback: checks that nothing is missing.

@@ -1,16 +1,16 @@
 //! Puts the instances of some classes into weak slots, whether they are alive or not, in one scan of the heap.
 //!
 //! The JVM does the scanning, since only it knows where its heap has objects. The callback reads each object's class
-//! from memory.
+//! from memory. Where that scan cannot be relied on, a walk from the roots finds the live instances instead.
 
-use heapsets_bindings::{Class, Env, Flow, Jni, Result, ScannedObject, WeakRef};
+use heapsets_bindings::{Class, Env, Flow, Jni, Result, Safepoint, ScannedObject, WeakRef};
 use heapsets_engine::heap::jdk::Fillers;
 
 use super::classes::{CACHE_SIZE, Classes, cache_line};
 use super::loaders::Loaders;
 use super::lookups::FoundClasses;
 use super::marks::Marks;
-use super::record::position;
+use super::record::{Record, position};
 use super::selection::{Select, Selection};
 use super::slots::{self, Slots};
 use super::stop::{Stop, Unsupported};
@@ -33,6 +33,8 @@ pub struct Sought<'a> {
     /// If it is known that each of them is a subtype of one of these, the JVM passes over all other objects by itself.
     /// That is several times faster. If G1 is marking, these classes survive that cycle.
     pub supertypes: Option<&'a FoundClasses>,
+    /// Whether it is for the unreachable instances. If not, they may be left out.
+    pub needs_garbage: bool,
 }
 
 impl DirectWalker {
@@ -44,13 +46,21 @@ impl DirectWalker {
         env: &Env,
         jni: &mut Jni<'_>,
         slots: &mut Slots,
-        Sought { select, supertypes }: Sought<'_>,
+        Sought { select, supertypes, needs_garbage }: Sought<'_>,
         may_go_on: &mut MayGoOn<'_>,
     ) -> Result<std::result::Result<usize, Stop>> {
         let placeholder = match self.checked_placeholder(env, jni)? {
             Ok(placeholder) => placeholder,
             Err(stop) => return Ok(Err(stop)),
         };
+        if self.has_unreliable_scan && !needs_garbage {
+            return self.with_reachable(env, may_go_on, |safepoint, record| {
+                // SAFETY: it reads objects that the walk has found, and slots, in ways that the self-check has confirmed.
+                let memory = unsafe { Raw::new(safepoint) };
+                Scan::start(self, &memory, slots, select, &placeholder)?
+                    .add_found(&memory, safepoint, record, slots)
+            });
+        }
         let mut scan =
             |class: Option<Class<'_>>| self.scan_once(env, class, slots, select, &placeholder, may_go_on);
         let Some(FoundClasses(supertypes)) = supertypes else { return scan(None) };
@@ -150,6 +160,25 @@ impl<'a> Scan<'a> {
         })
     }
 
+    /// Takes the objects of a walk, and returns how many are left out.
+    fn add_found(
+        mut self,
+        memory: &impl Memory,
+        safepoint: Safepoint<'_>,
+        record: &Record,
+        slots: &mut Slots,
+    ) -> std::result::Result<usize, Stop> {
+        for position in record.positions().filter(|&position| !self.skipped.contains(position)) {
+            let address = self.objects.heap.start + 8 * position;
+            let id = self.classes.id_of_unchecked_address(memory, address)?;
+            if self.selection.has(memory, &mut self.classes, id)? {
+                // SAFETY: a root reaches the object.
+                self.left_out += usize::from(!unsafe { slots.fill(safepoint, self.placeholder, address) }?);
+            }
+        }
+        Ok(self.left_out)
+    }
+
     /// The usual case. It gives `None`, and changes nothing, if the object needs [`Self::prepare_and_visit`].
     #[inline(always)]
     fn visit(&mut self, memory: &impl Memory, object: &ScannedObject<'_>, slots: &mut Slots) -> Option<()> {
@@ -162,6 +191,7 @@ impl<'a> Scan<'a> {
         }
         if class.is_selected && !self.skipped.contains(position) {
             // SAFETY: the JVM has reported the object, and it leaves out what its collector has found dead.
+            // Only a search for garbage comes here on a JVM that may not, and docs/walkers.md warns of that.
             let has_slot = unsafe { slots.fill(object.safepoint, self.placeholder, address) }.ok()?;
             self.left_out += usize::from(!has_slot);
         }

@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use heapsets_bindings::{Env, Error, Flow, Jni, Result, Source, Weak, WeakList};
+use heapsets_bindings::{Env, Error, Flow, Jni, Result, Safepoint, Source, Weak, WeakList};
+use heapsets_engine::heap::jdk::Fillers;
 use heapsets_os::fork::{Child, Parent};
 
 use super::assembly::{self, Recording, RunningMethod};
@@ -10,6 +11,7 @@ use super::callbacks::{Callback, Setup, Walk};
 use super::classes::Classes;
 use super::lookups::ClassList;
 use super::named_objects::Named;
+use super::record::Record;
 use super::self_check::{self, SelfCheck};
 use super::slots;
 use super::stop::{Stop, Unsupported, try_push};
@@ -35,6 +37,8 @@ pub struct DirectWalker {
     pub(super) buffers: Option<AllocationBuffers>,
     pub(super) class_list: Option<ClassList>,
     pub(super) version: u32,
+    /// Whether the JVM's scan can list an object whose memory it will reuse without clearing that object's slots.
+    pub(super) has_unreliable_scan: bool,
     self_check: SelfCheck,
     slot_check: SelfCheck,
 }
@@ -53,6 +57,14 @@ pub struct Request<'a> {
     pub running: Option<&'a [RunningMethod]>,
     /// Whether the JVM is to put optimised-away objects on the heap first.
     pub deoptimise: Deoptimise,
+}
+
+impl Request<'_> {
+    /// The graph and nothing else.
+    pub fn plain() -> Self {
+        let (wanted, named) = Default::default();
+        Self { paths: &[], wanted, named, running: None, deoptimise: Deoptimise::IfUnavoidable }
+    }
 }
 
 impl DirectWalker {
@@ -82,6 +94,12 @@ impl DirectWalker {
             buffers: AllocationBuffers::of(&hotspot.tables),
             class_list: ClassList::of(&hotspot.tables),
             version: hotspot.version,
+            // G1 of JDK 8 clears the slots of dead objects at its remark, but lists those objects until its cleanup.
+            // Parallel has a filler at the end of each NUMA node's part of eden, where its next object will be.
+            has_unreliable_scan: (hotspot.version == 8 && is_on("UseG1GC"))
+                || (Fillers::look_like_objects_on(hotspot.version)
+                    && is_on("UseParallelGC")
+                    && is_on("UseNUMA")),
             self_check: SelfCheck::default(),
             slot_check: SelfCheck::default(),
         })
@@ -154,7 +172,25 @@ impl DirectWalker {
         Ok(reading.finish())
     }
 
-    /// The same in a forked copy, which lets go of the Java heap before it gives `user` the recording.
+    /// Walks the heap, and before the pause ends gives `read` the record of all that the roots reach.
+    pub(super) fn with_reachable<T: Send>(
+        &self,
+        env: &Env,
+        may_go_on: &mut MayGoOn<'_>,
+        mut read: impl FnMut(Safepoint<'_>, &Record) -> std::result::Result<T, Stop> + Send,
+    ) -> Result<std::result::Result<T, Stop>> {
+        let (mut reading, mut outcome) = (Reading::new(self, Request::plain()), None);
+        heap_walk::follow_references(env, Deoptimise::IfUnavoidable, |visit| {
+            let (safepoint, flow) = (visit.reference.safepoint, reading.visit(visit, may_go_on));
+            if flow == Flow::Stop && reading.stop.is_none() {
+                outcome = reading.walk.record().map(|record| read(safepoint, record));
+            }
+            flow
+        })?;
+        Ok(outcome.unwrap_or(Err(reading.stop.unwrap_or(Unsupported::OnlyRoots.into()))))
+    }
+
+    /// The same as [`Self::walk`] in a forked copy, which lets go of the Java heap before it gives `user` the recording.
     pub fn walk_in_copy(
         &self,
         env: &Env,

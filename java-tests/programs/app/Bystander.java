@@ -38,6 +38,9 @@ public final class Bystander {
                     PLUGINS.add(new PluginLoader().create("Maker"));
                 }
                 return "done";
+            case "fill":
+                PLUGINS.add(filling());
+                return "done";
             case "mark":
                 return startMarking();
             case "unloaded":
@@ -62,7 +65,7 @@ public final class Bystander {
         worker.start();
     }
 
-    /** Drops the plugins, and answers when the first pause of a concurrent cycle is over. */
+    /** Drops the plugins and fillings, and answers when the first pause of a concurrent cycle is over. */
     private static String startMarking() {
         PLUGINS.clear();
         unloadedBefore = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();

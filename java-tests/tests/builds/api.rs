@@ -52,6 +52,18 @@ fn a_verdict_is_the_same_a_hundred_times_on_each_collector() {
     }
 }
 
+#[test]
+fn an_object_that_the_jit_had_optimised_away_gets_no_wrong_site() {
+    let Some(dist) = dist() else { return };
+    let jar = dist.join("heapsets.jar").display().to_string();
+    for jdk in jdks_since(11) {
+        let classes = compile(jdk, "java-tests/samples/api/Rematerialised.java", &jar);
+        let flags = format!("-Xbatch -cp {}:{jar}", classes.path().display());
+        let failure = jdk.launch("Rematerialised").flags(&flags).spawn().line();
+        assert_says(&failure, &["static KEPT", "no allocation site is known"]);
+    }
+}
+
 pub fn newest() -> &'static Jdk {
     jdks().iter().max_by_key(|jdk| jdk.version).unwrap()
 }

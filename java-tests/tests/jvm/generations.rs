@@ -35,6 +35,23 @@ fn an_object_keeps_its_generation_through_collections_however_it_is_held() {
 }
 
 #[test]
+fn ages_are_right_where_eden_is_split_among_numa_nodes() {
+    for jdk in jdks() {
+        // Only these releases can be made to act as on a machine with several nodes.
+        let forced = if jdk.version <= 15 { "-XX:+ForceNUMA" } else { "" };
+        let flags = format!("-XX:+UseParallelGC -XX:+UseNUMA {forced} -XX:-UseTLAB -Xms256m");
+        let mut jvm = jdk.launch("Shop").flags(&flags).start();
+        assert_eq!(jvm.load("generation=next"), 0);
+        jvm.order("add 4");
+        assert_eq!(
+            ages(&jvm.dump(&objects("Shop$Session"))),
+            [("#1: JVM initialization", 3), ("#2: next", 4)]
+        );
+        jvm.finish();
+    }
+}
+
+#[test]
 fn garbage_has_its_generation_too() {
     for jdk in jdks() {
         let mut jvm = jdk.launch("Shop").flags("-Xms512m -Xmn256m").start();

@@ -1,5 +1,7 @@
 //! With the direct walker, neither a capture nor a generation keeps anything alive or changes an object.
 
+use std::time::Instant;
+
 use heapsets_java_tests::*;
 
 /// G1 keeps to this share of pauses by putting off the end of its marking. So the marking lasts for seconds.
@@ -39,6 +41,31 @@ fn generations_garbage_and_printed_loaders_let_g1_unload_classes() {
         assert!(loader.code_sources[0].ends_with("/plugin/") && loader.generation.is_some(), "{loader:?}");
         // This shows that the test can fail: the other walker lists all classes.
         assert!(unloaded_despite(&mut jvm, "sets=s.xml,out=r.json,dump,walker=jvmti") < PLUGINS);
+        jvm.finish();
+    }
+}
+
+/// Between its remark and its cleanup, the G1 of JDK 8 still lists the objects that it is about to free.
+#[test]
+fn a_generation_that_ends_just_before_g1_frees_garbage_gives_no_new_object_an_old_age() {
+    let flags =
+        LONG_MARKING.replace("-Xlog:gc,safepoint:gc.log::filecount=0", "-Xloggc:gc.log -Xms64m -Xmx64m");
+    for jdk in jdks_where("JDK 8", |jdk| jdk.version == 8) {
+        let mut jvm = jdk.launch("Bystander").flags(&flags).start();
+        jvm.order("fill");
+        jvm.attach("jcmd", ["GC.class_histogram", "", ""]);
+        let (logged, start) = (jvm.read("gc.log").len(), Instant::now());
+        jvm.order("mark");
+        while !jvm.read("gc.log")[logged..].contains("remark") {
+            assert!(start.elapsed() < PATIENCE, "the marking does not end");
+        }
+        assert_eq!(jvm.load("generation=next"), 0);
+        jvm.ask("unloaded");
+        jvm.order("fill");
+        assert_eq!(
+            jvm.dump_with(&within("Bystander$Item", "<generation name='#1:*'/>"), "").counts(),
+            [1000]
+        );
         jvm.finish();
     }
 }
