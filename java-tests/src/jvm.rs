@@ -41,6 +41,10 @@ impl Launch {
         if jdk.version >= 21 {
             command.arg("-XX:+EnableDynamicAgentLoading");
         }
+        // JDK 8's own launcher gets a warning on standard output for each argument of the program.
+        if jdk.version == 8 && main.contains(' ') {
+            command.arg("-XX:-CheckJNICalls");
+        }
         Self { jdk, folder, command, main: main.to_owned() }
     }
 

@@ -23,7 +23,8 @@ fn assert_inconclusive(report: &Report, cause: &str) {
 
 #[test]
 fn the_copy_has_none_of_the_programs_files_and_is_the_first_to_be_killed() {
-    let mut jvm = shop().flags("-Xlog:gc:file=gc.log").start();
+    let log = if newest_jdk().version == 8 { "-Xloggc:gc.log" } else { "-Xlog:gc:file=gc.log" };
+    let mut jvm = shop().flags(log).start();
     let dump = HeldDump::start(&jvm, "walk", "");
     let copy = dump.next_copy();
     let [own, inherited] = [jvm.pid(), copy].map(|process| open_files(process).unwrap());
@@ -53,7 +54,7 @@ fn the_copy_has_none_of_the_programs_files_and_is_the_first_to_be_killed() {
 fn the_program_runs_on_while_the_copy_keeps_the_heap_as_it_was() {
     let mut jvm = shop().start();
     for walker in ["direct", "jvmti"] {
-        let dump = HeldDump::start(&jvm, "walk", &format!("walker={walker}"));
+        let dump = HeldDump::start(&jvm, "walk", &format!("walker={walker},snapshot=on"));
         dump.next_copy();
         ["add 5", "gc", "clear", "gc", "add 3"].iter().for_each(|order| jvm.order(order));
         assert_passed_in_copy(&dump.release());

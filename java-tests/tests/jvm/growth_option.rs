@@ -12,7 +12,7 @@ fn reported_after(options: &str, orders: &[&str]) -> Jvm {
     let mut jvm = jdks()[0].launch("Hoard 1").agent(options).start();
     for order in orders {
         jvm.order(order);
-        jvm.attach("jcmd", ["JVMTI.data_dump", "", ""]);
+        jvm.attach("datadump", ["", "", ""]);
     }
     jvm
 }

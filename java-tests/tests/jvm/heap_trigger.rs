@@ -52,8 +52,9 @@ fn a_full_heap_is_reported_once_until_it_has_been_emptied() {
 
 #[test]
 fn room_that_is_lost_behind_large_arrays_counts_as_full() {
-    // Each array takes two regions of 1 MB.
-    let mut jvm = filling(&jdks()[0], "-XX:+UseG1GC", 1 << 20).start();
+    // Each array takes two regions of 1 MB. JDK 8 does not count the lost room as used.
+    let Some(&jdk) = jdks_since(11).first() else { return };
+    let mut jvm = filling(jdk, "-XX:+UseG1GC", 1 << 20).start();
     assert_eq!(jvm.load("out:%n.json,on:heap:50%"), 0);
     order_until(&mut jvm, &["60"], "1.json");
     let report = jvm.report("1.json");
@@ -65,9 +66,10 @@ fn room_that_is_lost_behind_large_arrays_counts_as_full() {
 
 #[test]
 fn old_garbage_that_young_collections_leave_gives_no_report() {
+    let Some(&jdk) = jdks_since(9).first() else { return };
     // Serial loses no room behind arrays of the second size, though other collectors can.
     for array_bytes in [10_000, 300_000] {
-        let launch = filling(jdks_since(9)[0], "-XX:+UseSerialGC", array_bytes);
+        let launch = filling(jdk, "-XX:+UseSerialGC", array_bytes);
         let mut jvm = launch.flags("-Xms96m -Xmn8m -Xlog:gc:gc.log").agent(OPTIONS).start();
         jvm.order("churn");
         assert_eq!(jvm.load("dump,out=now.json"), 0);

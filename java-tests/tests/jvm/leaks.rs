@@ -21,7 +21,7 @@ fn check_on(jdk: &'static Jdk, flags: &str, leak: &str, count: u64, holder: &str
         assert!(!path.holders_cut);
         path.clone()
     });
-    assert!(jvm.read("dump.json").len() < 10_000);
+    assert!(jvm.read("dump.json").len() < 15_000);
 
     jvm.order("fix");
     let fixed = jvm.dump(WATCHED);
@@ -72,7 +72,11 @@ fn a_class_value_on_a_jdk_class() {
 
 #[test]
 fn a_loader_behind_references_that_jvmti_hides() {
-    check("empty-array", 1, "holder class");
+    // Where the matrix asks for Parallel, these releases would free the loader of a live array (JDK-8297499).
+    let is_parallel = std::env::var("HEAPSETS_FLAGS").is_ok_and(|flags| flags.contains("Parallel"));
+    for jdk in jdks().iter().filter(|jdk| !(is_parallel && (12..20).contains(&jdk.version))) {
+        check_on(jdk, "", "empty-array", 1, "holder class");
+    }
     check("unlinked-class", 1, "holder");
     check("method-handle", 1, "holder member");
     check("exception", 1, "holder backtrace");

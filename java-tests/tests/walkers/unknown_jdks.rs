@@ -21,6 +21,9 @@ fn errors(report: &Report) -> Vec<Code> {
 
 #[test]
 fn a_later_jdk_with_the_same_insides_shows_what_a_call_site_holds() {
+    if jdks_since(17).is_empty() {
+        return;
+    }
     for flags in ["-XX:+UseG1GC", "-XX:+UseZGC"] {
         let mut jvm = start("LambdaKey", flags, "jdk=99");
         // This also checks that the direct walker runs where the collector allows it.
@@ -33,6 +36,9 @@ fn a_later_jdk_with_the_same_insides_shows_what_a_call_site_holds() {
 
 #[test]
 fn a_leak_does_not_pass_where_call_sites_cannot_be_read() {
+    if jdks_since(17).is_empty() {
+        return;
+    }
     for fault in [
         "lacks=ConstantPoolCache::_resolved_references",
         "moved=ConstantPoolCache::_resolved_references",
