@@ -11,6 +11,7 @@
 
 mod assembly;
 mod callbacks;
+mod class_list;
 mod classes;
 mod continuations;
 mod description;

@@ -8,8 +8,8 @@ use heapsets_os::fork::{Child, Parent};
 
 use super::assembly::{self, Recording, RunningMethod};
 use super::callbacks::{Callback, Setup, Walk};
+use super::class_list::ClassList;
 use super::classes::Classes;
-use super::lookups::ClassList;
 use super::named_objects::Named;
 use super::record::Record;
 use super::self_check::{self, SelfCheck};

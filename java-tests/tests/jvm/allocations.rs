@@ -47,10 +47,10 @@ fn each_group_has_the_sites_of_its_own_survivors() {
         {
             let report = jvm.dump_with(STRINGS, &format!("walker={walker},snapshot={mode}"));
             assert_names_the_keeper(&report);
-            // About 290 samples are expected, so this is six standard deviations.
+            // About 290 samples are expected, or 390 with plain pointers. The margin is six standard deviations.
             let Allocation { objects, samples, .. } = *only_site(&group(&report, "KEPT").allocations);
             assert!(
-                (65_000..=100_000).contains(&objects) && (190..400).contains(&samples),
+                (65_000..=100_000).contains(&objects) && (190..520).contains(&samples),
                 "{objects}, {samples}"
             );
             let named = &only_site(&group(&report, "NAMES").allocations).frames;
@@ -78,7 +78,7 @@ fn an_entry_of_growth_has_its_sites_at_the_usual_interval() {
         let mut jvm = jdk.launch("Sites").flags("-XX:-CheckJNICalls").start();
         assert_eq!(jvm.load("allocations,growth,out=r.json,out=r.html,on=signal"), 0);
         for _ in 0..3 {
-            jvm.order("threads 200000");
+            jvm.order("threads 500000");
             assert_eq!(jvm.load("dump"), 0);
         }
         let growth = jvm.report("r.json").growth.unwrap();

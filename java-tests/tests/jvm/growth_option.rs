@@ -12,7 +12,12 @@ fn reported_after(options: &str, orders: &[&str]) -> Jvm {
     let mut jvm = jdks()[0].launch("Hoard 1").agent(options).start();
     for order in orders {
         jvm.order(order);
-        jvm.attach("datadump", ["", "", ""]);
+        // The jcmd of JDK 8 lacks this command.
+        if jdks()[0].version == 8 {
+            assert_eq!(jvm.load("dump"), 0);
+        } else {
+            jvm.attach("jcmd", ["JVMTI.data_dump", "", ""]);
+        }
     }
     jvm
 }

@@ -45,6 +45,23 @@ fn generations_garbage_and_printed_loaders_let_g1_unload_classes() {
     }
 }
 
+/// Ends the first generation when G1 has found a filling dead. Returns whether that was before its cleanup.
+fn advance_after_remark(jvm: &mut Jvm) -> bool {
+    assert_eq!(jvm.load("generation-reset"), 0);
+    jvm.order("fill");
+    jvm.attach("jcmd", ["GC.class_histogram", "", ""]);
+    let (logged, start) = (jvm.read("gc.log").len(), Instant::now());
+    jvm.order("mark");
+    while !jvm.read("gc.log")[logged..].contains("remark") {
+        assert!(start.elapsed() < PATIENCE, "the marking does not end");
+        std::thread::yield_now();
+    }
+    assert_eq!(jvm.load("generation=next"), 0);
+    let was_in_time = !jvm.read("gc.log")[logged..].contains("cleanup");
+    jvm.ask("unloaded");
+    was_in_time
+}
+
 /// Between its remark and its cleanup, the G1 of JDK 8 still lists the objects that it is about to free.
 #[test]
 fn a_generation_that_ends_just_before_g1_frees_garbage_gives_no_new_object_an_old_age() {
@@ -52,15 +69,7 @@ fn a_generation_that_ends_just_before_g1_frees_garbage_gives_no_new_object_an_ol
         LONG_MARKING.replace("-Xlog:gc,safepoint:gc.log::filecount=0", "-Xloggc:gc.log -Xms64m -Xmx64m");
     for jdk in jdks_where("JDK 8", |jdk| jdk.version == 8) {
         let mut jvm = jdk.launch("Bystander").flags(&flags).start();
-        jvm.order("fill");
-        jvm.attach("jcmd", ["GC.class_histogram", "", ""]);
-        let (logged, start) = (jvm.read("gc.log").len(), Instant::now());
-        jvm.order("mark");
-        while !jvm.read("gc.log")[logged..].contains("remark") {
-            assert!(start.elapsed() < PATIENCE, "the marking does not end");
-        }
-        assert_eq!(jvm.load("generation=next"), 0);
-        jvm.ask("unloaded");
+        assert!((0..MAX_TRIES).any(|_| advance_after_remark(&mut jvm)), "the cleanup always came first");
         jvm.order("fill");
         assert_eq!(
             jvm.dump_with(&within("Bystander$Item", "<generation name='#1:*'/>"), "").counts(),
@@ -74,7 +83,9 @@ fn a_generation_that_ends_just_before_g1_frees_garbage_gives_no_new_object_an_ol
 fn no_capture_holds_garbage_or_soft_referents() {
     let garbage = within("Bystander$Item", "<unreachable/>");
     for jdk in jdks() {
-        let mut jvm = jdk.launch("Bystander").flags("-XX:+UseG1GC -Xmx64m -XX:-CheckJNICalls").start();
+        // With the G1 of JDK 8, a search for garbage is not safe.
+        let collector = if jdk.version == 8 { "-XX:+UseSerialGC" } else { "-XX:+UseG1GC" };
+        let mut jvm = jdk.launch("Bystander").flags(collector).flags("-Xmx64m -XX:-CheckJNICalls").start();
         jvm.order("squeeze");
         for mode in ["off", "on", "off", "on"] {
             assert_eq!(jvm.load("generation=next"), 0);
