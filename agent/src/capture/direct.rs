@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blind_spots::{Frames, Gap, JvmFacts};
 use super::failure::{CopyFault, Failure};
-use super::fork::{Sender, Watcher};
+use super::fork::{Reserve, Sender, Watcher};
 use super::loader_index::{DefinedClass, LoaderIndex};
 use super::request::{Answer, Answered, Attempt, Capture, Request};
 use super::{garbage, readings, slot_scan};
@@ -72,8 +72,9 @@ fn walk(
     let (limits, attempt) = (completion.request.limits, completion.attempt);
     let Completed { answer, classes, gap } = if let Some(jvm) = attempt.fork {
         let mut user = InCopy { completion, sender: None, failure: None };
+        let reserve = Reserve::measure();
         let child = walker.walk_in_copy(env, jvm, wanted, &mut user)?.map_err(CopyFault::from)?;
-        Watcher::new(child, limits).result(|_| Ok(()))?
+        Watcher::new(child, reserve, limits).result(|_| Ok(()))?
     } else {
         let mut outcome = Err(Stop::Limit);
         limits.enforce(|guard| {

@@ -14,4 +14,4 @@ mod watcher;
 
 pub use choice::{Occasion, choose};
 pub use sender::Sender;
-pub use watcher::Watcher;
+pub use watcher::{Reserve, Watcher};

@@ -21,12 +21,29 @@ const PATIENCE_WITH_SLEEP: u32 = 100;
 /// The copy is ended when only this share is left of the memory that was free at the fork.
 const RESERVE_SHARE: u64 = 4;
 
+/// The memory that the copy must leave to the program.
+pub struct Reserve {
+    memory: Physical,
+    bytes: u64,
+}
+
+impl Reserve {
+    /// Call it before the fork. Afterwards, this thread may not run until much of the memory is gone.
+    pub fn measure() -> Self {
+        let memory = Physical::find();
+        Self { bytes: memory.bytes().unwrap_or(0) / RESERVE_SHARE, memory }
+    }
+
+    fn is_touched(&self) -> bool {
+        self.memory.bytes().is_some_and(|left| left < self.bytes)
+    }
+}
+
 /// Dropping it ends the copy.
 pub struct Watcher<'a> {
     child: Child,
     limits: &'a Limits,
-    memory: Physical,
-    reserve: u64,
+    reserve: Reserve,
     /// As long as the copy has the Java heap: the JVM's [`touched_bytes`] at the fork.
     touched_at_fork: Option<u64>,
     /// What the copy has taken itself.
@@ -38,14 +55,12 @@ pub struct Watcher<'a> {
 
 impl<'a> Watcher<'a> {
     /// Call it right after the fork.
-    pub fn new(child: Child, limits: &'a Limits) -> Self {
-        let (touched_at_fork, memory) = (Some(touched_bytes()), Physical::find());
-        let reserve = memory.bytes().unwrap_or(0) / RESERVE_SHARE;
+    pub fn new(child: Child, reserve: Reserve, limits: &'a Limits) -> Self {
+        let touched_at_fork = Some(touched_bytes());
         let next_look = Instant::now();
         Self {
             child,
             limits,
-            memory,
             reserve,
             touched_at_fork,
             copy_bytes: 0,
@@ -111,7 +126,7 @@ impl<'a> Watcher<'a> {
 
     fn look(&mut self) -> Result<(), Failure> {
         self.limits.check_cancellation()?;
-        if self.memory.bytes().is_some_and(|left| left < self.reserve) {
+        if self.reserve.is_touched() {
             return Err(CopyFault::LittleMemoryLeft.into());
         }
         self.idle_looks += 1;

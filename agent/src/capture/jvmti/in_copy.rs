@@ -19,7 +19,7 @@ use super::recorder::Recorder;
 use super::transfer;
 use crate::capture::blind_spots::Frames;
 use crate::capture::failure::{CopyFault, Failure};
-use crate::capture::fork::{Sender, Watcher};
+use crate::capture::fork::{Reserve, Sender, Watcher};
 use crate::capture::limits::{CALLBACKS_PER_CHECK, Limits};
 
 /// What the copy has found besides the graph.
@@ -53,10 +53,11 @@ pub fn walk(
         special: Vec::new(),
         failure: None,
     };
+    let reserve = Reserve::measure();
     let child = jvm.follow_references(env, deoptimise, &mut work)?.map_err(CopyFault::from)?;
     recorder.graph = GraphBuilder::default();
     let mut inspection: Inspection =
-        Watcher::new(child, limits).result(|part| transfer::receive(recorder, part))?;
+        Watcher::new(child, reserve, limits).result(|part| transfer::receive(recorder, part))?;
     recorder.frames = inspection.frames;
     recorder.links.table = std::mem::take(&mut inspection.links);
     recorder.roots = std::mem::take(&mut inspection.roots);
