@@ -4,11 +4,20 @@ use std::time::Instant;
 
 use heapsets_java_tests::*;
 
-/// G1 keeps to this share of pauses by putting off the end of its marking. So the marking lasts for seconds.
-const LONG_MARKING: &str = "-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -XX:MaxGCPauseMillis=1 \
-                            -XX:GCPauseIntervalMillis=3000 -Xlog:gc,safepoint:gc.log::filecount=0";
 const PLUGINS: u64 = 10;
 const MAX_TRIES: usize = 5;
+
+/// G1 keeps to this share of pauses by putting off the end of its marking. So the marking lasts for seconds.
+fn with_long_marking(jdk: &'static Jdk) -> Launch {
+    let log = if jdk.version == 8 { "-Xloggc:gc.log" } else { "-Xlog:gc:gc.log::filecount=0" };
+    let launch = jdk.launch("Bystander").flags("-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent").flags(log);
+    launch.flags("-XX:MaxGCPauseMillis=1 -XX:GCPauseIntervalMillis=3000")
+}
+
+/// Whether the collector has logged this pause after the position `logged`.
+fn has_had(jvm: &Jvm, pause: &str, logged: usize) -> bool {
+    jvm.read("gc.log")[logged..].to_lowercase().contains(pause)
+}
 
 /// Runs commands while G1 is marking, and returns how many classes that cycle has unloaded.
 fn unloaded_despite(jvm: &mut Jvm, commands: &str) -> u64 {
@@ -19,7 +28,7 @@ fn unloaded_despite(jvm: &mut Jvm, commands: &str) -> u64 {
         let logged = jvm.read("gc.log").len();
         jvm.order("mark");
         assert_eq!(jvm.load(commands), 0);
-        let was_in_time = !jvm.read("gc.log")[logged..].contains("Pause Remark");
+        let was_in_time = !has_had(jvm, "remark", logged);
         let unloaded = jvm.ask("unloaded").parse().unwrap();
         if was_in_time {
             return unloaded;
@@ -32,7 +41,7 @@ fn unloaded_despite(jvm: &mut Jvm, commands: &str) -> u64 {
 fn generations_garbage_and_printed_loaders_let_g1_unload_classes() {
     let xml = sets([objects("PluginLoader"), within("Maker", "<unreachable/>")]);
     for jdk in jdks_since(11) {
-        let mut jvm = jdk.launch("Bystander").flags(LONG_MARKING).file("s.xml", &xml).start();
+        let mut jvm = with_long_marking(jdk).file("s.xml", &xml).start();
         let commands = "sets=s.xml,out=r.json,generation=one,dump,generation=two,dump,generation-reset";
         assert!(unloaded_despite(&mut jvm, commands) >= PLUGINS);
         let report = jvm.report("r.json");
@@ -52,12 +61,12 @@ fn advance_after_remark(jvm: &mut Jvm) -> bool {
     jvm.attach("jcmd", ["GC.class_histogram", "", ""]);
     let (logged, start) = (jvm.read("gc.log").len(), Instant::now());
     jvm.order("mark");
-    while !jvm.read("gc.log")[logged..].contains("remark") {
+    while !has_had(jvm, "remark", logged) {
         assert!(start.elapsed() < PATIENCE, "the marking does not end");
         std::thread::yield_now();
     }
     assert_eq!(jvm.load("generation=next"), 0);
-    let was_in_time = !jvm.read("gc.log")[logged..].contains("cleanup");
+    let was_in_time = !has_had(jvm, "cleanup", logged);
     jvm.ask("unloaded");
     was_in_time
 }
@@ -65,10 +74,8 @@ fn advance_after_remark(jvm: &mut Jvm) -> bool {
 /// Between its remark and its cleanup, the G1 of JDK 8 still lists the objects that it is about to free.
 #[test]
 fn a_generation_that_ends_just_before_g1_frees_garbage_gives_no_new_object_an_old_age() {
-    let flags =
-        LONG_MARKING.replace("-Xlog:gc,safepoint:gc.log::filecount=0", "-Xloggc:gc.log -Xms64m -Xmx64m");
-    for jdk in jdks_where("JDK 8", |jdk| jdk.version == 8) {
-        let mut jvm = jdk.launch("Bystander").flags(&flags).start();
+    for jdk in jdks() {
+        let mut jvm = with_long_marking(jdk).flags("-Xms64m -Xmx64m").start();
         assert!((0..MAX_TRIES).any(|_| advance_after_remark(&mut jvm)), "the cleanup always came first");
         jvm.order("fill");
         assert_eq!(
