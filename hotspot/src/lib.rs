@@ -23,6 +23,7 @@ mod jvm;
 mod layout;
 mod library;
 mod memory;
+mod regions;
 mod self_check;
 mod tables;
 mod thread_list;

@@ -1,7 +1,7 @@
 //! Finds every instance of some classes, alive or not, and gives those a weak slot that have none yet.
 //!
-//! Slots can be made only outside a pause, and only a scan tells how many are needed. So if they run out, more are
-//! made, and the heap is scanned again.
+//! Slots can be made only outside a pause, and only a scan tells for certain how many are needed. So the first scan
+//! starts with a guess. If the slots run out, more are made, and the heap is scanned again.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -21,8 +21,9 @@ const MOST_SLOTS_BY_DEFAULT: usize = 20_000_000;
 const FEW_LIVE: usize = 2_000_000;
 /// Each supertype takes a scan of its own. With more than these, one scan of all objects is as fast.
 const MOST_SUPERTYPES: usize = 4;
-/// The bounds of the spare slots with which the first scan starts.
+/// The margin of even the smallest guess.
 const MIN_SPARE: usize = 1024;
+/// The largest guess that rests only on the last search.
 const MAX_SPARE: usize = 1 << 20;
 
 /// How many slots the last search has filled. The next, such as that of the next test, is likely to need as many.
@@ -52,12 +53,13 @@ impl<'a> SlotScan<'a> {
         needs_garbage: bool,
     ) -> Result<WeakList, Failure> {
         let (mut slots, sought) = (Slots::new(jni.vm()), Sought { select, supertypes: None, needs_garbage });
-        self.add_checked(jni, &mut slots, sought, |_| Ok(true)).map(|()| slots.into_list())
+        self.add_checked(jni, &mut slots, sought, as_last_time(), |_| Ok(true)).map(|()| slots.into_list())
     }
 
     /// Adds the instances of the selected classes to the last group of `slots`.
     pub fn add(&self, jni: &mut Jni<'_>, slots: &mut Slots, select: &Select<'_>) -> Result<(), Failure> {
-        self.add_checked(jni, slots, Sought { select, supertypes: None, needs_garbage: false }, |_| Ok(true))
+        let sought = Sought { select, supertypes: None, needs_garbage: false };
+        self.add_checked(jni, slots, sought, as_last_time(), |_| Ok(true))
     }
 
     /// The same, but faster, if only subtypes of the classes with these names are selected.
@@ -70,12 +72,8 @@ impl<'a> SlotScan<'a> {
     ) -> Result<(), Failure> {
         let is_named = |class: &str| names.iter().any(|name| name.matches_class(class));
         let supertypes = self.walker.classes_named(&self.env, jni, MOST_SUPERTYPES, &is_named)?;
-        self.add_checked(
-            jni,
-            slots,
-            Sought { select, supertypes: supertypes.as_ref(), needs_garbage: false },
-            |_| Ok(true),
-        )
+        let sought = Sought { select, supertypes: supertypes.as_ref(), needs_garbage: false };
+        self.add_checked(jni, slots, sought, as_last_time(), |_| Ok(true))
     }
 
     /// The same for all classes. It refuses a heap that is too large for that, unless garbage makes it so.
@@ -83,7 +81,10 @@ impl<'a> SlotScan<'a> {
         let all =
             Sought { select: &|classes| classes.select(|_, _| true), supertypes: None, needs_garbage: false };
         let mut has_counted_live = false;
-        self.add_checked(jni, slots, all, |objects| {
+        // Every object needs a slot, and the slots of collected objects are used again.
+        let lacking = |objects| with_margin(objects).saturating_sub(slots.capacity());
+        let guess = self.walker.estimate_objects(MOST_SLOTS_BY_DEFAULT).map_or_else(as_last_time, lacking);
+        self.add_checked(jni, slots, all, guess, |objects| {
             if objects <= MOST_SLOTS_BY_DEFAULT {
                 return Ok(true);
             }
@@ -94,19 +95,20 @@ impl<'a> SlotScan<'a> {
         })
     }
 
-    /// `check` is told how many objects there are, before slots are made for them. It says whether that still holds.
+    /// `guess` is how many more slots will be needed. If they are too few, `check` is told how many objects there
+    /// are, before slots are made for them. It says whether that still holds.
     fn add_checked(
         &self,
         jni: &mut Jni<'_>,
         slots: &mut Slots,
         sought: Sought<'_>,
+        guess: usize,
         mut check: impl FnMut(usize) -> Result<bool, Failure>,
     ) -> Result<(), Failure> {
         let before = slots.capacity();
         let mut scan_until_done = || {
-            let mut more = with_margin(LAST_FILLED.load(Ordering::Relaxed)).min(MAX_SPARE);
             // The guess must not be what breaks the limit.
-            more = more.min((self.limits.memory().bytes() / SLOT_BYTES / 4) as usize);
+            let mut more = guess.min((self.limits.memory().bytes() / SLOT_BYTES / 4) as usize);
             for round in 0.. {
                 let bytes = (slots.capacity() + more - before) as u64 * SLOT_BYTES;
                 self.limits.memory().check(bytes)?;
@@ -169,6 +171,10 @@ pub fn release(vm: Vm, list: WeakList) {
     {
         let _ = walker.release(&env, list);
     }
+}
+
+fn as_last_time() -> usize {
+    with_margin(LAST_FILLED.load(Ordering::Relaxed)).min(MAX_SPARE)
 }
 
 fn with_margin(count: usize) -> usize {

@@ -196,9 +196,9 @@ impl<'a> Classes<'a> {
         superclass: Option<ClassId>,
     ) -> Result<ClassLayout, Stop> {
         let name = layout.symbol(memory, memory.word(klass + layout.klass.name));
-        let helper = memory.u32(klass + layout.klass.layout_helper);
+        let helper = layout.helper(memory, klass);
         let mirror = layout.mirror(memory, klass);
-        let is_array = helper >> 31 == 1;
+        let is_array = helper.is_array();
         if memory.has_failed() || name.is_empty() || is_array != is_array_name(&name) {
             return Err(Unsupported::BadClass.into());
         }
@@ -209,7 +209,7 @@ impl<'a> Classes<'a> {
         }
         let mut class = ClassLayout {
             kind: InstanceKind::Plain,
-            size: helper & !7,
+            size: helper.size(),
             element_shift: 0,
             stack_size: 0,
             fields: Vec::new(),
@@ -223,9 +223,12 @@ impl<'a> Classes<'a> {
             superclass,
         };
         if is_array {
-            class.kind =
-                if helper >> 30 == 0b10 { InstanceKind::ObjectArray } else { InstanceKind::PrimitiveArray };
-            (class.size, class.element_shift) = (helper >> 16 & 0xff, helper as u32 & 0x3f);
+            class.kind = if helper.is_object_array() {
+                InstanceKind::ObjectArray
+            } else {
+                InstanceKind::PrimitiveArray
+            };
+            class.element_shift = helper.element_shift();
         } else {
             self.read_fields(memory, layout, &mut class)?;
         }
@@ -359,11 +362,9 @@ impl ClassLayout {
     pub fn size_of(&self, memory: &impl Memory, layout: &Layout, object: usize) -> usize {
         match self.kind {
             InstanceKind::ObjectArray | InstanceKind::PrimitiveArray => {
-                let bytes =
-                    self.size + (memory.u32(object + layout.objects.array_length) << self.element_shift);
-                (bytes + layout.objects.alignment - 1) & !(layout.objects.alignment - 1)
+                layout.objects.array_size(memory, object, self.size, self.element_shift)
             }
-            InstanceKind::Mirror => 8 * memory.u32(object + layout.mirrors.size_in_words),
+            InstanceKind::Mirror => layout.mirror_size(memory, object),
             InstanceKind::StackChunk => {
                 // The stack is followed by a bit for each reference that would fit into it.
                 let stack = 8 * memory.u32(object + self.stack_size);

@@ -55,7 +55,7 @@ impl DirectWalker {
                 successors(Some(memory.word(record + list.first)), next).take_while(|&klass| klass != 0)
             };
             let is_found = |&klass: &usize| {
-                memory.u32(klass + layout.klass.layout_helper) >> 31 == 0
+                !layout.helper(memory, klass).is_array()
                     && memory.u8(klass + list.state) != 0
                     && is_wanted(&self.name_of(memory, klass))
             };

@@ -15,6 +15,7 @@ mod class_list;
 mod classes;
 mod continuations;
 mod description;
+mod estimate;
 mod field_values;
 mod frame_roots;
 mod group_numbers;

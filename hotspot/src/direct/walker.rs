@@ -24,6 +24,7 @@ use crate::heap_walk::{self, Visit};
 use crate::jvm::HotSpot;
 use crate::layout::Layout;
 use crate::memory::{Guarded, Raw};
+use crate::regions::Regions;
 use crate::thread_list::AllocationBuffers;
 
 /// A self-check in a pause of its own takes the roots up to this many of the boot loader's.
@@ -36,6 +37,7 @@ pub struct DirectWalker {
     pub(super) frames: Option<FrameLayout>,
     pub(super) buffers: Option<AllocationBuffers>,
     pub(super) class_list: Option<ClassList>,
+    pub(super) regions: Option<Regions>,
     pub(super) version: u32,
     /// Whether the JVM's scan can list an object whose memory it will reuse without clearing that object's slots.
     pub(super) has_unreliable_scan: bool,
@@ -93,6 +95,7 @@ impl DirectWalker {
             frames: FrameLayout::from_tables(&hotspot.tables),
             buffers: AllocationBuffers::of(&hotspot.tables),
             class_list: ClassList::of(&hotspot.tables),
+            regions: Regions::of(&hotspot.tables),
             version: hotspot.version,
             // G1 of JDK 8 clears the slots of dead objects at its remark, but lists those objects until its cleanup.
             // Parallel has a filler at the end of each NUMA node's part of eden, where its next object will be.

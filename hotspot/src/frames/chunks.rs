@@ -73,7 +73,7 @@ impl ChunkLayout {
             sp: field("sp")?,
             bottom: field("bottom").map(Bottom::Field).or(field("argsize").map(Bottom::BeforeArguments))?,
             flags: injected_field(sites, klass, "flags")?,
-            fields_end: memory.u32(klass + layout.klass.layout_helper) & !7,
+            fields_end: layout.helper(memory, klass).size(),
         };
         ensure(found.flags < found.fields_end && !memory.has_failed()).map(|()| found)
     }

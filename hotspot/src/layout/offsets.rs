@@ -101,7 +101,41 @@ pub enum LoaderReferences {
     Handles(usize),
 }
 
+/// The word in a class's record that says how large its objects are.
+#[derive(Debug, Clone, Copy)]
+pub struct LayoutHelper(usize);
+
+impl LayoutHelper {
+    pub fn is_array(self) -> bool {
+        self.0 >> 31 == 1
+    }
+
+    pub fn is_object_array(self) -> bool {
+        self.0 >> 30 == 0b10
+    }
+
+    /// The size of an instance, or of an array's header.
+    pub fn size(self) -> usize {
+        if self.is_array() { self.0 >> 16 & 0xff } else { self.0 & !7 }
+    }
+
+    /// The size of an array's element, as a power of two.
+    pub fn element_shift(self) -> u32 {
+        self.0 as u32 & 0x3f
+    }
+}
+
 impl Layout {
+    pub fn helper(&self, memory: &impl Memory, klass: usize) -> LayoutHelper {
+        LayoutHelper(memory.u32(klass + self.klass.layout_helper))
+    }
+
+    /// The size of a `java.lang.Class`, with the static fields that it has.
+    #[inline(always)]
+    pub fn mirror_size(&self, memory: &impl Memory, mirror: usize) -> usize {
+        8 * memory.u32(mirror + self.mirrors.size_in_words)
+    }
+
     /// The object in a field of HotSpot's that is an object on JDK 8 and a handle later.
     pub fn object_at(&self, memory: &impl Memory, base: usize, offset: usize) -> usize {
         let field = memory.follow(base, offset);
@@ -145,6 +179,13 @@ impl ObjectLayout {
     /// Whether an object could start at this address.
     pub fn is_in_heap(&self, address: usize) -> bool {
         self.heap.contains(&address) && address.is_multiple_of(8)
+    }
+
+    /// The size of an array, given what the [`LayoutHelper`] of its class says.
+    #[inline(always)]
+    pub fn array_size(&self, memory: &impl Memory, array: usize, header: usize, element_shift: u32) -> usize {
+        let bytes = header + (memory.u32(array + self.array_length) << element_shift);
+        (bytes + self.alignment - 1) & !(self.alignment - 1)
     }
 
     /// The size of a reference.

@@ -112,6 +112,28 @@ fn slots_track_ten_times_as_many_objects_unasked() {
 }
 
 #[test]
+fn one_scan_is_enough_for_all_objects_of_a_quiet_program_with_g1() {
+    for jdk in jdks_since(11) {
+        let compact = (jdk.version >= 25).then_some("-XX:+UseCompactObjectHeaders");
+        for layout in ["", "-XX:-UseCompressedOops -XX:ObjectAlignmentInBytes=16"].into_iter().chain(compact)
+        {
+            let flags =
+                "-XX:+UseG1GC -XX:G1HeapRegionSize=1m -Xms1g -Xlog:safepoint:file=pauses -XX:-CheckJNICalls";
+            let mut jvm = jdk.launch("Shop").flags(flags).flags(layout).start();
+            // The second heap adds larger objects, and an array that fills several regions.
+            for (scans, orders) in
+                (1..).zip([["chain 1500000", "litter 300000"], ["add 300000", "array 5000000"]])
+            {
+                orders.into_iter().for_each(|order| jvm.order(order));
+                assert_eq!(jvm.load("generation=next"), 0);
+                assert_eq!(jvm.read("pauses").matches("HeapIterateOperation").count(), scans, "{layout}");
+            }
+            jvm.finish();
+        }
+    }
+}
+
+#[test]
 fn either_walker_reads_what_either_has_tracked_in_place_and_in_a_copy() {
     let xml = sets(["#1:*", "#2:*", "#3:*"].map(|name| aged("Shop$Session", name)));
     for (jdk, first_walker) in jdks().iter().flat_map(|jdk| [(jdk, "jvmti"), (jdk, "direct")]) {
