@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use heapsets_analysis::memory::SLOT_BYTES;
 use heapsets_bindings::{Capability, Env, Jni, Vm, WeakList};
 use heapsets_engine::Pattern;
+use heapsets_engine::heap::{Class, Classes};
 use heapsets_hotspot::can_skip_deoptimisation;
 use heapsets_hotspot::direct::{self, DirectWalker, Select, Slots, Sought, Stop};
 
@@ -53,13 +54,15 @@ impl<'a> SlotScan<'a> {
         needs_garbage: bool,
     ) -> Result<WeakList, Failure> {
         let (mut slots, sought) = (Slots::new(jni.vm()), Sought { select, supertypes: None, needs_garbage });
-        self.add_checked(jni, &mut slots, sought, as_last_time(), |_| Ok(true)).map(|()| slots.into_list())
+        self.add_checked(jni, &mut slots, sought, self.as_last_time(), |_| Ok(true))
+            .map(|()| slots.into_list())
     }
 
     /// Adds the instances of the selected classes to the last group of `slots`.
     pub fn add(&self, jni: &mut Jni<'_>, slots: &mut Slots, select: &Select<'_>) -> Result<(), Failure> {
         let sought = Sought { select, supertypes: None, needs_garbage: false };
-        self.add_checked(jni, slots, sought, as_last_time(), |_| Ok(true))
+        let estimate = takes_any_class(select).then(|| self.for_all_objects(slots, usize::MAX)).flatten();
+        self.add_checked(jni, slots, sought, estimate.unwrap_or_else(|| self.as_last_time()), |_| Ok(true))
     }
 
     /// The same, but faster, if only subtypes of the classes with these names are selected.
@@ -73,7 +76,7 @@ impl<'a> SlotScan<'a> {
         let is_named = |class: &str| names.iter().any(|name| name.matches_class(class));
         let supertypes = self.walker.classes_named(&self.env, jni, MOST_SUPERTYPES, &is_named)?;
         let sought = Sought { select, supertypes: supertypes.as_ref(), needs_garbage: false };
-        self.add_checked(jni, slots, sought, as_last_time(), |_| Ok(true))
+        self.add_checked(jni, slots, sought, self.as_last_time(), |_| Ok(true))
     }
 
     /// The same for all classes. It refuses a heap that is too large for that, unless garbage makes it so.
@@ -81,9 +84,7 @@ impl<'a> SlotScan<'a> {
         let all =
             Sought { select: &|classes| classes.select(|_, _| true), supertypes: None, needs_garbage: false };
         let mut has_counted_live = false;
-        // Every object needs a slot, and the slots of collected objects are used again.
-        let lacking = |objects| with_margin(objects).saturating_sub(slots.capacity());
-        let guess = self.walker.estimate_objects(MOST_SLOTS_BY_DEFAULT).map_or_else(as_last_time, lacking);
+        let guess = self.for_all_objects(slots, MOST_SLOTS_BY_DEFAULT).unwrap_or_else(|| self.as_last_time());
         self.add_checked(jni, slots, all, guess, |objects| {
             if objects <= MOST_SLOTS_BY_DEFAULT {
                 return Ok(true);
@@ -93,6 +94,23 @@ impl<'a> SlotScan<'a> {
             }
             Ok(self.env.collect_garbage().map(|()| false)?)
         })
+    }
+
+    /// How many more slots all objects need, if they can be estimated and are at most `most`.
+    fn for_all_objects(&self, slots: &Slots, most: usize) -> Option<usize> {
+        // The slots of collected objects are used again.
+        let lacking = with_margin(self.walker.estimate_objects(most)?).saturating_sub(slots.capacity());
+        // The scan needs some memory too.
+        Some(lacking.min(self.allowed_slots() / 4 * 3))
+    }
+
+    /// A guess for when nothing is known. It must not be what breaks the limit.
+    fn as_last_time(&self) -> usize {
+        with_margin(LAST_FILLED.load(Ordering::Relaxed)).min(MAX_SPARE).min(self.allowed_slots() / 4)
+    }
+
+    fn allowed_slots(&self) -> usize {
+        (self.limits.memory().bytes() / SLOT_BYTES) as usize
     }
 
     /// `guess` is how many more slots will be needed. If they are too few, `check` is told how many objects there
@@ -107,8 +125,7 @@ impl<'a> SlotScan<'a> {
     ) -> Result<(), Failure> {
         let before = slots.capacity();
         let mut scan_until_done = || {
-            // The guess must not be what breaks the limit.
-            let mut more = guess.min((self.limits.memory().bytes() / SLOT_BYTES / 4) as usize);
+            let mut more = guess;
             for round in 0.. {
                 let bytes = (slots.capacity() + more - before) as u64 * SLOT_BYTES;
                 self.limits.memory().check(bytes)?;
@@ -173,8 +190,11 @@ pub fn release(vm: Vm, list: WeakList) {
     }
 }
 
-fn as_last_time() -> usize {
-    with_margin(LAST_FILLED.load(Ordering::Relaxed)).min(MAX_SPARE)
+/// Whether even a class that no user could have named is selected.
+fn takes_any_class(select: &Select<'_>) -> bool {
+    let object = Class { name: "java.lang.Object".into(), ..Class::default() };
+    let nameless = Class { supertypes: vec![0], ..Class::default() };
+    select(&Classes::new(vec![object, nameless])).contains(1)
 }
 
 fn with_margin(count: usize) -> usize {

@@ -23,11 +23,12 @@ struct Round {
 
 type Figure = (&'static str, fn(&Round) -> f64);
 
-const COLUMNS: [Figure; 11] = [
+const COLUMNS: [Figure; 12] = [
     ("Full GC", |it| it.full_collection),
     ("First advance, pauses", |it| it.first_advance.pause),
     ("First advance, total", |it| it.first_advance.total),
     ("Next advance, pauses", |it| it.next_advance.pause),
+    ("Next advance, total", |it| it.next_advance.total),
     ("Bytes an object", |it| it.bytes_for_each),
     ("Report in place", |it| it.in_place[0]),
     ("With generations", |it| it.in_place[1]),

@@ -65,7 +65,8 @@ impl Count<'_> {
 
     fn size_of(&mut self, object: usize) -> Option<usize> {
         let (layout, memory) = (self.layout, &self.memory);
-        let klass = possible(layout.objects.klass(memory, object))?;
+        // Zeros would expand to an address too. Only while its lock is being inflated does an object start with them.
+        let klass = possible(layout.objects.klass(memory, object)).filter(|_| memory.word(object) != 0)?;
         Some(match *self.classes.entry(klass).or_insert_with(|| Size::of(memory, layout, klass)) {
             Size::Instance(size) => size,
             Size::Array { header, element_shift } => {

@@ -2,6 +2,7 @@
 
 use heapsets_formats::report::{Report, Verdict};
 use heapsets_java_tests::*;
+use heapsets_os::testing::{Memory, reset_peak_memory};
 
 fn ages(report: &Report) -> Vec<(&str, u64)> {
     report.only().generations.iter().map(|age| (age.name.as_str(), age.tally.objects)).collect()
@@ -112,22 +113,25 @@ fn slots_track_ten_times_as_many_objects_unasked() {
 }
 
 #[test]
-fn one_scan_is_enough_for_all_objects_of_a_quiet_program_with_g1() {
+fn with_g1_one_scan_is_enough_for_all_objects_of_a_quiet_program() {
+    let g1 = "-XX:+UseG1GC -XX:G1HeapRegionSize=1m -Xms600m -Xlog:safepoint:file=pauses -XX:-CheckJNICalls";
     for jdk in jdks_since(11) {
-        let compact = (jdk.version >= 25).then_some("-XX:+UseCompactObjectHeaders");
-        for layout in ["", "-XX:-UseCompressedOops -XX:ObjectAlignmentInBytes=16"].into_iter().chain(compact)
-        {
-            let flags =
-                "-XX:+UseG1GC -XX:G1HeapRegionSize=1m -Xms1g -Xlog:safepoint:file=pauses -XX:-CheckJNICalls";
-            let mut jvm = jdk.launch("Shop").flags(flags).flags(layout).start();
-            // The second heap adds larger objects, and an array that fills several regions.
-            for (scans, orders) in
-                (1..).zip([["chain 1500000", "litter 300000"], ["add 300000", "array 5000000"]])
-            {
-                orders.into_iter().for_each(|order| jvm.order(order));
-                assert_eq!(jvm.load("generation=next"), 0);
-                assert_eq!(jvm.read("pauses").matches("HeapIterateOperation").count(), scans, "{layout}");
-            }
+        let compact = if jdk.version >= 25 { "-XX:+UseCompactObjectHeaders" } else { "" };
+        let wide = "-XX:-UseCompressedOops -XX:ObjectAlignmentInBytes=16";
+        for (layout, options) in [("", ""), (wide, ",generations=*"), (compact, ",max-memory=64M")] {
+            let mut jvm = jdk.launch("Shop").flags(g1).flags(layout).start();
+            // The array fills several regions, and is garbage once the chain has replaced it.
+            ["add 100000", "array 5000000", "chain 1500000"].into_iter().for_each(|order| jvm.order(order));
+            reset_peak_memory(jvm.pid()).unwrap();
+            let before = jvm.memory(Memory::Resident);
+            assert_eq!(jvm.load(&format!("generation=next{options}")), 0);
+            assert_eq!(jvm.read("pauses").matches("HeapIterateOperation").count(), 1, "{layout}{options}");
+            // The slots of 1.7 million objects take 32 MB. An estimate that is far too high would show here.
+            let peak = jvm.memory(Memory::PeakResident) - before;
+            assert!(peak < 64 << 20, "{peak}");
+            jvm.order("add 2");
+            let expected = [("#1: JVM initialization", 100_003), ("#2: next", 2)];
+            assert_eq!(ages(&jvm.dump_with(&objects("Shop$Session"), "paths=0")), expected);
             jvm.finish();
         }
     }
