@@ -9,6 +9,7 @@ use heapsets_bindings::{Capability, Class, Env, Flow, Jni, Object, Result};
 use crate::deoptimisation::Deoptimise;
 use crate::heap_walk;
 use crate::jvm::{HotSpot, REFERENCE_SORT};
+use crate::layout::LayoutHelper;
 use crate::memory::{Memory, Raw};
 
 const WANTED: i64 = -1;
@@ -130,8 +131,7 @@ impl Layout {
 
     /// The slot of a class's call sites or zero, and whether its loader is known to keep the class.
     fn read(&self, memory: &impl Memory, klass: usize) -> (usize, bool) {
-        // A positive layout helper marks a class that has a constant pool.
-        if klass == 0 || memory.u32(klass + self.layout_helper) as i32 <= 0 {
+        if klass == 0 || !LayoutHelper::at(memory, klass + self.layout_helper).is_instance() {
             return (0, false);
         }
         let pool = memory.follow(klass, self.constants);

@@ -14,7 +14,7 @@ use heapsets_bindings::{Flow, Source};
 
 use crate::callback_record::Addresses;
 use crate::jvm::HotSpot;
-use crate::layout::{ClassLayout, ObjectLayout};
+use crate::layout::{ClassLayout, LayoutHelper, ObjectLayout};
 use crate::memory::Memory;
 
 pub struct WalkEnd {
@@ -85,7 +85,7 @@ impl WalkEnd {
             fields.map(|field| object + field.offset).filter(is_set).count()
         } else if is_reference(memory.u8(name + 1)) {
             // The layout helper of an array class has the size of the header.
-            let first = object + (memory.u32(klass + self.layout_helper) >> 16 & 0xff);
+            let first = object + LayoutHelper::at(memory, klass + self.layout_helper).size();
             let slots =
                 (0..memory.u32(object + objects.array_length)).map(|index| first + index * objects.width());
             slots.filter(is_set).count()

@@ -16,7 +16,7 @@ use super::plan::Plan;
 use super::wanted::{Contents, Wanted};
 use crate::heap_walk::{Addresses, Visit};
 use crate::jvm::HotSpot;
-use crate::layout::{ClassLayout, ObjectLayout};
+use crate::layout::{ClassLayout, LayoutHelper, ObjectLayout};
 use crate::memory::{Memory, Raw};
 use crate::self_check::guarded_memory;
 
@@ -102,7 +102,7 @@ impl ContentReader {
             let mut widths = [("[B", 1), ("[C", 2)].into_iter();
             let (_, width) = widths.find(|(name, _)| self.classes.has_name(&memory, klass, name))?;
             // The layout helper of an array class has the size of the header.
-            let header = memory.u32(klass + self.layout_helper) >> 16 & 0xff;
+            let header = LayoutHelper::at(&memory, klass + self.layout_helper).size();
             (!memory.has_failed()).then_some((header, width))
         })
     }

@@ -7,4 +7,4 @@ mod discovery;
 mod offsets;
 
 pub use classes::{ClassLayout, FieldTable};
-pub use offsets::{Layout, LoaderReferences, ObjectLayout};
+pub use offsets::{Layout, LayoutHelper, LoaderReferences, ObjectLayout};

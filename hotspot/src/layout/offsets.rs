@@ -106,6 +106,15 @@ pub enum LoaderReferences {
 pub struct LayoutHelper(usize);
 
 impl LayoutHelper {
+    pub fn at(memory: &impl Memory, address: usize) -> Self {
+        Self(memory.u32(address))
+    }
+
+    /// Whether the class is an ordinary one, and so has a constant pool.
+    pub fn is_instance(self) -> bool {
+        self.0 as i32 > 0
+    }
+
     pub fn is_array(self) -> bool {
         self.0 >> 31 == 1
     }
@@ -127,7 +136,7 @@ impl LayoutHelper {
 
 impl Layout {
     pub fn helper(&self, memory: &impl Memory, klass: usize) -> LayoutHelper {
-        LayoutHelper(memory.u32(klass + self.klass.layout_helper))
+        LayoutHelper::at(memory, klass + self.klass.layout_helper)
     }
 
     /// The size of a `java.lang.Class`, with the static fields that it has.
