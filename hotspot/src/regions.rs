@@ -37,12 +37,12 @@ impl Regions {
         let table = tables.offset("G1CollectedHeap", "_hrm", &[&manager])?
             + tables.offset(&manager, "_regions", &["G1HeapRegionTable"])?;
         let address = |name| tables.offset(&region, name, &["HeapWord* const", "HeapWord* volatile"]);
-        let in_space = |owner, name| tables.offset(owner, name, &["HeapWord*"]);
         Some(Self {
             heap: tables.address("Universe", "_collectedHeap", &["CollectedHeap*"])?,
             table: table + tables.offset("G1HeapRegionTable", "_base", &["address"])?,
             length: table + tables.offset("G1HeapRegionTable", "_length", &["size_t"])?,
-            bottom: address("_bottom").or(in_space("Space", "_bottom"))?,
+            // On JDK 11 a region inherits these two fields.
+            bottom: address("_bottom").or(tables.offset("Space", "_bottom", &["HeapWord*"]))?,
             top: address("_top").or(tables.offset("G1ContiguousSpace", "_top", &["HeapWord* volatile"]))?,
             tag: tables.offset(&region, "_type", &[&kind])?
                 + tables.offset(&kind, "_tag", &[&format!("{kind}::Tag volatile")])?,

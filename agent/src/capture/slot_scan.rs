@@ -54,15 +54,19 @@ impl<'a> SlotScan<'a> {
         needs_garbage: bool,
     ) -> Result<WeakList, Failure> {
         let (mut slots, sought) = (Slots::new(jni.vm()), Sought { select, supertypes: None, needs_garbage });
-        self.add_checked(jni, &mut slots, sought, self.as_last_time(), |_| Ok(true))
+        self.add_checked(jni, &mut slots, sought, self.guess_from_last_search(), |_| Ok(true))
             .map(|()| slots.into_list())
     }
 
     /// Adds the instances of the selected classes to the last group of `slots`.
     pub fn add(&self, jni: &mut Jni<'_>, slots: &mut Slots, select: &Select<'_>) -> Result<(), Failure> {
         let sought = Sought { select, supertypes: None, needs_garbage: false };
-        let estimate = takes_any_class(select).then(|| self.for_all_objects(slots, usize::MAX)).flatten();
-        self.add_checked(jni, slots, sought, estimate.unwrap_or_else(|| self.as_last_time()), |_| Ok(true))
+        let guess = if takes_any_class(select) {
+            self.guess_for_all(slots, usize::MAX)
+        } else {
+            self.guess_from_last_search()
+        };
+        self.add_checked(jni, slots, sought, guess, |_| Ok(true))
     }
 
     /// The same, but faster, if only subtypes of the classes with these names are selected.
@@ -76,7 +80,7 @@ impl<'a> SlotScan<'a> {
         let is_named = |class: &str| names.iter().any(|name| name.matches_class(class));
         let supertypes = self.walker.classes_named(&self.env, jni, MOST_SUPERTYPES, &is_named)?;
         let sought = Sought { select, supertypes: supertypes.as_ref(), needs_garbage: false };
-        self.add_checked(jni, slots, sought, self.as_last_time(), |_| Ok(true))
+        self.add_checked(jni, slots, sought, self.guess_from_last_search(), |_| Ok(true))
     }
 
     /// The same for all classes. It refuses a heap that is too large for that, unless garbage makes it so.
@@ -84,7 +88,7 @@ impl<'a> SlotScan<'a> {
         let all =
             Sought { select: &|classes| classes.select(|_, _| true), supertypes: None, needs_garbage: false };
         let mut has_counted_live = false;
-        let guess = self.for_all_objects(slots, MOST_SLOTS_BY_DEFAULT).unwrap_or_else(|| self.as_last_time());
+        let guess = self.guess_for_all(slots, MOST_SLOTS_BY_DEFAULT);
         self.add_checked(jni, slots, all, guess, |objects| {
             if objects <= MOST_SLOTS_BY_DEFAULT {
                 return Ok(true);
@@ -96,16 +100,17 @@ impl<'a> SlotScan<'a> {
         })
     }
 
-    /// How many more slots all objects need, if they can be estimated and are at most `most`.
-    fn for_all_objects(&self, slots: &Slots, most: usize) -> Option<usize> {
+    /// How many more slots the objects of all classes will need. An estimate of over `most` objects is not used.
+    fn guess_for_all(&self, slots: &Slots, most: usize) -> usize {
+        let Some(objects) = self.walker.estimate_objects(most) else { return self.guess_from_last_search() };
         // The slots of collected objects are used again.
-        let lacking = with_margin(self.walker.estimate_objects(most)?).saturating_sub(slots.capacity());
-        // The scan needs some memory too.
-        Some(lacking.min(self.allowed_slots() / 4 * 3))
+        let lacking = with_margin(objects).saturating_sub(slots.capacity());
+        // A quarter of the limit is left for the scan's own memory.
+        lacking.min(self.allowed_slots() / 4 * 3)
     }
 
-    /// A guess for when nothing is known. It must not be what breaks the limit.
-    fn as_last_time(&self) -> usize {
+    /// This guess can be far too high, so it takes only a small part of the memory limit.
+    fn guess_from_last_search(&self) -> usize {
         with_margin(LAST_FILLED.load(Ordering::Relaxed)).min(MAX_SPARE).min(self.allowed_slots() / 4)
     }
 
@@ -190,7 +195,7 @@ pub fn release(vm: Vm, list: WeakList) {
     }
 }
 
-/// Whether even a class that no user could have named is selected.
+/// Whether all classes are selected. It asks about a class with no name, which only such a selection includes.
 fn takes_any_class(select: &Select<'_>) -> bool {
     let object = Class { name: "java.lang.Object".into(), ..Class::default() };
     let nameless = Class { supertypes: vec![0], ..Class::default() };
