@@ -60,6 +60,12 @@ impl Launch {
         self
     }
 
+    /// Has the collector write its log to `gc.log`.
+    pub fn gc_log(self) -> Self {
+        let flag = if self.jdk.version == 8 { "-Xloggc:gc.log" } else { "-Xlog:gc:gc.log::filecount=0" };
+        self.flag(flag)
+    }
+
     /// Sets an environment variable.
     pub fn env(mut self, name: &str, value: &str) -> Self {
         self.command.env(name, value);

@@ -23,8 +23,7 @@ fn assert_inconclusive(report: &Report, cause: &str) {
 
 #[test]
 fn the_copy_has_none_of_the_programs_files_and_is_the_first_to_be_killed() {
-    let log = if newest_jdk().version == 8 { "-Xloggc:gc.log" } else { "-Xlog:gc:file=gc.log" };
-    let mut jvm = shop().flags(log).start();
+    let mut jvm = shop().gc_log().start();
     let dump = HeldDump::start(&jvm, "walk", "");
     let copy = dump.next_copy();
     let [own, inherited] = [jvm.pid(), copy].map(|process| open_files(process).unwrap());

@@ -7,10 +7,9 @@ use heapsets_java_tests::*;
 const PLUGINS: u64 = 10;
 const MAX_TRIES: usize = 5;
 
-/// G1 keeps to this share of pauses by putting off the end of its marking. So the marking lasts for seconds.
+/// G1 may pause only 1 ms in every 3 seconds here. So it puts off the end of its marking, which then lasts for seconds.
 fn with_long_marking(jdk: &'static Jdk) -> Launch {
-    let log = if jdk.version == 8 { "-Xloggc:gc.log" } else { "-Xlog:gc:gc.log::filecount=0" };
-    let launch = jdk.launch("Bystander").flags("-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent").flags(log);
+    let launch = jdk.launch("Bystander").flags("-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent").gc_log();
     launch.flags("-XX:MaxGCPauseMillis=1 -XX:GCPauseIntervalMillis=3000")
 }
 
