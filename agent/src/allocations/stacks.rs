@@ -21,7 +21,8 @@ const CACHE_SIZE: usize = 1 << 14;
 
 /// The instructions `new`, `newarray`, `anewarray` and `multianewarray`.
 const ALLOCATING: [u8; 4] = [187, 188, 189, 197];
-/// A capture for the Java API runs in this method, and can have the JVM create objects that other threads had left out.
+/// A capture for the Java API runs in this method. It can make the JVM create the objects that the JIT had optimised
+/// away in other threads, and their samples would have this thread's stack.
 const OWN_METHOD: &str = "dev.heapsets.Native.call(";
 
 /// How much care a sample gets.
@@ -30,7 +31,7 @@ pub enum Care {
     Usual,
     /// The JVM is asked for each line. That is slower, but right even if the class has just been redefined.
     ExactLines,
-    /// Besides, the stack must end where an object can be made. When compiled code is given up, the JVM creates the
+    /// Besides, the stack must end where an object can be made. When a frame is deoptimised, the JVM creates the
     /// objects that it had optimised away, and reports them with the stack of that moment.
     NeverWrong,
 }

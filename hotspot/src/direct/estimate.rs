@@ -18,7 +18,8 @@ const MOST_BYTES: usize = 4 << 30;
 const WINDOW: usize = 32 << 10;
 
 impl DirectWalker {
-    /// Gives `None` if there are more than `most`, if the heap is too large to read, or if the collector is not G1.
+    /// Gives `None` if there are more than `most` objects, if the heap is too large to read, or if G1's regions
+    /// cannot be found.
     pub fn estimate_objects(&self, most: usize) -> Option<usize> {
         let regions = self.regions?;
         let memory = Window { reader: GuardedReader::open().ok()?, start: 0, bytes: Vec::new() };
@@ -65,7 +66,7 @@ impl Count<'_> {
 
     fn size_of(&mut self, object: usize) -> Option<usize> {
         let (layout, memory) = (self.layout, &self.memory);
-        // Zeros would expand to an address too. Only while its lock is being inflated does an object start with them.
+        // A compressed class pointer of zero still gives an address. So memory that starts with zeros is taken as unused.
         let klass = possible(layout.objects.klass(memory, object)).filter(|_| memory.word(object) != 0)?;
         Some(match *self.classes.entry(klass).or_insert_with(|| Size::of(memory, layout, klass)) {
             Size::Instance(size) => size,
@@ -77,7 +78,7 @@ impl Count<'_> {
     }
 }
 
-/// How large the objects of a class are. It is too small for the stack of a virtual thread.
+/// How large the objects of a class are. A virtual thread's stack chunk is larger than this says.
 #[derive(Clone, Copy)]
 enum Size {
     Instance(usize),

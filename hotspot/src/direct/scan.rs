@@ -33,7 +33,7 @@ pub struct Sought<'a> {
     /// If it is known that each of them is a subtype of one of these, the JVM passes over all other objects by itself.
     /// That is several times faster. If G1 is marking, these classes survive that cycle.
     pub supertypes: Option<&'a FoundClasses>,
-    /// Whether it is for the unreachable instances. If not, they may be left out.
+    /// Whether the unreachable instances are needed too. If not, they may be left out.
     pub needs_garbage: bool,
 }
 
@@ -191,7 +191,7 @@ impl<'a> Scan<'a> {
         }
         if class.is_selected && !self.skipped.contains(position) {
             // SAFETY: the JVM has reported the object, and it leaves out what its collector has found dead.
-            // Only a search for garbage comes here on a JVM that may not, and docs/walkers.md warns of that.
+            // Where its scan is unreliable, only a search for garbage comes here. docs/walkers.md warns of that.
             let has_slot = unsafe { slots.fill(object.safepoint, self.placeholder, address) }.ok()?;
             self.left_out += usize::from(!has_slot);
         }
