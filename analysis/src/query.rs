@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use heapsets_engine::language::SetDefinition;
-use heapsets_formats::report::Trigger;
+use heapsets_formats::report::{HeapDump, Trigger};
 
 use crate::memory::MemoryLimit;
 
@@ -56,6 +56,8 @@ pub struct Origin {
     pub in_place_reason: Option<String>,
     /// If allocations were to be sampled: the mean number of bytes between two samples, or why there are none.
     pub sampling: Option<Result<u32, String>>,
+    /// The file that was read in place of a JVM.
+    pub heap_dump: Option<HeapDump>,
     /// The process id of the JVM.
     pub pid: u32,
     /// When the snapshot was taken.

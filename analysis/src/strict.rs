@@ -35,7 +35,7 @@ pub fn apply(report: &mut Report, mut class_exists: impl FnMut(&str) -> bool) {
                 diagnostic.severity = Severity::Warning;
             } else {
                 diagnostic.severity = Severity::Error;
-                reason.get_or_insert_with(|| wording::strict_reason(diagnostic));
+                reason.get_or_insert_with(|| wording::strict_reason(diagnostic, report.heap_dump.is_some()));
             }
         }
         // An inconclusive verdict is taken back only if this function gave it. A report of an earlier release has

@@ -6,7 +6,8 @@
 use heapsets_engine::Diagnostic as SetDiagnostic;
 use heapsets_engine::heap::BlindSpot;
 use heapsets_engine::memory::OutOfMemory;
-use heapsets_formats::report::{Code, Diagnostic, Report, Severity};
+use heapsets_formats::report::{Code, Diagnostic, HeapDump, Report, Severity};
+use heapsets_formats::text::size;
 
 use crate::memory::MemoryShortage;
 
@@ -28,6 +29,14 @@ pub enum CaptureDiagnostic<'a> {
     AfterShutdown,
     /// Allocations were to be sampled, and are not, for this reason.
     AllocationsUnavailable(&'a str),
+    PartialDump,
+    SeveralDumps(&'a HeapDump),
+    LayoutUnconfirmed,
+    /// A heap dump has no path to objects of this size.
+    PathUnknown {
+        bytes: u64,
+        has_garbage: bool,
+    },
 }
 
 /// Adds a diagnostic to a report, and its text to the report's notes or warnings.
@@ -78,6 +87,42 @@ pub fn of_capture(diagnostic: CaptureDiagnostic<'_>) -> Diagnostic {
         AllocationsUnavailable(reason) => {
             (Code::AllocationsUnavailable, Warning, format!("the allocation sites are left out: {reason}"))
         }
+        PartialDump => (
+            Code::PartialDump,
+            Warning,
+            "this dump is partial, because its file is cut short. Objects and their holders are missing, so the \
+             figures are too low, and no budget can pass."
+                .to_owned(),
+        ),
+        SeveralDumps(HeapDump { number, count, .. }) => (
+            Code::SeveralDumps,
+            Note,
+            format!("the file has {count} dumps, and this is number {number}; `analyze --dump N` reads another."),
+        ),
+        LayoutUnconfirmed => (
+            Code::LayoutUnconfirmed,
+            Warning,
+            "the addresses in the dump do not confirm this layout of objects, so the sizes may be wrong; \
+             `analyze --layout` sets it"
+                .to_owned(),
+        ),
+        PathUnknown { bytes, has_garbage: true } => (
+            Code::PathUnknown,
+            Note,
+            format!(
+                "the dump seems to have been written without a collection. Its {} of objects without a path are \
+                 taken for garbage, apart from ClassValue values.",
+                size(bytes)
+            ),
+        ),
+        PathUnknown { bytes, has_garbage: false } => (
+            Code::PathUnknown,
+            Note,
+            format!(
+                "the dump does not say what holds {} of objects. They are counted as \"held, path unknown\".",
+                size(bytes)
+            ),
+        ),
         AfterShutdown => (
             Code::AfterShutdown,
             Note,
@@ -107,7 +152,11 @@ pub fn of_set(set: &str, diagnostic: &SetDiagnostic) -> Diagnostic {
         }
         FieldLeadsNowhere { field, .. } => (Code::FieldLeadsNowhere, Some(field), &None),
         UntrackedClass { class } => (Code::UntrackedClass, Some(class), &None),
-        GarbageUnseen | GarbageLikeFillers => (Code::GarbageUnseen, None, &None),
+        GarbageUnseen | GarbageLikeFillers | GarbageCollected => (Code::GarbageUnseen, None, &None),
+        GenerationsUnknown => (Code::GenerationsUnknown, None, &None),
+        ImplementersUnknown { class } => (Code::ImplementersUnknown, Some(class), &None),
+        PathUnknown { .. } => (Code::PathUnknown, None, &None),
+        Partial => (Code::PartialDump, None, &None),
         ReferencesUnseen(_) => (Code::ReferencesUnseen, None, &None),
     };
     let question = suggestion.as_ref().map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default();
@@ -168,6 +217,33 @@ fn statement(diagnostic: &SetDiagnostic) -> String {
              another member refers to it; leave those two classes out of the set, or use JDK 21 or later"
                 .to_owned()
         }
+        GarbageCollected => {
+            "this dump seems to have only live objects; to count unreachable ones, write it with \
+             `jcmd PID GC.heap_dump -all FILE`, and with G1, Parallel or Serial"
+                .to_owned()
+        }
+        GenerationsUnknown => {
+            "a heap dump does not have the ages of objects; leave <generation> out, or compare several dumps with \
+             `heapsets diff`"
+                .to_owned()
+        }
+        ImplementersUnknown { class } => format!(
+            "{class} may be an interface, and a heap dump does not say which classes implement it; name those classes \
+             or, if it is a class, give it subclasses=\"false\""
+        ),
+        PathUnknown { has_garbage: true } => {
+            "the verdict depends on objects without a path, which may be garbage or held; write the dump with \
+             `jcmd PID GC.heap_dump FILE`, which collects first"
+                .to_owned()
+        }
+        PathUnknown { has_garbage: false } => {
+            "the verdict depends on objects to which the dump has no path; look for a ClassValue or a running method \
+             that holds them, or use `heapsets dump` on the running JVM"
+                .to_owned()
+        }
+        Partial => {
+            "the dump is cut short; copy the file again, or write a new one to a disk with enough room".to_owned()
+        }
         ReferencesUnseen(blind_spot) => format!(
             "a leak could be missed, because the capture cannot see {}{}",
             unseen(blind_spot).unwrap_or("all objects"),
@@ -188,14 +264,19 @@ fn remedy(blind_spot: &BlindSpot) -> &'static str {
              run with -XX:-DoEscapeAnalysis"
         }
         BlindSpot::VirtualThreadFrames => ", which JDK 19 and 20 do not report; use JDK 21 or later",
+        BlindSpot::ParkedThreadFrames => {
+            ", which this JDK leaves out of its heap dumps; write the dump with JDK 25, or use `heapsets dump` on the \
+             running JVM"
+        }
         _ => "",
     }
 }
 
 /// Why `strict` does not let a set with this mistake pass.
-pub fn strict_reason(mistake: &Diagnostic) -> String {
+pub fn strict_reason(mistake: &Diagnostic, is_of_file: bool) -> String {
     let subject = mistake.subject.as_deref().unwrap_or_default();
     let fault = match mistake.code {
+        Code::UnmatchedClass if is_of_file => format!("the class \"{subject}\" is not in the heap dump"),
         Code::UnmatchedClass => format!("the class \"{subject}\" is neither loaded nor on the class path"),
         Code::UnmatchedField => format!("the field \"{subject}\" matches nothing"),
         Code::UnmatchedConstant => format!("the constant \"{subject}\" matches nothing"),
@@ -216,6 +297,10 @@ pub fn unseen(blind_spot: &BlindSpot) -> Option<&'static str> {
         BlindSpot::Continuations => Some("frames of continuations other than virtual threads"),
         BlindSpot::VirtualThreadFrames => Some("frames of virtual threads"),
         BlindSpot::CallSites => Some("linked call sites"),
-        BlindSpot::Garbage | BlindSpot::GarbageOf(_) => None,
+        BlindSpot::ClassFields => Some("fields of class objects"),
+        BlindSpot::ParkedThreadFrames => Some("frames of parked virtual threads"),
+        BlindSpot::Generations => Some("the ages of objects"),
+        BlindSpot::RestOfDump => Some("the rest of the dump"),
+        BlindSpot::Garbage | BlindSpot::GarbageOf(_) | BlindSpot::CollectedGarbage => None,
     }
 }

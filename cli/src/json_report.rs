@@ -1,9 +1,12 @@
 //! A report that was read from JSON.
 
+use std::io;
 use std::path::Path;
 
 use heapsets_formats::options::Format;
 use heapsets_formats::report::Report;
+
+use crate::input_file::InputFile;
 
 /// A report, together with its original JSON. A newer agent may have written keys that [`Report`] lacks, and
 /// the JSON output keeps those.
@@ -19,7 +22,18 @@ impl JsonReport {
     }
 
     pub fn read(path: &Path) -> Result<Self, String> {
-        let report = std::fs::read(path).map_err(|error| error.to_string()).and_then(Self::parse);
+        Self::of_file(path, InputFile::open(path))
+    }
+
+    /// The same for a file that has been opened.
+    pub fn of_file(path: &Path, file: io::Result<InputFile>) -> Result<Self, String> {
+        let report = file.map_err(|error| error.to_string()).and_then(|file| {
+            if !file.kind.is_text() {
+                return Err(format!("it is {}", file.kind));
+            }
+            file.first_lines().map_or(Ok(()), |text| Report::check_start(&text))?;
+            Self::parse(file.read_all().map_err(|error| error.to_string())?)
+        });
         report.map_err(|reason| format!("cannot read the report {}: {reason}", path.display()))
     }
 

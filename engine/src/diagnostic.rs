@@ -89,4 +89,20 @@ pub enum Diagnostic {
     GarbageLikeFillers,
     /// The snapshot lacks references of a kind through which programs leak, so the set may lack members.
     ReferencesUnseen(BlindSpot),
+    /// The set counts unreachable objects, and the heap was dumped after a collection.
+    GarbageCollected,
+    /// The set asks for the age of objects, and the snapshot has none.
+    GenerationsUnknown,
+    /// The set names a type that may be an interface, and the snapshot does not list all that implement it.
+    ImplementersUnknown {
+        /// The name of that type.
+        class: String,
+    },
+    /// The verdict depends on whether objects without a path are held.
+    PathUnknown {
+        /// Whether the heap seems to have been recorded with its garbage.
+        has_garbage: bool,
+    },
+    /// The snapshot is only a part of the heap.
+    Partial,
 }

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod file_kind;
 pub mod file_pattern;
 pub mod options;
 pub mod protocol;

@@ -69,6 +69,7 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         is_forked: false,
         in_place_reason: None,
         sampling,
+        heap_dump: None,
         pid: std::process::id(),
         time: SystemTime::now(),
         jvm: [c"java.vm.name", c"java.vm.version"]

@@ -34,7 +34,8 @@ pub struct Comparison {
 struct File {
     capture: CaptureInfo,
     /// Tells two captures of the same second apart.
-    total_ms: f64,
+    stamp: f64,
+    is_partial: bool,
     has_holders: bool,
 }
 
@@ -49,7 +50,8 @@ impl StoredReports {
         let has_holders = self.series.add(&report, Some(file));
         self.files.push(File {
             capture: capture_of(&report, Some(file)),
-            total_ms: report.total_ms,
+            stamp: report.heap_dump.as_ref().map_or(report.total_ms, |dump| dump.written_ms as f64),
+            is_partial: report.is_partial(),
             has_holders,
         });
         self.last = Report { holders: None, growth: None, captures: Vec::new(), ..report };
@@ -62,7 +64,7 @@ impl StoredReports {
         if files.iter().filter(|file| file.has_holders).count() > 1 {
             series.fill_in(&mut last);
         }
-        let checks = [out_of_order, repeated, of_other_jvms, abandoned, without_holders];
+        let checks = [out_of_order, repeated, of_other_jvms, abandoned, partial, without_holders];
         let diagnostics: Vec<_> = checks.iter().filter_map(|check| check(&files)).collect();
         diagnostics.iter().for_each(|diagnostic| wording::add(&mut last, diagnostic.clone()));
         let files = files.into_iter().map(|file| file.capture).collect();
@@ -97,7 +99,7 @@ fn out_of_order(files: &[File]) -> Option<Diagnostic> {
 
 fn repeated(files: &[File]) -> Option<Diagnostic> {
     let is_same = |one: &File, other: &File| {
-        let identity = |File { capture, total_ms, .. }: &File| (capture.pid, capture.live, *total_ms);
+        let identity = |File { capture, stamp, .. }: &File| (capture.pid, capture.live, *stamp);
         identity(one) == identity(other) && one.capture.time == other.capture.time
     };
     let (one, again) = files.iter().enumerate().find_map(|(index, file)| {
@@ -124,8 +126,10 @@ fn of_other_jvms(files: &[File]) -> Option<Diagnostic> {
         );
         return Some(other.diagnostic(Code::DifferentPrograms, Severity::Warning, message));
     }
-    let first = files.first()?;
-    let other = files.iter().find(|file| file.capture.pid != first.capture.pid)?;
+    // A heap dump has no pid.
+    let mut known = files.iter().filter(|file| file.capture.pid != 0);
+    let first = known.next()?;
+    let other = known.find(|file| file.capture.pid != first.capture.pid)?;
     let message = format!(
         "the files are of different processes: {} is of pid {}, and {} of pid {}; a difference need not be growth",
         first.name(),
@@ -142,8 +146,17 @@ fn abandoned(files: &[File]) -> Option<Diagnostic> {
     Some(file.diagnostic(Code::CaptureLeftOut, Severity::Warning, message))
 }
 
+fn partial(files: &[File]) -> Option<Diagnostic> {
+    let (file, names) = those(files, |file| file.is_partial)?;
+    let message = format!(
+        "the heap dump in {names} is cut short, so its figures are too low, and the growth leaves it out"
+    );
+    Some(file.diagnostic(Code::PartialDump, Severity::Warning, message))
+}
+
 fn without_holders(files: &[File]) -> Option<Diagnostic> {
-    let (file, names) = those(files, |file| !file.has_holders && file.capture.live.is_some())?;
+    let (file, names) =
+        those(files, |file| !file.has_holders && !file.is_partial && file.capture.live.is_some())?;
     let (severity, effect) = match files.iter().filter(|file| file.has_holders).count() {
         0 | 1 => (Severity::Note, "growth by holder cannot be shown"),
         _ => (Severity::Warning, "the growth is that of the other files"),

@@ -59,6 +59,7 @@ pub fn name(tree: &Tree<'_>, nodes: &[usize]) -> String {
         (_, _, "thread") => format!("threads named \"{}\"", root.field.name),
         (_, _, "jni-global") => "JNI global references".to_owned(),
         _ if last.is_class => format!("classes named {}", last.class),
+        (_, _, "unknown") => format!("{}, path unknown", root.class),
         _ => format!("{} held by the JVM", root.class),
     }
 }

@@ -31,7 +31,12 @@ pub fn report(origin: &Origin, snapshot: &Snapshot, query: &Query<'_>) -> Result
     if snapshot.blind_spots().contains(&BlindSpot::CallSites) {
         warn(CaptureDiagnostic::CallSitesUnseen);
     }
+    if let Some(untraced) = snapshot.heap().untraced.as_ref().filter(|untraced| untraced.bytes > 0) {
+        warn(CaptureDiagnostic::PathUnknown { bytes: untraced.bytes, has_garbage: untraced.has_garbage });
+    }
     let (mut query, graph) = (*query, &snapshot.heap().graph);
+    // What is missing from a partial dump would look like a change of the heap.
+    query.holders &= !snapshot.blind_spots().contains(&BlindSpot::RestOfDump);
     if query.retainers
         && let Err(limit) = query.memory_limit.check(memory::with_retainers(graph))
     {
@@ -140,6 +145,7 @@ fn header(origin: &Origin, generations: &[String]) -> Report {
         pid: origin.pid,
         time: humantime::format_rfc3339_seconds(origin.time).to_string(),
         jvm: origin.jvm.clone(),
+        heap_dump: origin.heap_dump.clone(),
         generations: generations.to_vec(),
         allocation_interval: origin.sampling.clone().and_then(Result::ok),
         ..Report::default()
@@ -149,7 +155,14 @@ fn header(origin: &Origin, generations: &[String]) -> Report {
     let in_place = origin.in_place_reason.as_deref().map(CaptureDiagnostic::ReadInPlace);
     let no_sampling = origin.sampling.as_ref().and_then(|sampling| sampling.as_ref().err());
     let no_sampling = no_sampling.map(|reason| CaptureDiagnostic::AllocationsUnavailable(reason));
-    for diagnostic in [at_exit, fallback, in_place, no_sampling].into_iter().flatten() {
+    let of_file = origin.heap_dump.iter().flat_map(|dump| {
+        [
+            dump.partial.then_some(CaptureDiagnostic::PartialDump),
+            (dump.count > 1).then_some(CaptureDiagnostic::SeveralDumps(dump)),
+            (!dump.layout.confirmed).then_some(CaptureDiagnostic::LayoutUnconfirmed),
+        ]
+    });
+    for diagnostic in of_file.chain([at_exit, fallback, in_place, no_sampling]).flatten() {
         wording::add(&mut report, wording::of_capture(diagnostic));
     }
     report

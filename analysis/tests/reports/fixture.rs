@@ -16,6 +16,7 @@ pub fn origin() -> Origin {
         is_forked: false,
         in_place_reason: None,
         sampling: None,
+        heap_dump: None,
         pid: 4711,
         time: UNIX_EPOCH + Duration::from_secs(1_700_000_000),
         jvm: "Example VM 21".to_owned(),

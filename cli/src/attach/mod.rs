@@ -22,7 +22,7 @@ pub use interruption::Interruption;
 pub use jvm_flags::{JvmFlags, split_flags};
 pub use listing::ListedJvm;
 pub use naming::JvmName;
-pub use progress::{CLEAR_LINE, POLL_INTERVAL};
+pub use progress::POLL_INTERVAL;
 pub use request::{Request, Target, Wanted};
 
 #[cfg(target_os = "linux")]

@@ -1,13 +1,16 @@
 //! Reads a trace from its file.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::time::Duration;
 
 use encoding_rs::UTF_8;
 use heapsets_engine::heap::jdk::is_hidden;
+use heapsets_formats::file_kind::FileKind;
 use heapsets_formats::trace::{Class, Decorations, Id, Line, NO_ID, Record};
 
+use crate::input_file::InputFile;
 use crate::output;
 
 #[derive(Default)]
@@ -30,12 +33,26 @@ pub struct LoadedClass {
 impl Trace {
     pub fn read(path: &Path) -> Result<Self, String> {
         let name = path.display();
-        let bytes = std::fs::read(path).map_err(|error| format!("cannot read the trace {name}: {error}"))?;
-        if bytes.starts_with(b"\x1f\x8b") {
-            return Err(format!("{name} is compressed; unpack it with gunzip"));
+        let unreadable = |error| format!("cannot read the trace {name}: {error}");
+        let file = InputFile::open(path).map_err(unreadable)?;
+        if !matches!(file.kind, FileKind::Text | FileKind::Empty) {
+            return Err(format!("{name} is {}", file.kind));
         }
+        if let Some(text) = file.first_lines() {
+            Self::parse(path, text.into(), false)?;
+        }
+        let bytes = file.read_all().map_err(unreadable)?;
         // A byte order mark overrides UTF-8, because PowerShell saves redirected output as UTF-16.
         let (text, _, is_malformed) = UTF_8.decode(&bytes);
+        let trace = Self::parse(path, text, is_malformed)?;
+        if trace.classes.is_empty() {
+            return Err(format!("{name} has no classes; record a trace with -agentpath:LIB=classload=FILE"));
+        }
+        Ok(trace)
+    }
+
+    fn parse(path: &Path, text: Cow<'_, str>, is_malformed: bool) -> Result<Self, String> {
+        let name = path.display();
         let mut trace = Self::default();
         let text =
             if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text };
@@ -54,9 +71,6 @@ impl Trace {
                 Ok(line) => trace.add(line),
             };
             added.map_err(|problem| format!("{name}:{number}: {problem}"))?;
-        }
-        if trace.classes.is_empty() {
-            return Err(format!("{name} has no classes; record a trace with -agentpath:LIB=classload=FILE"));
         }
         Ok(trace)
     }

@@ -1,14 +1,13 @@
 //! `heapsets dump`: a report from a running JVM.
 
-use clap::ValueHint;
 use heapsets_formats::options::Format;
 use heapsets_formats::protocol::BUDGET_BROKEN;
 
-use super::flags::{CaptureFlags, OutFlag, TargetFlags};
+use super::flags::{CaptureFlags, OutFlag, SetFlags, TargetFlags};
 use crate::attach::{Request, Wanted};
 use crate::json_report::JsonReport;
 use crate::outcome::{DONE, ERROR, Outcome};
-use crate::{output, set_files};
+use crate::output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,12 +26,8 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     target: TargetFlags,
-    /// A set file, or a name that `heapsets sets` lists; repeatable
-    #[arg(long, short, value_name = "SETS", value_hint = ValueHint::FilePath)]
-    sets: Vec<String>,
-    /// A set of the instances of a class and its subclasses, such as com.example.Session or '*.Session'; repeatable
-    #[arg(long, value_name = "PATTERN")]
-    class: Vec<String>,
+    #[command(flatten)]
+    sets: SetFlags,
     /// Do not let a set pass if a name in it matches nothing
     ///
     /// A set with a budget is then inconclusive, and the exit status is 4, if one of its fields, enum constants or
@@ -49,9 +44,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let mut sets = set_files::read(&arguments.sets)?;
-    arguments.class.iter().try_for_each(|pattern| sets.add_class(pattern))?;
-    let sets = sets.files;
+    let sets = arguments.sets.read()?.files;
     let files = arguments.out.files()?;
     let mut options = arguments.capture.options(sets.is_empty() || files.has(Format::Html))?;
     options.flag_if(arguments.strict, "strict");

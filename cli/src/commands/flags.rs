@@ -8,6 +8,7 @@ use crate::attach::{DEFAULT_TMPDIR, JvmName, Target};
 use crate::option_list::OptionList;
 use crate::outcome::Problem;
 use crate::report_files::ReportFiles;
+use crate::set_files::{self, CheckedSets};
 
 /// The JVM to attach to.
 #[derive(clap::Args)]
@@ -23,6 +24,25 @@ pub struct TargetFlags {
 impl TargetFlags {
     pub fn target(&self) -> Result<Target<'_>, Problem> {
         Ok(Target { pid: self.jvm.pid()?, tmpdir: &self.tmpdir })
+    }
+}
+
+/// The sets to evaluate.
+#[derive(clap::Args)]
+pub struct SetFlags {
+    /// A set file, or a name that `heapsets sets` lists; repeatable
+    #[arg(long, short, value_name = "SETS", value_hint = ValueHint::FilePath)]
+    sets: Vec<String>,
+    /// A set of the instances of a class and its subclasses, such as com.example.Session or '*.Session'; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    class: Vec<String>,
+}
+
+impl SetFlags {
+    pub fn read(&self) -> Result<CheckedSets, Problem> {
+        let mut sets = set_files::read(&self.sets)?;
+        self.class.iter().try_for_each(|pattern| sets.add_class(pattern))?;
+        Ok(sets)
     }
 }
 
@@ -46,6 +66,27 @@ impl OutFlag {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Capture")]
 pub struct CaptureFlags {
+    #[command(flatten)]
+    details: DetailFlags,
+    #[command(flatten)]
+    walk: WalkFlags,
+}
+
+impl CaptureFlags {
+    pub fn options(&self, needs_retainers: bool) -> Result<OptionList, Vec<String>> {
+        let mut options = self.walk.options()?;
+        self.details.add_to(&mut options, needs_retainers);
+        Ok(options)
+    }
+
+    pub fn has_values(&self) -> bool {
+        self.details.values
+    }
+}
+
+/// What a report shows.
+#[derive(clap::Args)]
+pub struct DetailFlags {
     /// The groups of root paths to show for each set; 0 for none [default: 5]
     #[arg(long, value_name = "N")]
     paths: Option<usize>,
@@ -55,21 +96,13 @@ pub struct CaptureFlags {
     /// Show a few keys or elements of the members. The report then has data of the program in it
     #[arg(long)]
     values: bool,
-    #[command(flatten)]
-    walk: WalkFlags,
 }
 
-impl CaptureFlags {
-    pub fn options(&self, needs_retainers: bool) -> Result<OptionList, Vec<String>> {
-        let mut options = self.walk.options()?;
+impl DetailFlags {
+    pub fn add_to(&self, options: &mut OptionList, needs_retainers: bool) {
         options.add_each("paths", self.paths);
         options.flag_if(self.retainers || needs_retainers, "retainers");
         options.flag_if(self.values, "values");
-        Ok(options)
-    }
-
-    pub fn has_values(&self) -> bool {
-        self.values
     }
 }
 

@@ -1,5 +1,6 @@
 //! One module for each verb. Each has the verb's `Arguments`, and a `run` function.
 
+pub mod analyze;
 pub mod check;
 pub mod classes;
 pub mod completions;

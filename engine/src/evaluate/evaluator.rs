@@ -1,6 +1,6 @@
 //! Evaluates expressions to sets of objects. Each element costs at most two passes over the graph.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
@@ -9,7 +9,7 @@ use super::ranked_graph::RankedGraph;
 use super::reachability::{Reachability, RootPaths};
 use super::{conditions, filtered_search, queue};
 use crate::diagnostic::Diagnostic;
-use crate::heap::{ClassId, Heap, ObjectId, ObjectSet, Snapshot};
+use crate::heap::{ClassId, Heap, ObjectId, ObjectSet, Snapshot, Untraced};
 use crate::language::Expression;
 use crate::parallel::run_in_parallel;
 use crate::pattern::Pattern;
@@ -40,6 +40,8 @@ pub struct Evaluator<'a> {
     reachability: Reachability,
     /// The newest comes first.
     cache: RefCell<VecDeque<CachedResult>>,
+    /// The scopes for each argument of [`Self::assuming`].
+    other_scopes: [OnceCell<[ObjectSet; 4]>; 2],
 }
 
 struct CachedResult {
@@ -58,7 +60,24 @@ impl<'a> Evaluator<'a> {
     /// Like [`Self::new`], but the caller gives the graph, and so chooses which references the paths prefer.
     pub(crate) fn on(snapshot: &'a Snapshot, graph: RankedGraph<'a>, with_paths: bool) -> Self {
         let reachability = Reachability::new(&graph, with_paths);
-        Self { snapshot, graph, reachability, cache: RefCell::default() }
+        Self::of(snapshot, graph, reachability)
+    }
+
+    fn of(snapshot: &'a Snapshot, graph: RankedGraph<'a>, reachability: Reachability) -> Self {
+        Self { snapshot, graph, reachability, cache: RefCell::default(), other_scopes: Default::default() }
+    }
+
+    /// An evaluator that takes all objects without a path for held, or none of them. There is none if that would
+    /// make no difference.
+    pub(super) fn assuming(&self, are_held: bool) -> Option<Self> {
+        let Untraced { held, dropped, .. } = self.heap().untraced.as_ref()?;
+        let (roots, changed): (&[&[_]], _) = if are_held { (&[held, dropped], dropped) } else { (&[], held) };
+        if changed.is_empty() {
+            return None;
+        }
+        let graph = RankedGraph::with_unknown_roots(self.heap(), roots);
+        let scopes = self.other_scopes[usize::from(are_held)].get_or_init(|| Reachability::new(&graph, false).scopes);
+        Some(Self::of(self.snapshot, graph, Reachability { scopes: scopes.clone(), paths: None }))
     }
 
     /// Like [`Self::on`], while a second core is used for another `job` on the same graph.
@@ -70,7 +89,7 @@ impl<'a> Evaluator<'a> {
     ) -> (Self, T) {
         let (result, reachability) =
             run_in_parallel(|| job(&graph), || Reachability::new(&graph, with_paths));
-        (Self { snapshot, graph, reachability, cache: RefCell::default() }, result)
+        (Self::of(snapshot, graph, reachability), result)
     }
 
     /// The snapshot that it evaluates on.
@@ -113,6 +132,7 @@ impl<'a> Evaluator<'a> {
         }
         // The set is marked already, so the search from the roots does not go through it.
         self.graph.mark_from(self.heap().roots.iter().map(|root| root.object), &mut marked);
+        self.graph.mark_from_unknown_roots(&mut marked);
         let held_by_others = marked.clone().without(set);
         self.graph.mark_held_by(set, &mut marked);
         marked.without(&held_by_others)

@@ -1,11 +1,12 @@
 //! Known leaks. A member is excused only if every strong path to it takes a field that the set ignores.
 
+use super::evaluator::Evaluator;
 use super::ignored_fields::IgnoredFields;
 use super::ranked_bfs::RankedBfs;
-use super::ranked_graph::RankedGraph;
 use super::ranks::Rank;
 use super::tally::Tally;
 use crate::heap::ObjectSet;
+use crate::scope::Scope;
 
 /// The members of a set that do not count against its budget, because they are known leaks.
 pub struct Excused {
@@ -15,24 +16,24 @@ pub struct Excused {
 }
 
 impl Excused {
-    pub fn none(graph: &RankedGraph<'_>, rule_count: usize) -> Self {
-        Self { objects: ObjectSet::new(graph.object_count()), by_rule: vec![Tally::default(); rule_count] }
-    }
-
     /// Searches the heap without the ignored fields, and then goes on through those of one rule after another.
     pub fn find(
-        graph: &RankedGraph<'_>,
+        evaluator: &Evaluator<'_>,
         fields: IgnoredFields,
         rule_count: usize,
         members: &ObjectSet,
     ) -> Self {
-        let graph = graph.ignoring(fields);
+        let objects = ObjectSet::new(evaluator.graph.object_count());
+        let mut excused = Self { objects, by_rule: vec![Tally::default(); rule_count] };
+        if fields.is_empty() || members.clone().and(evaluator.scope(Scope::Strong)).is_empty() {
+            return excused;
+        }
+        let graph = evaluator.graph.ignoring(fields);
         let (ignored_references, mut seen) = {
             let mut search = RankedBfs::new(&graph, false);
             search.run(Rank::Transient, &mut ());
             (search.take_deferred(Rank::Ignored), search.seen)
         };
-        let mut excused = Self::none(&graph, rule_count);
         for rule in 0..rule_count {
             let unseen_members = members.clone().without(&seen);
             let references = ignored_references

@@ -14,17 +14,21 @@ pub(crate) mod ranks;
 pub(crate) mod reachability;
 
 mod conditions;
+mod doubts;
 mod evaluator;
 mod excused;
 mod field_filter;
 mod field_lookup;
 mod filtered_search;
+mod implementers;
+mod limits;
 mod summary;
 mod tally;
 mod unmatched_names;
 mod verdict;
 
 pub use evaluator::{BYTES_PER_OBJECT, Evaluator, Members};
+pub use limits::Limit;
 pub use summary::{GenerationTally, Summary};
 pub use tally::{ClassTally, Tally};
-pub use verdict::{Limit, Verdict};
+pub use verdict::Verdict;

@@ -24,12 +24,13 @@ use crate::heap::{ObjectId, ObjectSet, Root};
 use crate::memory;
 
 /// The ranks that have a round of their own. [`Rank::BetweenNodes`] is taken in every round.
-const ROUNDS: [Rank; 8] = [
+const ROUNDS: [Rank; 9] = [
     Rank::Ordinary,
     Rank::Native,
     Rank::ThreadLocal,
     Rank::Transient,
     Rank::Ignored,
+    Rank::Unknown,
     Rank::Soft,
     Rank::Weak,
     Rank::Final,

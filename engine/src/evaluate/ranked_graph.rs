@@ -6,7 +6,7 @@ use super::ignored_fields::IgnoredFields;
 use super::queue::ObjectQueue;
 use super::ranks::{Rank, RankedRoot, ranked_roots};
 use crate::heap::jdk::{Collections, thread_classes};
-use crate::heap::{ClassId, Edge, Heap, LinkId, LinkKind, Mirrors, ObjectId, ObjectSet};
+use crate::heap::{ClassId, Edge, Heap, LinkId, LinkKind, Mirrors, ObjectId, ObjectSet, Untraced};
 use crate::memory;
 
 /// Stands in a table of objects where there is none.
@@ -29,11 +29,16 @@ pub struct RankedGraph<'a> {
 
 impl<'a> RankedGraph<'a> {
     pub fn new(heap: &'a Heap) -> Self {
+        Self::with_unknown_roots(heap, &[heap.untraced.as_ref().map_or(&[], |untraced| &untraced.held)])
+    }
+
+    /// Takes these lists of objects without a path for held, in place of those that the heap suggests.
+    pub fn with_unknown_roots(heap: &'a Heap, unknown: &[&[ObjectId]]) -> Self {
         let collections = Arc::new(Collections::new(heap));
         let mirrors = Mirrors::new(heap);
         Self {
             heap,
-            roots: Arc::new(ranked_roots(heap, &mirrors)),
+            roots: Arc::new(ranked_roots(heap, &mirrors, unknown)),
             ignored: IgnoredFields::default(),
             ranks: (0..heap.links.len() as LinkId)
                 .map(|link| Rank::of_link(heap, &collections, link))
@@ -88,6 +93,16 @@ impl<'a> RankedGraph<'a> {
         let mut queue = ObjectQueue::new(self.heap);
         starts.filter(|&start| marked.insert(start)).for_each(|start| queue.push_back(start));
         self.mark(std::iter::empty(), queue, marked);
+    }
+
+    /// Marks what the roots of unknown kind hold, in the manner of [`Self::mark_from`]. That is never an object which
+    /// a recorded root holds.
+    pub fn mark_from_unknown_roots(&self, marked: &mut ObjectSet) {
+        let Some(Untraced { traced, .. }) = &self.heap.untraced else { return };
+        let mut reached = marked.clone().or(traced);
+        let roots = self.roots.iter().filter(|ranked| ranked.rank == Rank::Unknown);
+        self.mark_from(roots.map(|ranked| ranked.root.object), &mut reached);
+        *marked = reached.without(traced).or(marked);
     }
 
     /// Marks all that the `holders` reach strongly. They must be marked already. The search does not go through

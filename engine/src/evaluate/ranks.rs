@@ -1,7 +1,7 @@
 //! Which roots and references explain a leak best.
 
 use crate::heap::jdk::{self, Collections};
-use crate::heap::{Heap, LinkId, Mirrors, Root, RootKind, Strength};
+use crate::heap::{Heap, LinkId, Mirrors, ObjectId, Root, RootKind, Strength};
 use crate::memory;
 
 /// How well a root or reference explains that an object is held, the best first. A search takes one only when
@@ -22,6 +22,8 @@ pub enum Rank {
     Transient,
     /// A field that the set ignores.
     Ignored,
+    /// The roots that stand for references which a heap dump lacks.
+    Unknown,
     /// This comes before weak, so that a path names the reference that keeps an object longer.
     Soft,
     Weak,
@@ -32,7 +34,7 @@ pub enum Rank {
 
 impl Rank {
     /// The worst rank of a strong reference.
-    pub const LAST_STRONG: Self = Self::Ignored;
+    pub const LAST_STRONG: Self = Self::Unknown;
 
     /// The rank of a link, if no set ignores it.
     pub fn of_link(heap: &Heap, collections: &Collections, id: LinkId) -> Self {
@@ -80,11 +82,12 @@ pub struct RankedRoot {
 ///
 /// The classes that are never unloaded come first, so that a path begins at a static field and not inside the
 /// application's loader. They are sorted by name, so that no path depends on the order of loading.
-pub fn ranked_roots(heap: &Heap, mirrors: &Mirrors) -> Vec<RankedRoot> {
+pub fn ranked_roots(heap: &Heap, mirrors: &Mirrors, unknown: &[&[ObjectId]]) -> Vec<RankedRoot> {
     let permanent = heap.classes.iter().filter(|(_, class)| class.permanent);
     let mut classes: Vec<_> = permanent.filter_map(|(_, class)| Some((&class.name, class.mirror?))).collect();
     classes.sort_unstable();
-    let mut roots = memory::with_capacity(classes.len() + heap.roots.len());
+    let unknown = unknown.iter().copied().flatten();
+    let mut roots = memory::with_capacity(classes.len() + heap.roots.len() + unknown.clone().count());
     for (_, object) in classes {
         roots.push(RankedRoot { rank: Rank::Ordinary, root: Root { object, kind: RootKind::Class } });
     }
@@ -97,6 +100,7 @@ pub fn ranked_roots(heap: &Heap, mirrors: &Mirrors) -> Vec<RankedRoot> {
         RootKind::Thread => Some(Rank::Ordinary),
         RootKind::JniGlobal | RootKind::Jvm => Some(Rank::Native),
         RootKind::Monitor | RootKind::Frame { .. } => Some(Rank::Transient),
+        RootKind::Unknown => None,
     };
     // These do not say who holds the object, so they come last within their rank.
     let is_anonymous = |root: &Root| matches!(root.kind, RootKind::Jvm | RootKind::Monitor);
@@ -108,5 +112,11 @@ pub fn ranked_roots(heap: &Heap, mirrors: &Mirrors) -> Vec<RankedRoot> {
             roots.extend(wanted.map(|&root| RankedRoot { rank, root }));
         }
     }
+    roots.extend(
+        unknown.map(|&object| RankedRoot {
+            rank: Rank::Unknown,
+            root: Root { object, kind: RootKind::Unknown },
+        }),
+    );
     roots
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::evaluator::{Evaluator, Members};
 use super::excused::Excused;
 use super::ignored_fields::IgnoredFields;
+use super::limits::{Limit, limits};
 use super::tally::{ClassTally, Tally};
 use super::unmatched_names::unmatched_names;
-use super::verdict::{self, Limit, Verdict};
+use super::verdict::{self, Verdict};
 use crate::diagnostic::Diagnostic;
 use crate::heap::{Heap, ObjectSet};
 use crate::language::{Expression, SetDefinition};
@@ -72,19 +73,15 @@ impl Summary {
             warnings.sort();
             warnings.dedup();
         }
-        let excused = if ignored_fields.is_empty() || scopes[Scope::Strong as usize].objects == 0 {
-            Excused::none(&evaluator.graph, set.ignored.len())
-        } else {
-            Excused::find(&evaluator.graph, ignored_fields, set.ignored.len(), &members)
-        };
-        let limits = verdict::limits(evaluator, set, &members, &excused.objects, retained_bytes);
+        let excused = Excused::find(evaluator, ignored_fields, set.ignored.len(), &members);
+        let limits = limits(evaluator, set, &members, &excused.objects, Some(retained_bytes));
         Self {
             total,
             retained_bytes,
             scopes,
             classes: Tally::by_class(heap, &members),
             generations: by_generation(heap, &members, total),
-            verdict: verdict::judge(evaluator, &set.expression, &limits, &mut warnings),
+            verdict: verdict::judge(evaluator, set, &limits, &mut warnings),
             limits,
             warnings,
             members,

@@ -1,11 +1,11 @@
-//! Compares a set with its budget.
+//! Decides whether a set passes, fails, or cannot be judged on this snapshot.
 
 use super::evaluator::Evaluator;
-use super::needs;
-use super::tally::Tally;
+use super::limits::{Limit, MAX_RETAINED_BYTES, is_over};
+use super::{doubts, needs};
 use crate::diagnostic::Diagnostic;
-use crate::heap::{BlindSpot, ClassId, ObjectSet, Snapshot, jdk};
-use crate::language::{Budget, Expression, SetDefinition};
+use crate::heap::{BlindSpot, ClassId, Snapshot, jdk};
+use crate::language::{Expression, SetDefinition};
 use crate::scope::Scope;
 
 /// Whether a set keeps its budget.
@@ -21,89 +21,56 @@ pub enum Verdict {
     Inconclusive(Diagnostic),
 }
 
-/// One limit of a budget, and the figure that was compared with it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Limit {
-    /// The attribute that sets it.
-    pub name: &'static str,
-    /// The largest figure that passes.
-    pub allowed: u64,
-    /// The figure for the members that count.
-    pub found: u64,
-}
-
-/// Works out the figure for each limit of a set. `retained_bytes` is what all the `members` retain.
-///
-/// Only strongly reachable members count, unless the set asks for others. So no verdict depends on when the
-/// collector last ran.
-pub fn limits(
-    evaluator: &Evaluator<'_>,
-    set: &SetDefinition,
-    members: &ObjectSet,
-    excused: &ObjectSet,
-    retained_bytes: u64,
-) -> Vec<Limit> {
-    let heap = evaluator.heap();
-    if set.budget.is_empty() {
-        return Vec::new();
-    }
-    let Budget { max_objects, max_bytes, max_retained_bytes } = set.budget;
-    let mut in_scope = members.clone();
-    if !set.expression.names_weaker_scope() {
-        in_scope = in_scope.and(evaluator.scope(Scope::Strong));
-    }
-    let counted = in_scope.clone().without(excused);
-    let tally = Tally::of(heap, &counted);
-    let retained = || {
-        if counted == *members {
-            return retained_bytes;
-        }
-        let mut retained = evaluator.retained(&in_scope);
-        if counted != in_scope {
-            // What a counted member shares with an excused one still counts.
-            let mut reached = counted.clone();
-            evaluator.graph.mark_held_by(&counted, &mut reached);
-            retained = retained.and(&reached);
-        }
-        Tally::of(heap, &retained).bytes
-    };
-    let limits = [
-        max_objects.map(|allowed| Limit { name: "max-objects", allowed, found: tally.objects }),
-        max_bytes.map(|allowed| Limit { name: "max-bytes", allowed, found: tally.bytes }),
-        max_retained_bytes.map(|allowed| Limit { name: "max-retained-bytes", allowed, found: retained() }),
-    ];
-    limits.into_iter().flatten().collect()
-}
-
 /// A set never passes if the snapshot may lack some of its members. Where such a blind spot does not change the
 /// verdict, it is added to the `warnings`.
 pub fn judge(
     evaluator: &Evaluator<'_>,
-    expression: &Expression,
+    set: &SetDefinition,
     limits: &[Limit],
     warnings: &mut Vec<Diagnostic>,
 ) -> Verdict {
+    let expression = &*set.expression;
     if let Some(class) = untracked_class(evaluator, expression) {
         let class = evaluator.heap().classes[class].name.clone();
         return Verdict::Inconclusive(Diagnostic::UntrackedClass { class });
     }
-    let is_over = limits.iter().any(|limit| limit.found > limit.allowed);
+    let lacks = |blind_spot| evaluator.snapshot().blind_spots().contains(&blind_spot);
+    if expression.mentions_generation() && lacks(BlindSpot::Generations) {
+        return Verdict::Inconclusive(Diagnostic::GenerationsUnknown);
+    }
+    let is_over = is_over(limits);
+    if !limits.is_empty() && lacks(BlindSpot::RestOfDump) && !(is_over && holds_for_whole_heap(set, limits)) {
+        return Verdict::Inconclusive(Diagnostic::Partial);
+    }
     match missing_garbage(evaluator.snapshot(), expression) {
-        Some(reason) if !is_over && (!limits.is_empty() || reason == Diagnostic::GarbageUnseen) => {
+        Some(reason) if !is_over && (!limits.is_empty() || reason != Diagnostic::GarbageLikeFillers) => {
             return Verdict::Inconclusive(reason);
         }
         reason => warnings.extend(reason),
     }
     if is_over {
-        return Verdict::Fail;
+        return doubts::of_verdict(evaluator, set, true).map_or(Verdict::Fail, Verdict::Inconclusive);
     }
     let unseen = unseen_references(evaluator.snapshot());
     if limits.is_empty() {
         warnings.extend(unseen);
+        warnings.extend(doubts::of_figures(evaluator, set));
         Verdict::None
     } else {
-        unseen.map_or(Verdict::Pass, Verdict::Inconclusive)
+        unseen
+            .or_else(|| doubts::of_verdict(evaluator, set, false))
+            .map_or(Verdict::Pass, Verdict::Inconclusive)
     }
+}
+
+/// Whether a budget that is broken in a part of a heap is broken in the whole heap too.
+fn holds_for_whole_heap(set: &SetDefinition, limits: &[Limit]) -> bool {
+    use Expression::{And, Objects, Or};
+    let only_gains =
+        |part| matches!(part, &Objects { .. } | And(_) | Or(_) | Expression::Scope(Scope::Strong));
+    // What the members retain could have another holder in the rest.
+    let is_broken = |limit: &Limit| limit.found > limit.allowed && limit.name != MAX_RETAINED_BYTES;
+    set.expression.descendants().into_iter().all(only_gains) && limits.iter().any(is_broken)
 }
 
 /// Names the first blind spot that spoils a pass, because an ordinary program can have a leak behind it.
@@ -111,7 +78,7 @@ pub fn judge(
 /// The others are on every JVM of a release and rarely hide anything, so the report only lists them.
 fn unseen_references(snapshot: &Snapshot) -> Option<Diagnostic> {
     let spoils_a_pass = |blind_spot: &&BlindSpot| match blind_spot {
-        BlindSpot::CallSites | BlindSpot::CompiledFrames => true,
+        BlindSpot::CallSites | BlindSpot::CompiledFrames | BlindSpot::ParkedThreadFrames => true,
         BlindSpot::VirtualThreadFrames => jdk::has_running_virtual_thread(snapshot.heap()),
         BlindSpot::JvmHandles
         | BlindSpot::UnusedLocks
@@ -119,7 +86,9 @@ fn unseen_references(snapshot: &Snapshot) -> Option<Diagnostic> {
         | BlindSpot::OptimisedAwayObjects
         | BlindSpot::Continuations => false,
         // These matter only to a set that counts garbage.
-        BlindSpot::Garbage | BlindSpot::GarbageOf(_) => false,
+        BlindSpot::Garbage | BlindSpot::GarbageOf(_) | BlindSpot::CollectedGarbage => false,
+        // These have checks of their own, which look at the set.
+        BlindSpot::ClassFields | BlindSpot::Generations | BlindSpot::RestOfDump => false,
     };
     snapshot.blind_spots().iter().find(spoils_a_pass).cloned().map(Diagnostic::ReferencesUnseen)
 }
@@ -129,6 +98,7 @@ fn missing_garbage(snapshot: &Snapshot, expression: &Expression) -> Option<Diagn
     let needed = needs::garbage(expression, &snapshot.heap().classes);
     snapshot.blind_spots().iter().find_map(|blind_spot| match blind_spot {
         BlindSpot::Garbage if !needed.is_clear() => Some(Diagnostic::GarbageUnseen),
+        BlindSpot::CollectedGarbage if !needed.is_clear() => Some(Diagnostic::GarbageCollected),
         BlindSpot::GarbageOf(classes) if classes.iter().any(|&class| needed.contains(class as usize)) => {
             Some(Diagnostic::GarbageLikeFillers)
         }

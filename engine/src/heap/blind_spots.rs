@@ -26,4 +26,14 @@ pub enum BlindSpot {
     /// The unreachable instances of these classes, which look like the collector's fillers. Such an instance
     /// is in the graph only if another object refers to it.
     GarbageOf(Vec<ClassId>),
+    /// All unreachable objects, because the heap was dumped after a collection.
+    CollectedGarbage,
+    /// The fields of `java.lang.Class` objects, which a heap dump does not have.
+    ClassFields,
+    /// The frames of the parked virtual threads that the heap has.
+    ParkedThreadFrames,
+    /// The ages of all objects.
+    Generations,
+    /// All that was in the rest of a heap dump that is cut short.
+    RestOfDump,
 }

@@ -34,6 +34,20 @@ pub struct Class {
     pub permanent: bool,
     /// Whether the JVM withheld its fields, as it does until a class is linked.
     pub fields_unknown: bool,
+    /// A heap dump does not say which classes implement an interface, or even what is one.
+    pub implementers: Implementers,
+}
+
+/// Which classes may implement a type without having it among their [`Class::supertypes`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Implementers {
+    /// None do.
+    #[default]
+    Known,
+    /// Any class that the boot loader has not defined.
+    OutsideBootLoader,
+    /// Any class.
+    Unknown,
 }
 
 /// The classes of a heap, numbered from zero.

@@ -10,6 +10,7 @@ use super::links::Link;
 use super::object_set::ObjectSet;
 use super::readings::Reading;
 use super::roots::Root;
+use super::untraced::Untraced;
 
 /// The object graph of a [`Snapshot`](super::Snapshot). It may have objects that no root reaches.
 ///
@@ -31,6 +32,8 @@ pub struct Heap {
     pub readings: Vec<Reading>,
     /// The objects that a caller in the JVM asks about.
     pub subjects: Vec<ObjectId>,
+    /// The objects without a path, if the source lacks references and so cannot tell that they are garbage.
+    pub untraced: Option<Untraced>,
 }
 
 impl Heap {

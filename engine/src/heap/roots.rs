@@ -33,6 +33,8 @@ pub enum RootKind {
         /// A link that names the frame's method.
         link: LinkId,
     },
+    /// The source has not recorded what holds the object; see [`Untraced`](super::Untraced).
+    Unknown,
 }
 
 impl RootKind {
@@ -45,6 +47,7 @@ impl RootKind {
             Self::Monitor => "monitor",
             Self::Jvm => "jvm",
             Self::Frame { .. } => "frame",
+            Self::Unknown => "unknown",
         }
     }
 }

@@ -15,6 +15,7 @@ use super::model::Heap;
 use super::native::NativeResource;
 use super::readings::Readings;
 use super::roots::Root;
+use super::untraced::{Collected, Untraced};
 use super::validation::{self, InvalidSnapshot};
 use super::values::{Value, Values};
 use crate::memory::{self, OutOfMemory, catch_out_of_memory};
@@ -100,6 +101,8 @@ pub struct SnapshotBuilder {
     pub allocations: Option<Vec<(ObjectId, AllocationOrigin)>>,
     /// The Java code that asked for the snapshot, if any did.
     pub caller: Option<Caller>,
+    /// If an object without a path may still be held: what is known of the last collection.
+    pub collected: Option<Collected>,
 }
 
 /// Why a snapshot could not be built.
@@ -108,7 +111,7 @@ pub enum BuildError {
     /// The parts do not fit together. That is a bug in their source.
     #[error("an internal error, please report it: {0}")]
     Invalid(#[from] InvalidSnapshot),
-    /// There was no memory left to take the caller's references out, or to find the native resources.
+    /// There was no memory left to take the caller's references out, or for a search of the heap.
     #[error(transparent)]
     OutOfMemory(#[from] OutOfMemory),
 }
@@ -131,6 +134,7 @@ impl SnapshotBuilder {
             values: Values::default(),
             allocations: None,
             caller: None,
+            collected: None,
         }
     }
 
@@ -144,16 +148,26 @@ impl SnapshotBuilder {
             generations,
             readings,
             thread_names,
-            blind_spots,
+            mut blind_spots,
             native_readings,
             mut native_resources,
             repeated_elements,
             mut values,
             allocations,
             caller,
+            collected,
         } = self;
         let readings = readings.into_vec();
-        let mut heap = Heap { graph, classes, links, roots, generations, readings, subjects: Vec::new() };
+        let mut heap = Heap {
+            graph,
+            classes,
+            links,
+            roots,
+            generations,
+            readings,
+            subjects: Vec::new(),
+            untraced: None,
+        };
         validation::check_heap(&heap)?;
         validation::check_objects(&heap, "a thread name", thread_names.keys().copied())?;
         validation::check_objects(&heap, "a repeated element", repeated_elements.keys().copied())?;
@@ -169,6 +183,11 @@ impl SnapshotBuilder {
         if let Some(caller) = caller {
             validation::check_objects(&heap, "the caller", caller.objects())?;
             catch_out_of_memory(|| caller.apply(&mut heap))?;
+        }
+        if let Some(collected) = collected {
+            let untraced = catch_out_of_memory(|| Untraced::find(&heap, collected))?;
+            blind_spots.extend((!untraced.has_garbage).then_some(BlindSpot::CollectedGarbage));
+            heap.untraced = Some(untraced);
         }
         if !native_readings.is_empty() {
             catch_out_of_memory(|| {

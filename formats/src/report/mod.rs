@@ -12,8 +12,9 @@ mod wording;
 
 pub use rendering::capture_table;
 pub use schema::{
-    Allocation, CaptureInfo, Code, Diagnostic, FORMAT, Growth, Held, HeldAllocations, HeldSite, HeldThreads,
-    HeldValues, HolderNode, Holders, Ignored, Limit, Loader, Part, Path, Report, Retainer, Retainers, Root,
-    SetReport, Severity, Step, Tally, ThreadGrowth, ThreadKind, Threads, Trend, Trigger, Verdict,
+    Allocation, CaptureInfo, Code, Diagnostic, FORMAT, Growth, HeapDump, Held, HeldAllocations, HeldSite,
+    HeldThreads, HeldValues, HolderNode, Holders, Ignored, Layout, Limit, Loader, Part, Path, Report,
+    Retainer, Retainers, Root, SetReport, Severity, Step, Tally, ThreadGrowth, ThreadKind, Threads, Trend,
+    Trigger, Verdict,
 };
 pub use text::VALUES_NOTICE;

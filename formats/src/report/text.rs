@@ -2,7 +2,7 @@
 
 use super::growth::{self, Outline};
 use super::path_text::{self, branch};
-use super::schema::{Part, Path, Report, Retainers, SetReport, Trigger};
+use super::schema::{Code, Part, Path, Report, Retainers, SetReport, Trigger};
 use super::wording;
 use crate::text::{count, number, printable, shortened, size};
 
@@ -14,11 +14,8 @@ const MAX_GENERATIONS: usize = 30;
 pub const VALUES_NOTICE: &str = "This report has data of the program in it, because values were asked for.";
 
 pub fn render(report: &Report) -> String {
-    let Report { time, pid, jvm, .. } = report;
-    let origin = [
-        format!("heapsets report {}, {time}, pid {pid}, {jvm}", wording::trigger(report)),
-        wording::heap_and_pause(report),
-    ];
+    let origin =
+        [format!("heapsets report {}", wording::origin(report).join(", ")), wording::heap_and_pause(report)];
     let outline = Outline::of(report);
     // The result of `watch` starts with its answer. A report that the agent prints first says what it is.
     let is_of_watch = outline.is_some()
@@ -26,6 +23,10 @@ pub fn render(report: &Report) -> String {
         && report.sets.is_empty()
         && report.retainers.is_none();
     let mut lines = if is_of_watch { Vec::new() } else { origin.to_vec() };
+    let partial = report.diagnostics.iter().find(|it| it.code == Code::PartialDump && it.set.is_none());
+    let partial = partial.map(|diagnostic| &diagnostic.message).filter(|_| report.is_partial());
+    let warning = |message: &String| format!("Warning: {message}");
+    lines.extend(partial.map(warning));
     lines.extend(report.has_values.then(|| VALUES_NOTICE.to_owned()));
     if let Some(outline) = outline {
         lines.extend((!lines.is_empty()).then(String::new));
@@ -48,7 +49,7 @@ pub fn render(report: &Report) -> String {
     }
     lines.extend(report.retainers.iter().flat_map(overview));
     lines.push(String::new());
-    lines.extend(report.warnings.iter().map(|warning| format!("Warning: {warning}")));
+    lines.extend(report.warnings.iter().filter(|&message| Some(message) != partial).map(warning));
     lines.extend(report.notes.iter().map(|note| format!("Note: {note}")));
     if !report.unseen.is_empty() {
         lines.push(format!("Not seen: {}.", report.unseen.join("; ")));

@@ -2,8 +2,8 @@
 
 use super::allocation_text;
 use super::schema::{
-    Ignored, Limit, Loader, Path, Report, Retainer, Root, SetReport, Step, ThreadKind, Threads, Trigger,
-    Verdict,
+    HeapDump, Ignored, Layout, Limit, Loader, Path, Report, Retainer, Root, SetReport, Step, ThreadKind,
+    Threads, Trigger, Verdict,
 };
 use crate::text::{count, number, shortened, size};
 
@@ -17,8 +17,22 @@ pub const STALE: &str = "the entry's key is dead, but its value stays until the 
 const FOLDED: &str = "they are at different places in one linked structure; this is the path to one of them";
 pub const SEARCH_CUT_SHORT: &str = "the search for other holders was cut short; there may be more";
 
-/// Why the report was made.
-pub fn trigger(report: &Report) -> &'static str {
+/// Why or from what the report was made, when, and of which JVM.
+pub fn origin(report: &Report) -> Vec<String> {
+    let (time, jvm) = (report.time.clone(), report.jvm.clone());
+    let Some(dump) = &report.heap_dump else {
+        return vec![trigger(report).to_owned(), time, format!("pid {}", report.pid), jvm];
+    };
+    let which = if dump.count > 1 {
+        format!("dump {} of {} in", dump.number, dump.count)
+    } else {
+        "the heap dump".to_owned()
+    };
+    let parts = [format!("of {which} {}", shortened(&dump.file)), time, jvm];
+    parts.into_iter().filter(|part| !part.is_empty()).collect()
+}
+
+fn trigger(report: &Report) -> &'static str {
     match report.trigger {
         Trigger::Exit => "at exit",
         Trigger::Signal => "on a signal or JVMTI.data_dump",
@@ -34,6 +48,14 @@ pub fn heap_and_pause(report: &Report) -> String {
     let live =
         report.live.map(|live| format!("{}, {}. ", count(live.objects, "live object"), size(live.bytes)));
     let Report { pause_ms, total_ms, walker, .. } = report;
+    if let Some(HeapDump { layout: Layout { header, reference, alignment, .. }, .. }) = report.heap_dump {
+        return format!(
+            "{}Analysed in {:.1} s. Sizes are for {header}-byte headers, {reference}-byte references and \
+             {alignment}-byte alignment.",
+            live.unwrap_or_default(),
+            total_ms / 1000.0
+        );
+    }
     let place = if report.snapshot { " in a forked copy" } else { "" };
     format!(
         "{}Paused {pause_ms:.1} ms of {total_ms:.1} ms in all, {walker} walker{place}.",
@@ -100,6 +122,7 @@ pub fn root(root: &Root) -> String {
         (_, "class") if root.is_class => object,
         (_, "jni-global") => format!("{object}, held by a JNI global reference"),
         (_, "monitor") => format!("{object}, in use as a monitor"),
+        (_, "unknown") => format!("{object}, held, path unknown"),
         _ => format!("{object}, held by the JVM"),
     }
 }

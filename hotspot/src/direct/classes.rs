@@ -347,15 +347,7 @@ impl<'a> Classes<'a> {
 impl ClassLayout {
     /// The name as JVMTI would give it, which for a hidden class has a slash before a suffix.
     pub fn binary_name(&self, has_own_loader_data: bool) -> String {
-        let signature =
-            if is_array_name(&self.name) { self.name.clone() } else { format!("L{};", self.name) };
-        match signature.rsplit_once("+0x") {
-            Some((name, suffix)) => jdk::binary_name(&format!("{name}.0x{suffix}")),
-            None if has_own_loader_data => {
-                jdk::binary_name(&signature.replace(';', &format!(".{:#018x};", self.klass)))
-            }
-            None => jdk::binary_name(&signature),
-        }
+        jdk::from_internal_name(&self.name, has_own_loader_data.then_some(self.klass as u64))
     }
 
     #[inline(always)]

@@ -1,36 +1,41 @@
-//! `heapsets diff`: what has grown over stored reports, and what changed from the first to the last.
+//! `heapsets diff`: what has grown over stored reports or heap dumps, and what changed from the first to the last.
 
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
+use heapsets_analysis::Query;
+use heapsets_formats::file_kind::FileKind;
+use heapsets_hprof::LayoutChoice;
 use heapsets_analysis::changes::{Comparison, Difference, StoredReports};
 use heapsets_formats::options::Format;
-use heapsets_formats::report::{CaptureInfo, Code, Diagnostic, Growth};
+use heapsets_formats::report::{CaptureInfo, Code, Diagnostic, Growth, Report};
 use serde::Serialize;
 
 use super::flags::OutFlag;
 use crate::json_report::JsonReport;
 use crate::outcome::{DONE, Outcome};
-use crate::{growth_check, output};
+use crate::{growth_check, heap_dump, output};
+use crate::input_file::InputFile;
 
 const EXAMPLES: &str = "\
 Examples:
   heapsets dump 4242 --out heap-%n.json      three times or more, some minutes apart
   heapsets diff heap-1.json heap-2.json heap-3.json
-  heapsets diff heap-?.json --out growth.html --fail";
+  heapsets diff heap-?.json --out growth.html --fail
+  heapsets diff monday.hprof tuesday.hprof wednesday.hprof";
 
-/// Show what grows over stored JSON reports
+/// Show what grows over stored JSON reports or heap dumps
 ///
-/// It finds the same growth as `watch` does, from reports of `dump --out FILE.json`. It also shows how each set changed
-/// from the first report to the last. Sets and classes are paired by name and root paths by signature, so those may be
-/// of different runs.
+/// It finds the same growth as `watch` does, from heap dumps or reports of `dump --out FILE.json`. It also shows how each
+/// set changed from the first report to the last. Sets and classes are paired by name and root paths by signature, so
+/// those may be of different runs.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Two reports or more, the oldest first. It takes three to tell steady growth
-    #[arg(value_name = "REPORT", required = true, num_args = 2.., value_hint = ValueHint::FilePath)]
+    /// Two reports or heap dumps or more, the oldest first. It takes three to tell steady growth
+    #[arg(value_name = "FILE", required = true, num_args = 2.., value_hint = ValueHint::FilePath)]
     reports: Vec<PathBuf>,
     #[command(flatten)]
     out: OutFlag,
@@ -57,8 +62,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let files = arguments.out.files()?;
     files.check_spares(&arguments.reports)?;
     let mut reports = StoredReports::new(arguments.reports.len());
-    for path in &arguments.reports {
-        reports.add(JsonReport::read(path)?.into_report(), &path.to_string_lossy());
+    for (position, path) in arguments.reports.iter().enumerate() {
+        let is_first_or_last = position == 0 || position + 1 == arguments.reports.len();
+        reports.add(read(path, is_first_or_last)?, &path.to_string_lossy());
     }
     let comparison = reports.compare();
     let difference = Difference::new(&comparison.first, &comparison.last);
@@ -75,6 +81,17 @@ pub fn run(arguments: &Arguments) -> Outcome {
     output::print(&render(if arguments.json { Format::Json } else { Format::Text }))?;
     written?;
     if arguments.fail { verdict(&comparison) } else { Ok(DONE) }
+}
+
+/// A heap dump gives the report that `analyze --out FILE.json` would write. Only two reports' retainers are compared.
+fn read(path: &Path, retainers: bool) -> Result<Report, String> {
+    match InputFile::open(path) {
+        Ok(file) if matches!(file.kind, FileKind::HeapDump | FileKind::Gzip) => {
+            let query = Query { retainers, holders: true, memory_limit: heap_dump::memory_limit(None), ..Query::new(&[]) };
+            heap_dump::report(path, &query, None, LayoutChoice::default())
+        }
+        file => Ok(JsonReport::of_file(path, file)?.into_report()),
+    }
 }
 
 fn json(comparison: &Comparison, difference: &Difference<'_>) -> String {
@@ -95,6 +112,7 @@ fn verdict(comparison: &Comparison) -> Outcome {
         return cannot_tell("the files are in the wrong order");
     }
     match growth_check::status(&comparison.last)? {
+        DONE if has(Code::PartialDump) => cannot_tell("a heap dump is cut short"),
         DONE if has(Code::RepeatedCapture) => cannot_tell("a capture is given twice"),
         status => Ok(status),
     }

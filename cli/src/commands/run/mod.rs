@@ -96,7 +96,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         results.add_problem(causes::why_no_jvm_started(&arguments.command, variable, status));
     }
     if arguments.strict {
-        strict::judge_together(&mut results.reports, &sets.names);
+        strict::judge_together(&mut results.reports, &sets.names());
     }
     let verdict = results.deliver(&files, arguments.fail);
     // These processes may still start a JVM, which would fail if the library were gone.

@@ -7,7 +7,7 @@ use heapsets_formats::protocol::LOG_PREFIX;
 use heapsets_formats::report::Report;
 use heapsets_formats::text::{duration, printable, shortened, size};
 
-use crate::attach::CLEAR_LINE;
+use crate::progress_line::CLEAR_LINE;
 use crate::output;
 
 /// A line that wrapped could not be replaced, so the terminal is told to cut it off.

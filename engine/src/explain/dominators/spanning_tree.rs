@@ -40,6 +40,7 @@ impl SpanningTree {
         let unless_root = |&object: &ObjectId| if roots.contains(object) { NO_OBJECT } else { object };
         let class_objects = memory::collect(graph.class_objects().iter().map(unless_root));
         let strong_links = graph.strong_links();
+        let traced = graph.heap.untraced.as_ref().map(|untraced| &untraced.traced);
         // Each object that is no root is reached by one edge of the tree, so about this many are left.
         let other_references = (graph.heap.graph.edge_count() + roots.count()).saturating_sub(count);
         let mut sweep = Sweep {
@@ -61,10 +62,13 @@ impl SpanningTree {
             let (mut holder, mut class, mut edges) = (place, class, edges);
             loop {
                 let is_root = !edges.is_empty() && sweep.roots.contains(holder);
-                for edge in edges.iter().filter(|edge| strong_links[edge.link as usize]) {
+                // An object without a recorded path does not count as a holder of one that has such a path.
+                let barred = traced.filter(|traced| !traced.contains(holder));
+                let is_open = |target| barred.is_none_or(|barred| !barred.contains(target));
+                for edge in edges.iter().filter(|edge| strong_links[edge.link as usize] && is_open(edge.to)) {
                     sweep.follow(holder, is_root, edge.to, place);
                 }
-                if class_objects[class as usize] != NO_OBJECT {
+                if class_objects[class as usize] != NO_OBJECT && is_open(class_objects[class as usize]) {
                     sweep.follow(holder, false, class_objects[class as usize], place);
                 }
                 let Some(next) = sweep.passed.pop_front() else { break };

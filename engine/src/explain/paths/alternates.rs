@@ -151,7 +151,8 @@ impl AlternateSearch<'_> {
 
         // Only a root that holds the destination is an alternate. One that holds an object above it, such as a
         // local variable, only shows that the object is in use.
-        for root in graph.roots.iter().map(|ranked| ranked.root) {
+        for root in graph.roots.iter().filter(|ranked| ranked.rank != Rank::Unknown).map(|ranked| ranked.root)
+        {
             if destination.contains(root.object) && self.join_point(root.object, arrival).is_some() {
                 let path = RawPath { root, edges: Vec::new() };
                 memory::push(

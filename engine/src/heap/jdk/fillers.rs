@@ -22,6 +22,11 @@ impl Fillers {
         FILLER_CLASSES.contains(&class)
     }
 
+    /// Whether an object of this class in a heap dump may be a filler. There, every filler array is an `int[]`.
+    pub fn can_be_in_dump(class: &str) -> bool {
+        Self::is_only_for_fillers(class) || class == "int[]"
+    }
+
     /// Whether fillers have the classes of ordinary objects on this release.
     pub fn look_like_objects_on(java_version: u32) -> bool {
         java_version < 21

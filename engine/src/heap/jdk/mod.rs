@@ -6,7 +6,9 @@ mod collections;
 mod enums;
 mod fillers;
 mod frames;
+mod garbage;
 mod generated;
+mod launcher;
 mod loaders;
 mod names;
 mod native;
@@ -20,12 +22,14 @@ pub(crate) use collections::{Collections, is_iteration_order_field};
 pub use enums::{EnumConstant, enum_constants, enum_of, is_wrapper};
 pub use fillers::Fillers;
 pub use frames::FrameKind;
+pub(crate) use garbage::{is_class_value_map, shows_garbage};
 pub(crate) use generated::uuid_length;
 pub use generated::{class_pattern, stable_name};
+pub use launcher::main_of;
 pub use loaders::{
     Metadata, implied_references, is_built_in_loader, is_loader_field, is_permanent, loader_classes,
 };
-pub use names::{binary_name, is_hidden};
+pub use names::{binary_name, from_internal_name, is_hidden};
 pub(crate) use native::native_resources;
 pub use native::{NativeReading, NativeRule};
 pub use references::{

@@ -29,6 +29,18 @@ pub fn binary_name(signature: &str) -> String {
     name + &"[]".repeat(signature.len() - element.len())
 }
 
+/// The binary name for one of HotSpot's own, such as `a/B$C`, `[La/B;` or `a/B$$Lambda+0x0f`.
+///
+/// Before JDK 15 the name of an anonymous class has no suffix. It gets the `address`, if there is one.
+pub fn from_internal_name(name: &str, address: Option<u64>) -> String {
+    let signature = if name.starts_with('[') { name.to_owned() } else { format!("L{name};") };
+    match (signature.rsplit_once("+0x"), address) {
+        (Some((name, suffix)), _) => binary_name(&format!("{name}.0x{suffix}")),
+        (None, Some(address)) => binary_name(&signature.replace(';', &format!(".{address:#018x};"))),
+        (None, None) => binary_name(&signature),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::binary_name;

@@ -54,6 +54,9 @@ fn body(entry: &Growth) -> Vec<String> {
 /// One row for each capture that is from a file. Other captures are of one JVM, and share a line.
 pub fn capture_lines(captures: &[CaptureInfo]) -> Vec<String> {
     let process = |capture: &CaptureInfo| {
+        if capture.pid == 0 {
+            return shortened(capture.program.as_deref().unwrap_or_default()).into_owned();
+        }
         let program = capture.program.as_ref().map(|program| format!(" ({})", shortened(program)));
         format!("pid {}{}", capture.pid, program.unwrap_or_default())
     };

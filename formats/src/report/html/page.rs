@@ -61,8 +61,7 @@ struct Line {
 }
 
 pub fn render(report: &Report) -> String {
-    let origin =
-        [wording::trigger(report), &report.time, &format!("pid {}", report.pid), &report.jvm].join(" · ");
+    let origin = wording::origin(report).join(" · ");
     let growth = Outline::of(report).map(|outline| (outline.headline.clone(), GrowthView::new(&outline)));
     let page = Page {
         report,
@@ -92,6 +91,7 @@ fn outcome(report: &Report) -> (&'static str, String) {
     let with = |verdict| report.sets.iter().filter(|set| set.verdict == verdict).count() as u64;
     let all = count(report.sets.len() as u64, "set");
     match [Verdict::Fail, Verdict::Inconclusive, Verdict::Pass].map(with) {
+        [0, 0, 0] if report.is_partial() => ("inconclusive", "Partial heap dump".to_owned()),
         [0, 0, 0] if report.sets.is_empty() => ("none", "Heap overview".to_owned()),
         [0, 0, 0] => ("none", format!("{all}, no budget")),
         [0, 0, _] => ("pass", "Within budget".to_owned()),

@@ -54,6 +54,12 @@ pub enum Code {
     NoHolders,
     CaptureLeftOut,
     AllocationsUnavailable,
+    PartialDump,
+    SeveralDumps,
+    LayoutUnconfirmed,
+    PathUnknown,
+    ImplementersUnknown,
+    GenerationsUnknown,
     /// A code of a later release.
     #[default]
     #[serde(other)]

@@ -3,6 +3,7 @@
 mod allocations;
 mod diagnostics;
 mod growth;
+mod heap_dump;
 mod holders;
 mod paths;
 mod report;
@@ -13,6 +14,7 @@ mod tally;
 pub use allocations::Allocation;
 pub use diagnostics::{Code, Diagnostic, Severity};
 pub use growth::{CaptureInfo, Growth, Held, ThreadGrowth, Trend};
+pub use heap_dump::{HeapDump, Layout};
 pub use holders::{HeldAllocations, HeldSite, HeldThreads, HeldValues, HolderNode, Holders};
 pub use paths::{Loader, Path, Root, Step, ThreadKind, Threads};
 pub use report::{FORMAT, Report, Trigger};

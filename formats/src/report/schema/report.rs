@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::diagnostics::Diagnostic;
 use super::growth::{CaptureInfo, Growth};
+use super::heap_dump::HeapDump;
 use super::holders::Holders;
 use super::retainers::Retainers;
 use super::sets::{SetReport, Verdict};
@@ -19,7 +20,7 @@ pub struct Report {
     pub format: u32,
     /// Why the report was made.
     pub trigger: Trigger,
-    /// `jvmti` or `direct`.
+    /// `jvmti`, `direct`, or `hprof` for a heap dump.
     pub walker: String,
     /// Whether the heap was read in a forked copy of the JVM.
     #[serde(default)]
@@ -28,7 +29,7 @@ pub struct Report {
     pub pause_ms: f64,
     /// The time from the trigger to the finished report.
     pub total_ms: f64,
-    /// The JVM's process id.
+    /// The JVM's process id. It is zero for a heap dump, which does not have it.
     #[serde(default)]
     pub pid: u32,
     /// When the report was made, in RFC 3339.
@@ -40,6 +41,9 @@ pub struct Report {
     /// The JVM's main class or jar.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub program: Option<String>,
+    /// The file that was read in place of a JVM.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub heap_dump: Option<HeapDump>,
     /// Whether the report may have data of the program in it, because values were asked for.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_values: bool,
@@ -84,6 +88,11 @@ impl Report {
     /// Whether the capture stopped early, so that no set has figures.
     pub fn is_abandoned(&self) -> bool {
         self.live.is_none()
+    }
+
+    /// Whether it was made from a heap dump that is cut short.
+    pub fn is_partial(&self) -> bool {
+        self.heap_dump.as_ref().is_some_and(|dump| dump.partial)
     }
 
     /// Whether it has a set, the overview or the holders. If not, all that was asked for was left out.

@@ -6,7 +6,6 @@
 mod arenas;
 mod fields;
 mod handles;
-mod liveness;
 mod memory;
 mod owners;
 mod rules;

@@ -23,10 +23,10 @@ use rustc_hash::FxHashMap;
 
 use super::arenas::{Arenas, SESSIONS};
 use super::fields::{field, subclasses, with_targets};
-use super::liveness::live_objects;
 use crate::heap::ids::ObjectId;
 use crate::heap::jdk::references::REFERENT;
 use crate::heap::links::{Link, Strength};
+use crate::heap::liveness::live_objects;
 use crate::heap::model::Heap;
 use crate::heap::object_set::ObjectSet;
 use crate::memory;

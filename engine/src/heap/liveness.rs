@@ -1,8 +1,8 @@
 //! Marks what the roots reach, with no queue and in about the time that it takes to read the graph.
 
-use crate::heap::ids::ObjectId;
-use crate::heap::model::Heap;
-use crate::heap::object_set::ObjectSet;
+use super::ids::ObjectId;
+use super::model::Heap;
+use super::object_set::ObjectSet;
 use crate::memory;
 
 /// `holds` says for each link whether it is followed.
@@ -14,6 +14,7 @@ pub fn live_objects(heap: &Heap, holds: &[bool]) -> ObjectSet {
     let permanent = heap.classes.iter().filter(|(_, class)| class.permanent);
     let roots =
         heap.roots.iter().map(|root| root.object).chain(permanent.filter_map(|(_, class)| class.mirror));
+    let roots = roots.chain(heap.untraced.iter().flat_map(|untraced| untraced.held.iter().copied()));
     let (mut live, mut behind) = (ObjectSet::of(graph.object_count(), roots), Vec::new());
     let mut unmarked_mirrors: Vec<_> = heap.classes.iter().map(|(_, class)| class.mirror).collect();
     for (current, class, edges) in graph.objects(0..graph.object_count() as ObjectId) {

@@ -1,0 +1,11 @@
+//! The classes of a dump: their fields, their sizes, and what the engine is to know of them.
+
+mod description;
+mod inference;
+mod interfaces;
+mod layout;
+mod table;
+
+pub use description::describe;
+pub use inference::{Sizing, infer};
+pub use table::{ClassTable, Field, FieldId, links};

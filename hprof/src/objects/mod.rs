@@ -1,0 +1,9 @@
+//! The second pass, which turns the records of objects into the arrays of the graph.
+
+mod heap;
+mod parser;
+mod plans;
+
+pub use heap::Objects;
+pub use parser::parse;
+pub use plans::Plans;
