@@ -119,7 +119,8 @@ pub fn of_capture(diagnostic: CaptureDiagnostic<'_>) -> Diagnostic {
             Code::PathUnknown,
             Note,
             format!(
-                "the dump does not say what holds {} of objects. They are counted as \"held, path unknown\".",
+                "the dump does not say what holds {} of objects. They count as \"held, path unknown\", which \
+                 is right if a collection ran before the dump.",
                 size(bytes)
             ),
         ),

@@ -79,7 +79,7 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
     let snapshot = SnapshotBuilder {
         thread_names: threads.iter().filter_map(|(thread, name)| Some((*thread, texts.get(name)?.clone()))).collect(),
         blind_spots: gaps.chain(BLIND_SPOTS).collect(),
-        collected: Some(if partial { Collected::Assumed } else { Collected::Unknown }),
+        collected: Some(if partial || roots.lacks_parked_frames { Collected::Assumed } else { Collected::Unknown }),
         readings,
         native_readings,
         repeated_elements,

@@ -78,6 +78,7 @@ fn figures(heap: &Heap, set: &SetDefinition, summary: &Summary) -> SetReport {
             .iter()
             .zip(summary.scopes)
             .map(|(scope, tally)| part(scope.name(), tally))
+            .chain((summary.path_unknown.objects > 0).then(|| part("path-unknown", summary.path_unknown)))
             .collect(),
         classes: summary.classes.iter().map(|class| part(&class.name, class.tally)).collect(),
         generations: summary.generations.iter().map(generation).collect(),

@@ -29,6 +29,8 @@ pub struct Summary {
     pub retained_bytes: u64,
     /// The members in each scope, in the order of [`Scope::ALL`].
     pub scopes: [Tally; 4],
+    /// The members that are taken for held without a recorded path. They are in none of the `scopes`.
+    pub path_unknown: Tally,
     /// The members by class name, the largest first.
     pub classes: Vec<ClassTally>,
     /// The members by generation. Those of unknown age come first, and then the oldest.
@@ -55,8 +57,12 @@ impl Summary {
     pub fn of(evaluator: &Evaluator<'_>, set: &SetDefinition) -> Self {
         let heap = evaluator.heap();
         let Members { objects: members, diagnostics } = evaluator.members(&set.expression);
-        let scopes = Scope::ALL.map(|scope| Tally::of(heap, &members.clone().and(evaluator.scope(scope))));
-        let mut total = Tally::default();
+        let without_path = heap.untraced.as_ref().map(|it| evaluator.live_objects().and(&it.without_path).and(&members));
+        let with_scope = without_path.iter().fold(members.clone(), ObjectSet::without);
+        let scopes = Scope::ALL.map(|scope| Tally::of(heap, &with_scope.clone().and(evaluator.scope(scope))));
+        let path_unknown = without_path.map(|objects| Tally::of(heap, &objects)).unwrap_or_default();
+        drop(with_scope);
+        let mut total = path_unknown;
         scopes.iter().for_each(|&scope| total += scope);
         let retained_bytes = match *set.expression {
             // What a retained set retains is in it already.
@@ -79,6 +85,7 @@ impl Summary {
             total,
             retained_bytes,
             scopes,
+            path_unknown,
             classes: Tally::by_class(heap, &members),
             generations: by_generation(heap, &members, total),
             verdict: verdict::judge(evaluator, set, &limits, &mut warnings),

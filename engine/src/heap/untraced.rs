@@ -27,7 +27,7 @@ use crate::memory;
 pub enum Collected {
     /// The objects without a path have to tell that.
     Unknown,
-    /// Holders are missing from the source, so all objects without a path are taken for held.
+    /// Whole holders are missing from the source, so all objects without a path are taken for held.
     Assumed,
 }
 
@@ -36,6 +36,8 @@ pub enum Collected {
 pub struct Untraced {
     /// The objects that the recorded roots hold strongly.
     pub traced: ObjectSet,
+    /// The objects for which the recorded references give no reason to be there.
+    pub without_path: ObjectSet,
     /// The tops that are taken for held.
     pub held: Vec<ObjectId>,
     /// The tops that are taken for garbage.
@@ -71,13 +73,13 @@ impl Untraced {
             search.marked = surviving;
             tops = search.tops(survives);
         }
-        let untraced = search.marked.clone().complement();
-        let bytes = untraced.iter().map(|object| heap.graph.size(object)).sum::<u64>()
+        let without_path = search.marked.complement();
+        let bytes = without_path.iter().map(|object| heap.graph.size(object)).sum::<u64>()
             - tops.iter().filter(|top| is_filler(top)).map(|&top| heap.graph.size(top)).sum::<u64>();
         let is_held = |top: &ObjectId| if has_garbage { is_class_value_map(top) } else { !is_filler(top) };
         let held = memory::collect(tops.iter().copied().filter(is_held));
         tops.retain(|top| !is_held(top));
-        Self { traced, held, dropped: tops, has_garbage, bytes }
+        Self { traced, without_path, held, dropped: tops, has_garbage, bytes }
     }
 }
 

@@ -1,13 +1,14 @@
-//! The objects of a dump, or of one chunk of it, in the arrays that the engine's graph takes over.
+//! The objects of a dump, in the arrays that the engine's graph takes over.
 
 use std::collections::HashMap;
 
 use heapsets_engine::heap::{ClassId, Edge, GraphFull, ObjectId, Sizes};
 
+use super::batch::Batch;
 use crate::classes::{ClassTable, Field, FieldId};
 use crate::error::Result;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Objects {
     pub classes: Vec<ClassId>,
     pub sizes: Sizes,
@@ -22,45 +23,26 @@ pub struct Objects {
 
 impl Objects {
     pub fn with_capacity(count: usize) -> Result<Self> {
-        let (classes, edges, primitives) = (Vec::new(), Vec::new(), Vec::new());
-        let (sizes, repeated_elements) = (Sizes::default(), HashMap::new());
-        let mut objects = Self { classes, sizes, starts: vec![0], edges, repeated_elements, primitives };
+        let mut objects = Self { starts: vec![0], ..Self::default() };
         objects.classes.try_reserve_exact(count)?;
         objects.sizes.small.try_reserve_exact(count)?;
         objects.starts.try_reserve_exact(count)?;
         Ok(objects)
     }
 
-    /// The id that the next object gets.
-    #[inline(always)]
-    pub fn count(&self) -> ObjectId {
-        self.classes.len() as ObjectId
-    }
-
-    /// Adds an object, which gets the edges that have been added since the last one.
-    #[inline(always)]
-    pub fn push(&mut self, class: ClassId, size: u64) {
-        let object = self.count();
-        self.classes.push(class);
-        self.sizes.small.push(0);
-        self.sizes.set(object, size);
-        self.starts.push(self.edges.len() as u32);
-    }
-
     /// Adds the objects of the next chunk.
-    pub fn append(&mut self, chunk: Self) -> Result<()> {
-        let (first, first_edge) = (self.count(), self.edges.len() as u32);
-        u32::try_from(self.edges.len() + chunk.edges.len()).map_err(|_| GraphFull::Ids)?;
-        self.edges.try_reserve(chunk.edges.len())?;
-        self.primitives.try_reserve(chunk.primitives.len())?;
-        self.classes.extend(chunk.classes);
-        self.sizes.small.extend(chunk.sizes.small);
-        self.sizes.ran_out_of_memory |= chunk.sizes.ran_out_of_memory;
-        chunk.sizes.large.into_iter().for_each(|(object, size)| self.sizes.set(first + object, size));
-        self.starts.extend(chunk.starts[1..].iter().map(|start| first_edge + start));
-        self.edges.extend(chunk.edges);
-        self.repeated_elements.extend(chunk.repeated_elements.into_iter().map(|(object, count)| (first + object, count)));
-        self.primitives.extend(chunk.primitives.into_iter().map(|(object, field, bits)| (first + object, field, bits)));
+    pub fn append(&mut self, batch: &Batch) -> Result<()> {
+        let first_edge = self.edges.len() as u32;
+        u32::try_from(self.edges.len() + batch.edges.len()).map_err(|_| GraphFull::Ids)?;
+        self.edges.try_reserve(batch.edges.len())?;
+        self.primitives.try_reserve(batch.primitives.len())?;
+        self.classes.extend(&batch.classes);
+        self.sizes.small.extend(&batch.sizes);
+        batch.large_sizes.iter().for_each(|&(object, size)| self.sizes.set(object, size));
+        self.starts.extend(batch.ends.iter().map(|end| first_edge + end));
+        self.edges.extend(&batch.edges);
+        self.repeated_elements.extend(batch.repeated_elements.iter().copied());
+        self.primitives.extend(&batch.primitives);
         Ok(())
     }
 

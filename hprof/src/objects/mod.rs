@@ -1,5 +1,6 @@
 //! The second pass, which turns the records of objects into the arrays of the graph.
 
+mod batch;
 mod heap;
 mod parser;
 mod plans;

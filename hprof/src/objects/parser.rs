@@ -6,9 +6,10 @@
 use std::thread;
 
 use heapsets_analysis::memory;
-use heapsets_engine::heap::{Edge, GraphFull, LinkId, ObjectId, jdk};
+use heapsets_engine::heap::{GraphFull, ObjectId, jdk};
 use heapsets_engine::memory::{catch_out_of_memory, zeroed};
 
+use super::batch::{Batch, LOOKUPS, NO_RANK};
 use super::heap::Objects;
 use super::plans::Plans;
 use crate::classes::{ClassTable, Sizing, links};
@@ -18,9 +19,6 @@ use crate::parallel;
 use crate::records::{self, ClassRecord, Object, Record, Shape, Type};
 use crate::request::{Request, Stage};
 use crate::scan::{Chunk, Index};
-
-/// The elements of an array that are read at a time.
-const BATCH: u32 = 4096;
 
 #[derive(Clone, Copy)]
 struct Parser<'a> {
@@ -40,24 +38,29 @@ pub fn parse(
     let parser = Parser { index, table, sizing, plans, counts_repeats: request.query.holders };
     let mut objects = Objects::with_capacity(index.objects as usize)?;
     let mut numbers = catch_out_of_memory(|| zeroed::<ObjectId>(ranks)).map_err(|_| GraphFull::Memory)?;
+    let (used, free) = crossbeam_channel::unbounded();
     let new_worker = || {
-        let mut cursor = input.cursor(index.id_size)?;
-        Ok(move |chunk| match index.id_size {
-            8 => parser.chunk::<8>(&mut cursor, chunk),
-            _ => parser.chunk::<4>(&mut cursor, chunk),
+        let (mut cursor, free) = (input.cursor(index.id_size)?, &free);
+        Ok(move |chunk| {
+            let mut batch = free.try_recv().unwrap_or_default();
+            match index.id_size {
+                8 => parser.chunk::<8>(&mut cursor, chunk, &mut batch),
+                _ => parser.chunk::<4>(&mut cursor, chunk, &mut batch),
+            }
+            .map(|()| batch)
         })
     };
     let others = (index.bytes() + size_of_val(&numbers[..])) as u64 + index.objects * memory::EVALUATION_BYTES;
-    parallel::in_order(&index.chunks, input.threads(index.chunks.len()), new_worker, |chunk, (parsed, ranks)| {
+    parallel::in_order(&index.chunks, input.threads(index.chunks.len()), new_worker, |chunk, batch| {
         let part_done = f64::from(chunk.objects.end) / index.objects as f64;
         (request.progress)(Stage::Parse, part_done);
-        let need = others + (objects.bytes() + size_of_val(&parsed.edges[..])) as u64;
+        let need = others + (objects.bytes() + size_of_val(&batch.edges[..])) as u64;
         let rest = size_of_val(&objects.edges[..]) as f64 * (1.0 / part_done - 1.0);
         request.query.memory_limit.check(need).map_err(|shortage| shortage.about(need + 1 + rest as u64))?;
-        for (object, rank) in chunk.objects.clone().zip(ranks) {
-            rank.into_iter().for_each(|rank| numbers[rank as usize] = object);
+        for (object, &rank) in chunk.objects.clone().zip(&batch.ranks).filter(|&(_, &rank)| rank != NO_RANK) {
+            numbers[rank as usize] = object;
         }
-        objects.append(parsed)
+        objects.append(&batch).map(|()| drop(used.send(batch)))
     })?;
     let share = objects.edges.len().div_ceil(parallel::cores()).max(1);
     thread::scope(|scope| {
@@ -70,31 +73,28 @@ pub fn parse(
 }
 
 impl Parser<'_> {
-    /// Returns the objects of a chunk, and the rank of each.
-    fn chunk<const ID: usize>(&self, cursor: &mut Cursor<'_>, chunk: &Chunk) -> Result<(Objects, Vec<Option<u32>>)> {
-        let mut objects = Objects::with_capacity(chunk.objects.len())?;
-        let mut ranks = Vec::with_capacity(chunk.objects.len());
-        objects.edges.reserve(2 * chunk.objects.len());
+    fn chunk<const ID: usize>(&self, cursor: &mut Cursor<'_>, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
+        batch.start(chunk.objects.start);
         cursor.horizon = chunk.ranges.last().map_or(0, |range| range.end);
         for range in &chunk.ranges {
             cursor.skip_to(range.start)?;
             while cursor.position() < range.end {
-                let id = match records::next(cursor)? {
-                    Record::Object(object) => self.object::<ID>(cursor, object, &mut objects).map(|()| object.id)?,
+                match records::next(cursor)? {
+                    Record::Object(object) => self.object::<ID>(cursor, object, batch)?,
                     Record::Class(class) => {
-                        objects.push(self.table.class_class, self.size_of_class_object(&class));
-                        class.id
+                        batch.add_object(class.id, self.table.class_class, self.size_of_class_object(&class));
                     }
-                    Record::Root(_) => continue,
-                };
-                ranks.push(self.index.addresses.rank(id));
+                    Record::Root(_) => {}
+                }
+                batch.look_up_if_due(&self.index.addresses);
             }
         }
-        if ranks.len() == chunk.objects.len() { Ok((objects, ranks)) } else { Err(Error::Changed) }
+        batch.finish(&self.index.addresses);
+        if batch.classes.len() == chunk.objects.len() { Ok(()) } else { Err(Error::Changed) }
     }
 
     #[inline(always)]
-    fn object<const ID: usize>(&self, cursor: &mut Cursor<'_>, object: Object, objects: &mut Objects) -> Result<()> {
+    fn object<const ID: usize>(&self, cursor: &mut Cursor<'_>, object: Object, batch: &mut Batch) -> Result<()> {
         let layout = &self.sizing.layout;
         let (class, size) = match object.shape {
             Shape::Instance { class } => {
@@ -105,21 +105,22 @@ impl Parser<'_> {
                 let fields = cursor.take(object.length as usize)?;
                 let id = |offset: usize| unsigned(&fields[offset..offset + ID]);
                 for &(offset, link) in &plan.references {
-                    self.add_edge(objects, id(offset), link);
+                    batch.add_reference(id(offset), link);
                 }
                 if let Some(field) = plan.discovered
                     && jdk::discovered_holds(field.strength, id(field.referent) == 0)
                 {
-                    self.add_edge(objects, id(field.offset), field.link);
+                    batch.add_reference(id(field.offset), field.link);
                 }
                 for &(offset, kind, field) in &plan.primitives {
                     let bits = kind.bits(&fields[offset..offset + kind.size(ID)]);
-                    objects.primitives.extend((bits != 0).then_some((objects.classes.len() as ObjectId, field, bits)));
+                    let value = (batch.next_object(), field, bits);
+ batch.primitives.extend((bits != 0).then_some(value));
                 }
                 (plan.class, plan.size)
             }
             Shape::ObjectArray { class } => {
-                self.elements::<ID>(cursor, object.length, objects)?;
+                self.elements::<ID>(cursor, object.length, batch)?;
                 (self.table.id(class).unwrap_or(self.table.unknown), layout.array(Type::REFERENCE, object.length))
             }
             Shape::PrimitiveArray(kind) => {
@@ -127,19 +128,20 @@ impl Parser<'_> {
                 (self.table.array_of(kind), layout.array(kind, object.length))
             }
         };
-        objects.push(class, size);
+        batch.add_object(object.id, class, size);
         Ok(())
     }
 
     #[inline(always)]
-    fn elements<const ID: usize>(&self, cursor: &mut Cursor<'_>, mut left: u32, objects: &mut Objects) -> Result<()> {
+    fn elements<const ID: usize>(&self, cursor: &mut Cursor<'_>, mut left: u32, batch: &mut Batch) -> Result<()> {
         let (mut previous, mut repeats) = (0, 0);
         while left > 0 {
-            let count = left.min(BATCH);
-            objects.edges.try_reserve(count as usize)?;
+            let count = left.min(LOOKUPS as u32);
+            batch.edges.try_reserve(2 * LOOKUPS)?;
+ batch.look_up_if_due(&self.index.addresses);
             for id in cursor.take(count as usize * ID)?.chunks_exact(ID).map(unsigned) {
                 if id != previous {
-                    self.add_edge(objects, id, links::ELEMENT);
+                    batch.add_reference(id, links::ELEMENT);
                     previous = id;
                 } else {
                     repeats += u32::from(id != 0);
@@ -148,17 +150,9 @@ impl Parser<'_> {
             left -= count;
         }
         if repeats != 0 && self.counts_repeats {
-            objects.repeated_elements.insert(objects.count(), repeats);
+            batch.repeated_elements.push((batch.next_object(), repeats));
         }
         Ok(())
-    }
-
-    /// A reference to an object that is not in the dump counts as null.
-    #[inline(always)]
-    fn add_edge(&self, objects: &mut Objects, id: u64, link: LinkId) {
-        if let Some(to) = self.index.addresses.rank(id) {
-            objects.edges.push(Edge { to, link });
-        }
     }
 
     /// The static fields follow those of `java.lang.Class`.

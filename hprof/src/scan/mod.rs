@@ -5,6 +5,7 @@ mod file;
 mod index;
 mod names;
 
+pub use addresses::Addresses;
 pub use file::{Scan, scan};
 pub use index::{Chunk, Index};
 pub use names::{MethodId, Names};
