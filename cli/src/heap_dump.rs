@@ -54,7 +54,7 @@ pub fn report(path: &Path, query: &Query<'_>, number: Option<u32>, layout: Layou
     report.map_err(|reason| format!("cannot read the heap dump {}: {reason}", path.display()))
 }
 
-fn analyse(Dump { snapshot, file, jvm, program }: Dump, query: &Query<'_>) -> Result<Report, String> {
+fn analyse(Dump { snapshot, file, jvm, program, loaders }: Dump, query: &Query<'_>) -> Result<Report, String> {
     let origin = Origin {
         trigger: Trigger::Dump,
         walker: "hprof",
@@ -68,5 +68,5 @@ fn analyse(Dump { snapshot, file, jvm, program }: Dump, query: &Query<'_>) -> Re
         jvm,
     };
     let findings = heapsets_analysis::report(&origin, &snapshot, query).map_err(|error| error.to_string())?;
-    Ok(Report { program, ..findings.report })
+    Ok(Report { program, ..findings.with_loader_details(&loaders) })
 }

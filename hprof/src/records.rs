@@ -37,8 +37,8 @@ pub struct ClassRecord {
     pub id: u64,
     pub superclass: u64,
     pub loader: u64,
-    /// Its signers and its protection domain.
-    pub data: Vec<u64>,
+    pub signers: u64,
+    pub protection_domain: u64,
     /// The references in its constant pool. Only the old hprof agent writes them.
     pub constants: Vec<u64>,
     /// Each with its value.
@@ -192,8 +192,8 @@ fn class_or_root(cursor: &mut Cursor<'_>) -> Result<Record> {
 fn class(cursor: &mut Cursor<'_>, id: u64) -> Result<ClassRecord> {
     let id_size = cursor.id_size;
     let _stack_trace = cursor.u32()?;
-    let (superclass, loader, data) = (cursor.id()?, cursor.id()?, vec![cursor.id()?, cursor.id()?]);
-    let mut class = ClassRecord { id, superclass, loader, data, ..ClassRecord::default() };
+    let (superclass, loader, signers, protection_domain) = (cursor.id()?, cursor.id()?, cursor.id()?, cursor.id()?);
+    let mut class = ClassRecord { id, superclass, loader, signers, protection_domain, ..ClassRecord::default() };
     // Two reserved ids, and the length of an instance's record, which is not its size in the JVM.
     cursor.skip(2 * id_size as u64 + 4)?;
     for _ in 0..cursor.number(2)? {

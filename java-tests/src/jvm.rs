@@ -223,6 +223,16 @@ impl Jvm {
         attach::send(self.pid(), operation, arguments)
     }
 
+    /// Has the JVM write a heap dump into its folder, in place of any file of that name. `flags` are those of
+    /// `GC.heap_dump`.
+    pub fn heap_dump(&self, name: &str, flags: &str) -> PathBuf {
+        let file = self.path(name);
+        let _ = std::fs::remove_file(&file);
+        let answer = self.attach("jcmd", [&format!("GC.heap_dump {flags} {name}"), "", ""]);
+        assert!(answer.contains("Heap dump file created"), "{answer}");
+        file
+    }
+
     /// Loads the agent with `options`, and returns its code.
     pub fn load(&self, options: &str) -> i32 {
         attach::load_into(self.pid(), options)

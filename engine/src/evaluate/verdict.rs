@@ -30,13 +30,13 @@ pub fn judge(
     warnings: &mut Vec<Diagnostic>,
 ) -> Verdict {
     let expression = &*set.expression;
-    if let Some(class) = untracked_class(evaluator, expression) {
-        let class = evaluator.heap().classes[class].name.clone();
-        return Verdict::Inconclusive(Diagnostic::UntrackedClass { class });
-    }
     let lacks = |blind_spot| evaluator.snapshot().blind_spots().contains(&blind_spot);
     if expression.mentions_generation() && lacks(BlindSpot::Generations) {
         return Verdict::Inconclusive(Diagnostic::GenerationsUnknown);
+    }
+    if let Some(class) = untracked_class(evaluator, expression) {
+        let class = evaluator.heap().classes[class].name.clone();
+        return Verdict::Inconclusive(Diagnostic::UntrackedClass { class });
     }
     let is_over = is_over(limits);
     if !limits.is_empty() && lacks(BlindSpot::RestOfDump) && !(is_over && holds_for_whole_heap(set, limits)) {

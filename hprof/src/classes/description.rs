@@ -59,8 +59,8 @@ pub fn describe(
     };
     let mut classes: Vec<_> = table.list.iter().map(describe).collect();
     interfaces::add_known(&mut classes);
-    let mut edges = recorded_references(table, names, |id| object(id).map(|(object, _)| object));
-    edges.extend(implied_references(&classes));
+    let mut edges: Vec<_> = implied_references(&classes).collect();
+    edges.extend(recorded_references(table, names, |id| object(id).map(|(object, _)| object)));
     (classes, edges)
 }
 
@@ -83,7 +83,7 @@ fn recorded_references(
             };
             (value, link)
         });
-        let data = record.data.iter().map(|&id| (id, links::of(LinkKind::ClassData)));
+        let data = [record.signers, record.protection_domain].map(|id| (id, links::of(LinkKind::ClassData)));
         let constants = record.constants.iter().map(|&id| (id, links::of(LinkKind::ConstantPool)));
         let edge = |(id, link)| Some((object(record.id)?, Edge { to: object(id)?, link }));
         edges.extend(statics.chain(data).chain(constants).filter_map(edge));
@@ -97,7 +97,8 @@ fn implied_references(classes: &[Class]) -> impl Iterator<Item = (ObjectId, Edge
         // A loader keeps the classes of lambdas, although they are hidden.
         let is_lambda = jdk::is_hidden(&class.name) && class.name.contains("$$Lambda") && class.innermost.is_none();
         let lambda = is_lambda.then_some((Metadata::LoaderOf(id), LinkKind::LoadedClass, Metadata::Class(id)));
-        jdk::implied_references(id, class).into_iter().chain(lambda)
+        let of_array = class.innermost.map(|_| (Metadata::Class(id), LinkKind::Loader, Metadata::LoaderOf(id)));
+        of_array.into_iter().chain(jdk::implied_references(id, class)).chain(lambda)
     });
     let object = |end| match end {
         Metadata::Class(class) => classes[class as usize].mirror,

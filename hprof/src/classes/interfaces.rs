@@ -4,10 +4,13 @@
 //! of the boot loader that implements or extends it, in any JDK from 8 on. Subclasses and the types that get it through
 //! another listed interface are left out. The test `interfaces` of java-tests/tests/analyze prints the missing lines.
 
+use std::collections::BTreeSet;
+
 use heapsets_engine::heap::{Class, ClassId, Implementers};
 use rustc_hash::FxHashMap;
 
 const TABLE: &str = include_str!("interfaces.txt");
+const EXCEPTION_HANDLER: &str = "java.lang.Thread$UncaughtExceptionHandler";
 
 /// Adds the known interfaces to the supertypes of the boot loader's classes.
 pub fn add_known(classes: &mut [Class]) {
@@ -21,4 +24,14 @@ pub fn add_known(classes: &mut [Class]) {
             classes[class as usize].supertypes.push(interface);
         }
     }
+}
+
+/// Takes the classes of the exception handlers that threads have, and takes them for all that there are.
+///
+/// The set `leaked-loaders` asks for this interface only because of those. If any class could implement it, no dump of
+/// a program with its own loader would pass.
+pub fn add_exception_handlers(classes: &mut [Class], handlers: BTreeSet<ClassId>) {
+    let Some(interface) = classes.iter().position(|class| class.name == EXCEPTION_HANDLER) else { return };
+    classes[interface].implementers = Implementers::Known;
+    handlers.into_iter().for_each(|class| classes[class as usize].supertypes.push(interface as ClassId));
 }
