@@ -1,6 +1,6 @@
 //! What an analysis is asked for, and where its snapshot came from.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use heapsets_engine::language::SetDefinition;
 use heapsets_formats::report::{HeapDump, Trigger};
@@ -64,4 +64,24 @@ pub struct Origin {
     pub time: SystemTime,
     /// The JVM's name and version.
     pub jvm: String,
+}
+
+impl Origin {
+    /// For a snapshot that was read from a file.
+    pub fn of_heap_dump(dump: HeapDump, jvm: String) -> Self {
+        /// The last time that RFC 3339 can write, which a damaged header can exceed.
+        const END_OF_YEAR_9999: Duration = Duration::from_secs(253_402_300_799);
+        Self {
+            trigger: Trigger::Dump,
+            walker: "hprof",
+            fallback_reason: None,
+            is_forked: false,
+            in_place_reason: None,
+            sampling: None,
+            pid: 0,
+            time: UNIX_EPOCH + Duration::from_millis(dump.written_ms).min(END_OF_YEAR_9999),
+            heap_dump: Some(dump),
+            jvm,
+        }
+    }
 }

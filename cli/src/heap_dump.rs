@@ -2,11 +2,11 @@
 
 use std::path::Path;
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 use heapsets_analysis::memory::MemoryLimit;
 use heapsets_analysis::{Origin, Query};
-use heapsets_formats::report::{Report, Trigger};
+use heapsets_formats::report::Report;
 use heapsets_formats::text::{milliseconds, shortened};
 use heapsets_hprof::{Dump, LayoutChoice, Request, Stage};
 
@@ -14,8 +14,6 @@ use crate::progress_line::ProgressLine;
 
 /// How often the progress is shown while there is no news of it.
 const TICK: Duration = Duration::from_millis(200);
-/// The last time that RFC 3339 can write, which a damaged header can exceed.
-const END_OF_YEAR_9999: Duration = Duration::from_secs(253_402_300_799);
 
 /// Unlike the agent, the command has no program beside it that needs the memory. So it may take all that is left.
 pub fn memory_limit(max_memory: Option<u64>) -> MemoryLimit {
@@ -23,7 +21,12 @@ pub fn memory_limit(max_memory: Option<u64>) -> MemoryLimit {
 }
 
 /// Reads the last dump of a file, or the one with this `number`, and shows the progress.
-pub fn report(path: &Path, query: &Query<'_>, number: Option<u32>, layout: LayoutChoice) -> Result<Report, String> {
+pub fn report(
+    path: &Path,
+    query: &Query<'_>,
+    number: Option<u32>,
+    layout: LayoutChoice,
+) -> Result<Report, String> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let (name, (sender, activities)) = (shortened(&name), channel());
     let report = std::thread::scope(|scope| {
@@ -54,19 +57,11 @@ pub fn report(path: &Path, query: &Query<'_>, number: Option<u32>, layout: Layou
     report.map_err(|reason| format!("cannot read the heap dump {}: {reason}", path.display()))
 }
 
-fn analyse(Dump { snapshot, file, jvm, program, loaders }: Dump, query: &Query<'_>) -> Result<Report, String> {
-    let origin = Origin {
-        trigger: Trigger::Dump,
-        walker: "hprof",
-        fallback_reason: None,
-        is_forked: false,
-        in_place_reason: None,
-        sampling: None,
-        pid: 0,
-        time: UNIX_EPOCH + Duration::from_millis(file.written_ms).min(END_OF_YEAR_9999),
-        heap_dump: Some(file),
-        jvm,
-    };
+fn analyse(
+    Dump { snapshot, file, jvm, program, loaders }: Dump,
+    query: &Query<'_>,
+) -> Result<Report, String> {
+    let origin = Origin::of_heap_dump(file, jvm);
     let findings = heapsets_analysis::report(&origin, &snapshot, query).map_err(|error| error.to_string())?;
     Ok(Report { program, ..findings.with_loader_details(&loaders) })
 }

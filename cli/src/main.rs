@@ -23,7 +23,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use heapsets_os::allocator::Allocator;
 
-use commands::{analyze, check, classes, completions, diff, dump, generation, periodic, ps, report, run, sets, watch};
+use commands::{
+    analyze, check, classes, completions, diff, dump, generation, periodic, ps, report, run, sets, watch,
+};
 use outcome::Problem;
 
 /// The arrays of a heap dump's graph grow without a copy, and get huge pages.

@@ -23,7 +23,11 @@ pub struct ProgressLine {
 
 impl ProgressLine {
     pub fn start() -> Self {
-        Self { start: Instant::now(), next_message: TERMINAL_PERIOD, on_terminal: std::io::stderr().is_terminal() }
+        Self {
+            start: Instant::now(),
+            next_message: TERMINAL_PERIOD,
+            on_terminal: std::io::stderr().is_terminal(),
+        }
     }
 
     /// Prints the activity if that is due.

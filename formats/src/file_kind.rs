@@ -14,8 +14,14 @@ pub const START_BYTES: usize = 64 << 10;
 const SIGNATURES: [(&[u8], FileKind); 6] = [
     (b"JAVA PROFILE 1.0.1\0", FileKind::HeapDump),
     (b"JAVA PROFILE 1.0.2\0", FileKind::HeapDump),
-    (b"JAVA PROFILE 1.0.3\0", FileKind::Foreign("an Android heap dump; open it with Android Studio or LeakCanary's Shark")),
-    (b"\0\x12portable heap dump", FileKind::Foreign("an OpenJ9 heap dump (PHD); open it with Eclipse MAT and its DTFJ plugin")),
+    (
+        b"JAVA PROFILE 1.0.3\0",
+        FileKind::Foreign("an Android heap dump; open it with Android Studio or LeakCanary's Shark"),
+    ),
+    (
+        b"\0\x12portable heap dump",
+        FileKind::Foreign("an OpenJ9 heap dump (PHD); open it with Eclipse MAT and its DTFJ plugin"),
+    ),
     (b"FLR\0", FileKind::Foreign("a Java Flight Recorder file; open it with JDK Mission Control")),
     (b"\x1f\x8b", FileKind::Gzip),
 ];
@@ -70,7 +76,9 @@ impl FileKind {
             return kind;
         }
         let text = text_of_start(start);
-        if let Some((_, description)) = TEXT_SIGNATURES.iter().find(|(signature, _)| text.starts_with(signature)) {
+        if let Some((_, description)) =
+            TEXT_SIGNATURES.iter().find(|(signature, _)| text.starts_with(signature))
+        {
             return Self::Foreign(description);
         }
         // A program that was killed can leave zeros at the end of a text.
@@ -78,7 +86,9 @@ impl FileKind {
         match infer::get(start).filter(|kind| !is_text || kind.extension() == "pdf") {
             _ if start.is_empty() => Self::Empty,
             Some(kind) => match kind.extension() {
-                "elf" => Self::Foreign("a program or a core dump; `jhsdb jmap --binaryheap` makes a heap dump from a core"),
+                "elf" => Self::Foreign(
+                    "a program or a core dump; `jhsdb jmap --binaryheap` makes a heap dump from a core",
+                ),
                 "java" => Self::Foreign("a Java class file"),
                 name @ ("zip" | "tar" | "xz" | "zst" | "bz2" | "7z" | "rar" | "lz4") => Self::Archive(name),
                 name => Self::Other(name),
@@ -101,7 +111,10 @@ impl fmt::Display for FileKind {
             Self::Empty => write!(out, "empty"),
             Self::HeapDump => write!(out, "a heap dump; read it with `heapsets analyze`"),
             Self::Gzip => {
-                write!(out, "compressed; unpack it with gunzip or, if it is a heap dump, read it with `heapsets analyze`")
+                write!(
+                    out,
+                    "compressed; unpack it with gunzip or, if it is a heap dump, read it with `heapsets analyze`"
+                )
             }
             Self::Json => write!(out, "JSON; if it is a report, read it with `heapsets report`"),
             Self::Text => write!(out, "a text file"),

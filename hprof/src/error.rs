@@ -26,7 +26,7 @@ pub enum Error {
     #[error("it is cut short before its first object; copy the file again, or write a new dump")]
     CutShort,
     /// It has only other records, such as the samples of a profiler.
-    #[error("it is an HPROF file without a heap dump in it")]
+    #[error("it is an HPROF file without a heap dump in it; it may be cut short")]
     NoDump,
     /// The request names a dump that is not there.
     #[error("there is no dump {wanted} in it; it has {count}")]

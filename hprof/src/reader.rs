@@ -5,7 +5,8 @@ use std::path::Path;
 
 use heapsets_analysis::{LoaderDetails, memory};
 use heapsets_engine::heap::{
-    BlindSpot, Classes, Collected, Generations, Graph, ObjectId, Root, RootKind, Snapshot, SnapshotBuilder, Values,
+    BlindSpot, Classes, Collected, Generations, Graph, ObjectId, Root, RootKind, Snapshot, SnapshotBuilder,
+    Values,
 };
 use heapsets_formats::report::{HeapDump, Layout};
 
@@ -52,7 +53,8 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
     let sizing = classes::infer(&index, &table, &names, request.layout);
     let fields = FieldReader::new(query);
     let plans = Plans::new(&index, &mut table, &sizing, |table, class| fields.wanted(table, class));
-    let (mut objects, numbers) = objects::parse((&input, request), (&index, ranks), (&table, &sizing, &plans))?;
+    let (mut objects, numbers) =
+        objects::parse((&input, request), (&index, ranks), (&table, &sizing, &plans))?;
     FieldReader::add_stack_sizes(&table, &sizing, &mut objects);
     let object = |id| index.addresses.rank(id).map(|rank| numbers[rank as usize]);
 
@@ -61,17 +63,24 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
     let properties = table.static_value(&names, "java.lang.System", "props").and_then(object);
     let properties = Properties::find(&table, &objects, properties);
     let mut values = Values::new(query.memory_limit.bytes());
-    let strings = threads.iter().map(|&(_, name)| name).chain(properties.strings()).chain(code_sources.strings());
-    let texts = read_texts((&input, &index), (&table, &objects), strings, query.values.then_some(&mut values))?;
+    let strings =
+        threads.iter().map(|&(_, name)| name).chain(properties.strings()).chain(code_sources.strings());
+    let texts =
+        read_texts((&input, &index), (&table, &objects), strings, query.values.then_some(&mut values))?;
     fields.add_boxes(&table, &objects, &mut values)?;
-    let (readings, native_readings) = (fields.readings(&table, &objects)?, fields.native_readings(&table, &objects)?);
+    let (readings, native_readings) =
+        (fields.readings(&table, &objects)?, fields.native_readings(&table, &objects)?);
 
     let mut roots = Roots::new(&index.roots, (&mut table, &names), &objects, object)?;
     let with_class = |id| object(id).map(|object| (object, objects.class(object)));
     let (mut classes, class_edges) = classes::describe(&mut table, (&index, &names), with_class);
-    let handlers = field_of_threads(&table, &objects, "uncaughtExceptionHandler").into_iter().map(|(_, it)| it);
+    let handlers =
+        field_of_threads(&table, &objects, "uncaughtExceptionHandler").into_iter().map(|(_, it)| it);
     let default = table.static_value(&names, THREAD, "defaultUncaughtExceptionHandler").and_then(object);
-    classes::add_exception_handlers(&mut classes, handlers.chain(default).map(|it| objects.class(it)).collect());
+    classes::add_exception_handlers(
+        &mut classes,
+        handlers.chain(default).map(|it| objects.class(it)).collect(),
+    );
     // A partial dump can lack the roots, and the loader through which a class would be reached.
     let unheld = classes.iter().filter(|class| class.permanent && class.loader.is_none());
     roots.list.extend(unheld.filter_map(|class| Some(Root { object: class.mirror?, kind: RootKind::Class })));
@@ -82,14 +91,24 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
     let Objects { classes: of_objects, sizes, starts, edges, repeated_elements, .. } = objects;
     let graph = Graph::new(of_objects, sizes, starts, edges, roots.thread_edges)?;
     query.memory_limit.check(memory::without_details(&graph))?;
-    let gaps = [(partial, BlindSpot::RestOfDump), (!partial && roots.lacks_parked_frames, BlindSpot::ParkedThreadFrames)];
+    let gaps = [
+        (partial, BlindSpot::RestOfDump),
+        (!partial && roots.lacks_parked_frames, BlindSpot::ParkedThreadFrames),
+    ];
     let gaps = gaps.into_iter().filter_map(|(applies, blind_spot)| applies.then_some(blind_spot));
     let classes = Classes::new(classes);
     let snapshot = SnapshotBuilder {
         generations: Generations { untracked: classes.select(|_, _| true), ..Generations::default() },
-        thread_names: threads.iter().filter_map(|(thread, name)| Some((*thread, texts.get(name)?.clone()))).collect(),
+        thread_names: threads
+            .iter()
+            .filter_map(|(thread, name)| Some((*thread, texts.get(name)?.clone())))
+            .collect(),
         blind_spots: gaps.chain(BLIND_SPOTS).collect(),
-        collected: Some(if partial || roots.lacks_parked_frames { Collected::Assumed } else { Collected::Unknown }),
+        collected: Some(if partial || roots.lacks_parked_frames {
+            Collected::Assumed
+        } else {
+            Collected::Unknown
+        }),
         readings,
         native_readings,
         repeated_elements,
@@ -111,14 +130,22 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
             confirmed: sizing.is_confirmed,
         },
     };
-    Ok(Dump { snapshot, file, jvm: properties.jvm(&texts), program: properties.program(&texts), loaders: code_sources.by_loader(&texts) })
+    Ok(Dump {
+        snapshot,
+        file,
+        jvm: properties.jvm(&texts),
+        program: properties.program(&texts),
+        loaders: code_sources.by_loader(&texts),
+    })
 }
 
 /// Each thread object, running or not, with the value of one of its fields if that is not null.
 fn field_of_threads(table: &ClassTable, objects: &Objects, name: &str) -> Vec<(ObjectId, ObjectId)> {
     let Some(thread) = table.find(THREAD) else { return Vec::new() };
     let field = table.field(thread, name);
-    let fields: Vec<_> = table.list.iter().map(|class| field.filter(|_| class.lineage.contains(&thread))).collect();
-    let value = |(thread, field): (ObjectId, &&Field)| Some((thread, objects.reference(table, thread, field)?));
+    let fields: Vec<_> =
+        table.list.iter().map(|class| field.filter(|_| class.lineage.contains(&thread))).collect();
+    let value =
+        |(thread, field): (ObjectId, &&Field)| Some((thread, objects.reference(table, thread, field)?));
     objects.select(&fields).filter_map(value).collect()
 }

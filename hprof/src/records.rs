@@ -192,8 +192,10 @@ fn class_or_root(cursor: &mut Cursor<'_>) -> Result<Record> {
 fn class(cursor: &mut Cursor<'_>, id: u64) -> Result<ClassRecord> {
     let id_size = cursor.id_size;
     let _stack_trace = cursor.u32()?;
-    let (superclass, loader, signers, protection_domain) = (cursor.id()?, cursor.id()?, cursor.id()?, cursor.id()?);
-    let mut class = ClassRecord { id, superclass, loader, signers, protection_domain, ..ClassRecord::default() };
+    let (superclass, loader, signers, protection_domain) =
+        (cursor.id()?, cursor.id()?, cursor.id()?, cursor.id()?);
+    let mut class =
+        ClassRecord { id, superclass, loader, signers, protection_domain, ..ClassRecord::default() };
     // Two reserved ids, and the length of an instance's record, which is not its size in the JVM.
     cursor.skip(2 * id_size as u64 + 4)?;
     for _ in 0..cursor.number(2)? {
@@ -201,7 +203,9 @@ fn class(cursor: &mut Cursor<'_>, id: u64) -> Result<ClassRecord> {
         let value = cursor.number(kind.size(id_size))?;
         class.constants.extend((kind == Type::REFERENCE).then_some(value));
     }
-    let field = |cursor: &mut Cursor<'_>| Ok::<_, Error>(FieldRecord { name: cursor.id()?, kind: Type::read(cursor)? });
+    let field = |cursor: &mut Cursor<'_>| {
+        Ok::<_, Error>(FieldRecord { name: cursor.id()?, kind: Type::read(cursor)? })
+    };
     for _ in 0..cursor.number(2)? {
         let field = field(cursor)?;
         class.statics.push((field, cursor.number(field.kind.size(id_size))?));

@@ -42,12 +42,16 @@ impl FromStr for LayoutChoice {
         let mut choice = Self::default();
         for item in text.split(',') {
             let (key, value) = item.split_once('=').unwrap_or((item, ""));
-            let (part, allowed): (_, &[u32]) = match key.trim() {
-                "header" => (&mut choice.header, &[8, 12, 16]),
-                "reference" => (&mut choice.reference, &[4, 8]),
-                "alignment" => (&mut choice.alignment, &[8, 16, 32, 64, 128, 256]),
-                _ => return Err("write header=BYTES, reference=BYTES or alignment=BYTES, with commas between them".into()),
-            };
+            let (part, allowed): (_, &[u32]) =
+                match key.trim() {
+                    "header" => (&mut choice.header, &[8, 12, 16]),
+                    "reference" => (&mut choice.reference, &[4, 8]),
+                    "alignment" => (&mut choice.alignment, &[8, 16, 32, 64, 128, 256]),
+                    _ => return Err(
+                        "write header=BYTES, reference=BYTES or alignment=BYTES, with commas between them"
+                            .into(),
+                    ),
+                };
             let bytes = value.trim().parse().ok().filter(|bytes| allowed.contains(bytes));
             *part = Some(bytes.ok_or_else(|| format!("{} must be one of {allowed:?}", key.trim()))?);
         }

@@ -40,7 +40,8 @@ impl Roots {
     ) -> Result<Self> {
         let virtual_thread = table.find(VIRTUAL_THREAD);
         let is_parked = |thread: ObjectId| {
-            Some(objects.class(thread)) == virtual_thread && objects.follow(table, thread, "carrierThread").is_none()
+            Some(objects.class(thread)) == virtual_thread
+                && objects.follow(table, thread, "carrierThread").is_none()
         };
         let thread = |record: &RootRecord| {
             let RootSource::Thread { thread, trace } = record.source else { return None };
@@ -50,9 +51,11 @@ impl Roots {
         let threads: FxHashMap<_, _> = records.iter().filter_map(thread).collect();
         let listed: FxHashSet<_> = threads.values().map(|thread| thread.object).collect();
         let has_frames = |thread| objects.follow(table, objects.follow(table, thread, "cont")?, "tail");
-        let by_class: Vec<_> = table.iter().map(|(class, _)| virtual_thread.filter(|&it| it == class)).collect();
-        let lacks_parked_frames = (objects.select(&by_class))
-            .any(|(thread, _)| !listed.contains(&thread) && is_parked(thread) && has_frames(thread).is_some());
+        let by_class: Vec<_> =
+            table.iter().map(|(class, _)| virtual_thread.filter(|&it| it == class)).collect();
+        let lacks_parked_frames = (objects.select(&by_class)).any(|(thread, _)| {
+            !listed.contains(&thread) && is_parked(thread) && has_frames(thread).is_some()
+        });
 
         let mut roots = Self { lacks_parked_frames, ..Self::default() };
         roots.list.try_reserve(records.len())?;
@@ -102,7 +105,10 @@ impl Roots {
         let mut seen = FxHashSet::default();
         for &method in thread.stack.iter().filter(|&&method| seen.insert(method)) {
             if let Some(to) = object(links.names.class_of(method)) {
-                self.thread_edges.push((thread.object, Edge { to, link: links.of(LinkKind::RunningMethod, Some(method)) }));
+                self.thread_edges.push((
+                    thread.object,
+                    Edge { to, link: links.of(LinkKind::RunningMethod, Some(method)) },
+                ));
             }
         }
         Ok(())
@@ -119,7 +125,10 @@ struct FrameLinks<'a> {
 impl FrameLinks<'_> {
     fn of(&mut self, kind: LinkKind, method: Option<MethodId>) -> LinkId {
         *self.known.entry((kind, method)).or_insert_with(|| {
-            self.table.add_link(Link { name: method.map(|method| self.names.method(method)), ..Link::of_kind(kind) })
+            self.table.add_link(Link {
+                name: method.map(|method| self.names.method(method)),
+                ..Link::of_kind(kind)
+            })
         })
     }
 }

@@ -73,7 +73,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
         values: options.values,
         memory_limit: heap_dump::memory_limit(options.max_memory),
     };
-    let mut report = heap_dump::report(&arguments.file, &query, arguments.dump, arguments.layout.unwrap_or_default())?;
+    let mut report =
+        heap_dump::report(&arguments.file, &query, arguments.dump, arguments.layout.unwrap_or_default())?;
     if arguments.strict {
         strict::apply(&mut report, |_| false);
     }

@@ -76,7 +76,8 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         let graph = RankedGraph::with_unknown_roots(self.heap(), roots);
-        let scopes = self.other_scopes[usize::from(are_held)].get_or_init(|| Reachability::new(&graph, false).scopes);
+        let scopes =
+            self.other_scopes[usize::from(are_held)].get_or_init(|| Reachability::new(&graph, false).scopes);
         Some(Self::of(self.snapshot, graph, Reachability { scopes: scopes.clone(), paths: None }))
     }
 

@@ -57,7 +57,8 @@ impl Summary {
     pub fn of(evaluator: &Evaluator<'_>, set: &SetDefinition) -> Self {
         let heap = evaluator.heap();
         let Members { objects: members, diagnostics } = evaluator.members(&set.expression);
-        let without_path = heap.untraced.as_ref().map(|it| evaluator.live_objects().and(&it.without_path).and(&members));
+        let without_path =
+            heap.untraced.as_ref().map(|it| evaluator.live_objects().and(&it.without_path).and(&members));
         let with_scope = without_path.iter().fold(members.clone(), ObjectSet::without);
         let scopes = Scope::ALL.map(|scope| Tally::of(heap, &with_scope.clone().and(evaluator.scope(scope))));
         let path_unknown = without_path.map(|objects| Tally::of(heap, &objects)).unwrap_or_default();

@@ -45,7 +45,9 @@ impl Report {
     /// Refuses a long file by its first lines, unless they could be those of a report.
     pub fn check_start(text: &str) -> Result<(), String> {
         match serde_json::from_str::<IgnoredAny>(text) {
-            Err(error) if !error.is_eof() || text.trim_start().starts_with(['[', '"']) => Err(not_json(text, &error)),
+            Err(error) if !error.is_eof() || text.trim_start().starts_with(['[', '"']) => {
+                Err(not_json(text, &error))
+            }
             _ => Ok(()),
         }
     }

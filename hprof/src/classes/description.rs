@@ -23,7 +23,8 @@ pub fn describe(
     (index, names): (&Index, &Names),
     object: impl Fn(u64) -> Option<(ObjectId, ClassId)>,
 ) -> (Vec<Class>, Vec<(ObjectId, Edge)>) {
-    let by_name: FxHashMap<_, _> = table.iter().map(|(id, class)| ((&*class.name, class.record.loader), id)).collect();
+    let by_name: FxHashMap<_, _> =
+        table.iter().map(|(id, class)| ((&*class.name, class.record.loader), id)).collect();
     let extended: FxHashSet<_> = table.list.iter().map(|class| class.record.superclass).collect();
     let built_in = BUILT_IN_LOADERS.map(|(class, field)| table.static_value(names, class, field));
     let describe = |DumpedClass { record, name, lineage, fields }: &DumpedClass| {
@@ -32,9 +33,10 @@ pub fn describe(
         let loader_class = (record.loader != 0).then(|| loader.map_or(table.unknown, |(_, class)| class));
         let is_built_in = loader.is_none() && built_in.contains(&Some(record.loader));
         let loader_name = loader_class.filter(|_| !is_built_in).map(|class| &*table[class].name);
-        // An interface looks like a class without fields, instances and subclasses.
+        // An interface looks like a class without fields, instances and subclasses. Only it is never anonymous.
         let may_be_interface = !is_array
             && !jdk::is_hidden(name)
+            && name.rsplit('$').next().is_none_or(|last| last.parse::<u32>().is_err())
             && record.id != 0
             && lineage.len() <= 2
             && fields.is_empty()
@@ -47,7 +49,11 @@ pub fn describe(
             mirror: object(record.id).map(|(mirror, _)| mirror),
             loader: loader.map(|(loader, _)| loader),
             loader_class,
-            primitive_fields: fields.iter().filter(|it| it.link.is_none()).map(|it| it.name.clone()).collect(),
+            primitive_fields: fields
+                .iter()
+                .filter(|it| it.link.is_none())
+                .map(|it| it.name.clone())
+                .collect(),
             permanent: jdk::is_permanent(name, loader_name),
             fields_unknown: false,
             implementers: match loader_class {
@@ -95,9 +101,12 @@ fn recorded_references(
 fn implied_references(classes: &[Class]) -> impl Iterator<Item = (ObjectId, Edge)> {
     let references = (0..).zip(classes).flat_map(|(id, class)| {
         // A loader keeps the classes of lambdas, although they are hidden.
-        let is_lambda = jdk::is_hidden(&class.name) && class.name.contains("$$Lambda") && class.innermost.is_none();
-        let lambda = is_lambda.then_some((Metadata::LoaderOf(id), LinkKind::LoadedClass, Metadata::Class(id)));
-        let of_array = class.innermost.map(|_| (Metadata::Class(id), LinkKind::Loader, Metadata::LoaderOf(id)));
+        let is_lambda =
+            jdk::is_hidden(&class.name) && class.name.contains("$$Lambda") && class.innermost.is_none();
+        let lambda =
+            is_lambda.then_some((Metadata::LoaderOf(id), LinkKind::LoadedClass, Metadata::Class(id)));
+        let of_array =
+            class.innermost.map(|_| (Metadata::Class(id), LinkKind::Loader, Metadata::LoaderOf(id)));
         of_array.into_iter().chain(jdk::implied_references(id, class)).chain(lambda)
     });
     let object = |end| match end {

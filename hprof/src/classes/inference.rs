@@ -13,8 +13,8 @@
 use std::cmp::Reverse;
 
 use heapsets_engine::heap::ClassId;
-use rustc_hash::FxHashMap;
 
+use super::hidden_bytes;
 use super::layout::Layout;
 use super::table::ClassTable;
 use crate::records::{Object, Shape, Type};
@@ -26,28 +26,6 @@ const MAX_GAP: u64 = 1024;
 const MAX_ALIGNMENT: u64 = 256;
 /// How many sizes that equal their gap are outweighed by one that exceeds it.
 const OVERLAP_WEIGHT: i64 = 10;
-/// A dump leaves out some fields of these classes, which the JVM has added, and their padding against false sharing.
-const WITH_HIDDEN_BYTES: [&str; 19] = [
-    "java.lang.Class",
-    "java.lang.ClassLoader",
-    "java.lang.InternalError",
-    "java.lang.Module",
-    "java.lang.StackFrameInfo",
-    "java.lang.Thread",
-    "java.lang.VirtualThread",
-    "java.lang.invoke.CallSite",
-    "java.lang.invoke.MemberName",
-    "java.lang.invoke.MethodHandleNatives$CallSiteContext",
-    "java.lang.invoke.ResolvedMethodName",
-    "java.util.concurrent.ConcurrentHashMap$CounterCell",
-    "java.util.concurrent.Exchanger$Node",
-    "java.util.concurrent.Exchanger$Slot",
-    "java.util.concurrent.ForkJoinPool",
-    "java.util.concurrent.ForkJoinPool$WorkQueue",
-    "java.util.concurrent.SubmissionPublisher$BufferedSubscription",
-    "java.util.concurrent.atomic.Striped64$Cell",
-    "jdk.internal.vm.StackChunk",
-];
 
 /// The sizes of a dump's objects.
 pub struct Sizing {
@@ -83,7 +61,9 @@ pub fn infer(index: &Index, table: &ClassTable, names: &Names, choice: LayoutCho
         .map(|layout| Layout { alignment, ..layout });
     // The old hprof agent has no addresses. Then the constants of `Unsafe` decide, and else the size of the ids.
     let constant = |field| {
-        ["jdk.internal.misc.Unsafe", "sun.misc.Unsafe"].iter().find_map(|class| table.static_value(names, class, field))
+        ["jdk.internal.misc.Unsafe", "sun.misc.Unsafe"]
+            .iter()
+            .find_map(|class| table.static_value(names, class, field))
     };
     let of_unsafe = (constant("ARRAY_BYTE_BASE_OFFSET"), constant("ARRAY_OBJECT_INDEX_SCALE"));
     let has_constants = |layout: &Layout| of_unsafe == (Some(layout.array_header), Some(layout.reference));
@@ -93,20 +73,27 @@ pub fn infer(index: &Index, table: &ClassTable, names: &Names, choice: LayoutCho
         (score(&samples, &layout, &instances), layout, instances)
     });
     let (score, layout, mut instances) = scored
-        .min_by_key(|(score, layout, _)| Reverse((*score, has_constants(layout), is_32_bit(layout) == (index.id_size == 4))))
+        .min_by_key(|(score, layout, _)| {
+            Reverse((*score, has_constants(layout), is_32_bit(layout) == (index.id_size == 4)))
+        })
         .expect("HotSpot has each header with each size of references");
-    let is_confirmed = if samples.is_empty() { has_constants(&layout) } else { 2 * score > samples.len() as i64 };
+    let is_confirmed =
+        if samples.is_empty() { has_constants(&layout) } else { 2 * score > samples.len() as i64 };
     if is_confirmed {
-        add_hidden_bytes(table, &samples, alignment, &mut instances);
+        let gaps = samples.iter().filter_map(|sample| Some((sample.class?, sample.gap)));
+        hidden_bytes::add(table, &layout, gaps, &mut instances);
     }
     Sizing { layout, is_confirmed, instances }
 }
 
 /// Only the classes that have instances get a size.
 fn instance_sizes(index: &Index, table: &ClassTable, layout: &Layout) -> Vec<u64> {
-    let size = |id| layout.instance(table.lineage(id).rev().map(|class| class.fields.iter().map(|field| field.kind)));
-    let is_needed = |id| id == table.class_class || id == table.unknown || index.has_instances(table[id].record.id);
-    table.iter().map(|(id, _)| if is_needed(id) { size(id) } else { 0 }).collect()
+    let is_needed =
+        |id| id == table.class_class || id == table.unknown || index.has_instances(table[id].record.id);
+    table
+        .iter()
+        .map(|(id, _)| if is_needed(id) { layout.instance(table.field_types(id)) } else { 0 })
+        .collect()
 }
 
 fn score(samples: &[Sample], layout: &Layout, instances: &[u64]) -> i64 {
@@ -119,24 +106,4 @@ fn score(samples: &[Sample], layout: &Layout, instances: &[u64]) -> i64 {
         if size > gap { -OVERLAP_WEIGHT } else { i64::from(size == gap) }
     };
     samples.iter().map(points).sum()
-}
-
-/// What is hidden differs between releases, so it is taken from the gaps too: a class and its subclasses get the least
-/// surplus that any of them has. One class can have a step of the alignment more, where its own padding is used up.
-fn add_hidden_bytes(table: &ClassTable, samples: &[Sample], alignment: u64, instances: &mut [u64]) {
-    let family = |class| table[class].lineage.iter().copied().find(|&it| WITH_HIDDEN_BYTES.contains(&&*table[it].name));
-    let families: Vec<_> = table.iter().map(|(class, _)| family(class)).collect();
-    let (mut of_class, mut of_family) = (FxHashMap::default(), FxHashMap::default());
-    for (class, gap) in samples.iter().filter_map(|sample| Some((sample.class?, sample.gap))) {
-        let Some(family) = families[class as usize] else { continue };
-        let surplus = gap.saturating_sub(instances[class as usize]);
-        for least in [of_class.entry(class), of_family.entry(family)] {
-            least.and_modify(|least: &mut u64| *least = surplus.min(*least)).or_insert(surplus);
-        }
-    }
-    for ((class, size), family) in (0..).zip(instances).zip(families) {
-        if let Some(&least) = family.and_then(|family| of_family.get(&family)) {
-            *size += of_class.get(&class).copied().filter(|&own| own <= least + alignment).unwrap_or(least);
-        }
-    }
 }

@@ -17,7 +17,9 @@ pub fn add_known(classes: &mut [Class]) {
     let of_boot_loader = (0..).zip(&*classes).filter(|(_, class)| class.loader_class.is_none());
     let ids: FxHashMap<&str, ClassId> = of_boot_loader.map(|(id, class)| (&*class.name, id)).collect();
     let lines = TABLE.lines().filter_map(|line| line.split_once(' '));
-    let loaded: Vec<_> = lines.filter_map(|(interface, class)| Some((*ids.get(interface)?, ids.get(class).copied()))).collect();
+    let loaded: Vec<_> = lines
+        .filter_map(|(interface, class)| Some((*ids.get(interface)?, ids.get(class).copied())))
+        .collect();
     for (interface, class) in loaded {
         classes[interface as usize].implementers = Implementers::OutsideBootLoader;
         if let Some(class) = class {

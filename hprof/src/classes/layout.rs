@@ -2,6 +2,9 @@
 
 use crate::records::Type;
 
+/// What the JVM puts around the fields that are marked `@Contended`.
+pub const PADDING: u64 = 128;
+
 /// All figures are bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Layout {
@@ -18,7 +21,16 @@ impl Layout {
     /// Every layout that HotSpot has, the most common first. Each has the alignment 8.
     pub fn all() -> impl Iterator<Item = Self> {
         // The length of an array shares a word with its first elements from JDK 23 on.
-        let sizes = [(12, 16, 4), (12, 16, 8), (16, 24, 8), (8, 12, 4), (8, 12, 8), (16, 24, 4), (16, 20, 8), (16, 20, 4)];
+        let sizes = [
+            (12, 16, 4),
+            (12, 16, 8),
+            (16, 24, 8),
+            (8, 12, 4),
+            (8, 12, 8),
+            (16, 24, 4),
+            (16, 20, 8),
+            (16, 20, 4),
+        ];
         sizes.into_iter().flat_map(|(header, array_header, reference)| {
             [true, false].map(|fills_gaps| Self { header, array_header, reference, alignment: 8, fills_gaps })
         })
@@ -50,27 +62,56 @@ impl Layout {
         self.align(instance + stack + 8 * (stack / self.reference).div_ceil(64))
     }
 
-    /// Before JDK 15, a class's fields start after those of its superclass: the widest primitives first, and the
-    /// references last. Only a gap before the first `long` is filled.
+    /// From JDK 15 on, the fields of each class below one with padding follow new padding, and fill no gap. It takes
+    /// the size of the `padded` class.
+    pub fn below_padded(
+        &self,
+        padded: u64,
+        classes: impl Iterator<Item = impl Iterator<Item = Type>>,
+    ) -> u64 {
+        let (mut last_field, mut size) = (padded - PADDING, padded);
+        for fields in classes {
+            let bytes = self.by_width(fields);
+            size = self.append(last_field + PADDING, bytes);
+            if bytes != [0; 4] {
+                last_field = size;
+            }
+        }
+        self.align(size)
+    }
+
+    /// Before JDK 15, a class's fields start after those of its superclass, and only a gap before the first `long`
+    /// is filled.
     fn end_of_fields(&self, start: u64, fields: impl Iterator<Item = Type>) -> u64 {
-        let (mut longs, mut ints, mut small, mut references) = (0, 0, 0, 0);
-        for kind in fields {
-            *match self.size_of(kind) {
-                _ if kind == Type::REFERENCE => &mut references,
-                8 => &mut longs,
-                4 => &mut ints,
-                _ => &mut small,
-            } += self.size_of(kind);
-        }
+        let mut bytes = self.by_width(fields);
         if self.fills_gaps {
-            return start + longs + ints + small + references;
+            return start + bytes.iter().sum::<u64>();
         }
-        let mut end = start;
-        if longs > 0 && !start.is_multiple_of(8) {
-            end += 4;
-            let filler = [&mut ints, &mut small, &mut references].into_iter().find(|bytes| **bytes > 0);
-            filler.into_iter().for_each(|bytes| *bytes = bytes.saturating_sub(4));
+        if bytes[0] > 0
+            && !start.is_multiple_of(8)
+            && let Some(filler) = bytes[1..].iter_mut().find(|bytes| **bytes > 0)
+        {
+            *filler = filler.saturating_sub(4);
         }
-        (end + longs + ints + small).next_multiple_of(self.reference) + references
+        self.append(start, bytes).next_multiple_of(self.reference)
+    }
+
+    /// The bytes of the fields in the JVM's order: the primitives of 8 bytes, of 4, the smaller ones, and the references.
+    fn by_width(&self, fields: impl Iterator<Item = Type>) -> [u64; 4] {
+        let mut bytes = [0; 4];
+        for kind in fields {
+            bytes[match self.size_of(kind) {
+                _ if kind == Type::REFERENCE => 3,
+                8 => 0,
+                4 => 1,
+                _ => 2,
+            }] += self.size_of(kind);
+        }
+        bytes
+    }
+
+    fn append(&self, start: u64, bytes: [u64; 4]) -> u64 {
+        let groups = bytes.into_iter().zip([8, 4, 1, self.reference]).filter(|&(bytes, _)| bytes > 0);
+        groups.fold(start, |end, (bytes, width)| end.next_multiple_of(width) + bytes)
     }
 }

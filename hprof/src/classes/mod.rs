@@ -1,6 +1,7 @@
 //! The classes of a dump: their fields, their sizes, and what the engine is to know of them.
 
 mod description;
+mod hidden_bytes;
 mod inference;
 mod interfaces;
 mod layout;

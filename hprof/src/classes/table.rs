@@ -13,8 +13,8 @@ const MAX_DIMENSIONS: usize = 255;
 
 /// The links with which the table starts.
 pub mod links {
-    use heapsets_engine::heap::LinkKind::{self, *};
     use heapsets_engine::heap::LinkId;
+    use heapsets_engine::heap::LinkKind::{self, *};
 
     pub const KINDS: [LinkKind; 9] =
         [Class, Element, Supertype, Loader, LoadedClass, ArrayClass, ClassData, ConstantPool, CallSites];
@@ -78,7 +78,8 @@ impl ClassTable {
             }
             let field = |&FieldRecord { name, kind }: &FieldRecord| {
                 let name = names.string(name).into_owned();
-                let link = (kind == Type::REFERENCE).then(|| table.add_link(Link::field(LinkKind::Field, &name, owner)));
+                let link = (kind == Type::REFERENCE)
+                    .then(|| table.add_link(Link::field(LinkKind::Field, &name, owner)));
                 field_count += 1;
                 Field { id: field_count, name, kind, owner, link }
             };
@@ -91,7 +92,8 @@ impl ClassTable {
         }
         for (class, position) in (0..).zip(positions) {
             let superclass = |&class: &ClassId| table.id(table[class].record.superclass);
-            let lineage: Vec<_> = std::iter::successors(Some(class), superclass).take(MAX_SUPERCLASSES).collect();
+            let lineage: Vec<_> =
+                std::iter::successors(Some(class), superclass).take(MAX_SUPERCLASSES).collect();
             if lineage.len() == MAX_SUPERCLASSES {
                 return Err(Error::damaged(position, "the superclasses of a class have no end"));
             }
@@ -136,6 +138,11 @@ impl ClassTable {
         self.lineage(class).flat_map(|class| &class.fields)
     }
 
+    /// The types of the fields of each superclass, from `Object` down, and then of the class itself.
+    pub fn field_types(&self, class: ClassId) -> impl Iterator<Item = impl Iterator<Item = Type>> {
+        self.lineage(class).rev().map(|class| class.fields.iter().map(|field| field.kind))
+    }
+
     /// The field that a name means in the code of a class.
     pub fn field(&self, class: ClassId, name: &str) -> Option<&Field> {
         self.fields(class).find(|field| field.name == name)
@@ -155,7 +162,11 @@ impl ClassTable {
     fn find_or_add(&mut self, name: &str) -> ClassId {
         self.find(name).unwrap_or_else(|| {
             let id = self.list.len() as ClassId;
-            self.list.push(DumpedClass { name: name.to_owned(), lineage: vec![id], ..DumpedClass::default() });
+            self.list.push(DumpedClass {
+                name: name.to_owned(),
+                lineage: vec![id],
+                ..DumpedClass::default()
+            });
             id
         })
     }

@@ -18,9 +18,11 @@ pub struct CodeSources(BTreeSet<(ObjectId, [Option<ObjectId>; 3])>);
 impl CodeSources {
     /// `object` gives the object that has an id in the dump.
     pub fn find(table: &ClassTable, objects: &Objects, object: impl Fn(u64) -> Option<ObjectId>) -> Self {
-        let domains: BTreeSet<_> = table.list.iter().map(|it| (it.record.loader, it.record.protection_domain)).collect();
+        let domains: BTreeSet<_> =
+            table.list.iter().map(|it| (it.record.loader, it.record.protection_domain)).collect();
         let source = |(loader, domain)| {
-            let url = objects.follow(table, objects.follow(table, object(domain)?, "codesource")?, "location")?;
+            let url =
+                objects.follow(table, objects.follow(table, object(domain)?, "codesource")?, "location")?;
             Some((object(loader)?, URL_PARTS.map(|part| objects.follow(table, url, part))))
         };
         Self(domains.into_iter().filter_map(source).collect())
@@ -33,7 +35,8 @@ impl CodeSources {
 
     pub fn by_loader(&self, texts: &Texts) -> HashMap<ObjectId, LoaderDetails> {
         let url = |&(loader, parts): &(ObjectId, [Option<ObjectId>; 3])| {
-            let [protocol, host, file] = parts.map(|part| part.and_then(|it| texts.get(&it)).map_or("", String::as_str));
+            let [protocol, host, file] =
+                parts.map(|part| part.and_then(|it| texts.get(&it)).map_or("", String::as_str));
             (loader, format!("{protocol}:{}{host}{file}", if host.is_empty() { "" } else { "//" }))
         };
         let mut loaders = HashMap::<_, LoaderDetails>::new();

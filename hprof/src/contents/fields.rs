@@ -23,7 +23,8 @@ pub struct FieldReader<'a> {
 
 impl<'a> FieldReader<'a> {
     pub fn new(query: &'a Query<'a>) -> Self {
-        let mut paths: Vec<_> = needs::conditions(query.sets).into_iter().map(|(.., it)| &it.path[..]).collect();
+        let mut paths: Vec<_> =
+            needs::conditions(query.sets).into_iter().map(|(.., it)| &it.path[..]).collect();
         paths.sort_unstable();
         paths.dedup();
         Self { query, paths }
@@ -32,12 +33,15 @@ impl<'a> FieldReader<'a> {
     /// The fields that the parser is to read in the instances of a class.
     pub fn wanted(&self, table: &ClassTable, class: ClassId) -> Vec<FieldId> {
         let ends_a_path = |field: &&Field| self.paths.iter().any(|path| path.last() == Some(&field.name));
-        let of_string = primitives(table, class, "java.lang.String", &STRING_FIELDS[..1]).into_iter().flatten();
-        let of_substring = primitives(table, class, "java.lang.String", &STRING_FIELDS[1..]).into_iter().flatten();
+        let of_string =
+            primitives(table, class, "java.lang.String", &STRING_FIELDS[..1]).into_iter().flatten();
+        let of_substring =
+            primitives(table, class, "java.lang.String", &STRING_FIELDS[1..]).into_iter().flatten();
         let of_chunk = primitives(table, class, STACK_CHUNK, &["size"]).into_iter().flatten();
         let native = self.native_rules(table, class).into_iter().flat_map(|(_, fields)| fields);
         let boxed = self.boxed(table, class).into_iter().flatten();
-        let all = table.fields(class).filter(ends_a_path).chain(of_string).chain(of_substring).chain(of_chunk);
+        let all =
+            table.fields(class).filter(ends_a_path).chain(of_string).chain(of_substring).chain(of_chunk);
         all.chain(native).chain(boxed).map(|field| field.id).collect()
     }
 
@@ -47,12 +51,14 @@ impl<'a> FieldReader<'a> {
         for &path in &self.paths {
             let starts = |field: &&Field| field.name == path[0] && field.link.is_some() == (path.len() > 1);
             let first_fields = by_class(table, |class| {
-                Some(table.fields(class).filter(starts).collect::<Vec<_>>()).filter(|fields| !fields.is_empty())
+                Some(table.fields(class).filter(starts).collect::<Vec<_>>())
+                    .filter(|fields| !fields.is_empty())
             });
             let mut reader = PathReader { table, objects, path };
             for (object, fields) in objects.select(&first_fields) {
                 for &first in fields {
-                    if let Ok(PathEnd::Field(holder, last)) = field_paths::follow(&mut reader, object, first, path.len())
+                    if let Ok(PathEnd::Field(holder, last)) =
+                        field_paths::follow(&mut reader, object, first, path.len())
                         && last.link.is_none()
                     {
                         let value = Number::of_field(last.kind.0, objects.primitive(holder, last));
@@ -66,11 +72,16 @@ impl<'a> FieldReader<'a> {
 
     /// The fields that show native memory and handles.
     pub fn native_readings(&self, table: &ClassTable, objects: &Objects) -> Result<Vec<NativeReading>> {
-        let rules = by_class(table, |class| Some(self.native_rules(table, class)).filter(|rules| !rules.is_empty()));
+        let rules =
+            by_class(table, |class| Some(self.native_rules(table, class)).filter(|rules| !rules.is_empty()));
         let mut readings = Vec::new();
         for (object, rules) in objects.select(&rules) {
             readings.try_reserve(rules.len())?;
-            let read = |&(rule, ref fields): &(_, Vec<_>)| NativeReading { object, rule, values: pair(objects, object, fields) };
+            let read = |&(rule, ref fields): &(_, Vec<_>)| NativeReading {
+                object,
+                rule,
+                values: pair(objects, object, fields),
+            };
             readings.extend(rules.iter().map(read));
         }
         Ok(readings)
@@ -87,9 +98,15 @@ impl<'a> FieldReader<'a> {
 
     /// A stack chunk has the frames of a virtual thread after its fields, and the dump leaves them out.
     pub fn add_stack_sizes(table: &ClassTable, sizing: &Sizing, objects: &mut Objects) {
-        let fields = by_class(table, |class| Some((class, primitives(table, class, STACK_CHUNK, &["size"])?[0])));
+        let fields =
+            by_class(table, |class| Some((class, primitives(table, class, STACK_CHUNK, &["size"])?[0])));
         let size = |(chunk, &(class, field)): (ObjectId, &(ClassId, &Field))| {
-            (chunk, sizing.layout.stack_chunk(sizing.instances[class as usize], objects.primitive(chunk, field) as u32))
+            (
+                chunk,
+                sizing
+                    .layout
+                    .stack_chunk(sizing.instances[class as usize], objects.primitive(chunk, field) as u32),
+            )
         };
         let sizes: Vec<_> = objects.select(&fields).map(size).collect();
         sizes.into_iter().for_each(|(chunk, size)| objects.sizes.set(chunk, size));
@@ -98,7 +115,8 @@ impl<'a> FieldReader<'a> {
     fn native_rules<'t>(&self, table: &'t ClassTable, class: ClassId) -> Vec<(NativeRule, Vec<&'t Field>)> {
         let of_one = |&owner: &ClassId| {
             let name = &table[owner].name;
-            NativeRule::of_class(name).filter_map(move |rule| Some((rule, primitives(table, owner, name, rule.fields())?)))
+            NativeRule::of_class(name)
+                .filter_map(move |rule| Some((rule, primitives(table, owner, name, rule.fields())?)))
         };
         table[class].lineage.iter().filter(|_| self.query.holders).flat_map(of_one).collect()
     }
@@ -111,7 +129,12 @@ impl<'a> FieldReader<'a> {
 }
 
 /// The primitive fields with these names, if the class has the name `wanted` and all of them.
-fn primitives<'t>(table: &'t ClassTable, class: ClassId, wanted: &str, names: &[&str]) -> Option<Vec<&'t Field>> {
+fn primitives<'t>(
+    table: &'t ClassTable,
+    class: ClassId,
+    wanted: &str,
+    names: &[&str],
+) -> Option<Vec<&'t Field>> {
     let field = |name: &&str| table.field(class, name).filter(|field| field.link.is_none());
     (table[class].name == wanted).then(|| names.iter().map(field).collect())?
 }
@@ -136,7 +159,11 @@ impl<'a> FieldAccess for PathReader<'a> {
     type Field = &'a Field;
     type Error = Infallible;
 
-    fn field(&mut self, object: ObjectId, position: usize) -> std::result::Result<Option<&'a Field>, Infallible> {
+    fn field(
+        &mut self,
+        object: ObjectId,
+        position: usize,
+    ) -> std::result::Result<Option<&'a Field>, Infallible> {
         Ok(self.table.field(self.objects.class(object), &self.path[position]))
     }
 

@@ -17,7 +17,8 @@ pub struct Properties(Vec<[ObjectId; 2]>);
 impl Properties {
     /// Takes the value of `System.props`.
     pub fn find(table: &ClassTable, objects: &Objects, properties: Option<ObjectId>) -> Self {
-        let (mut waiting, mut seen, mut entries) = (Vec::from_iter(properties), FxHashSet::default(), Vec::new());
+        let (mut waiting, mut seen, mut entries) =
+            (Vec::from_iter(properties), FxHashSet::default(), Vec::new());
         while let Some(object) = waiting.pop().filter(|_| seen.len() < MAX_OBJECTS) {
             if !seen.insert(object) {
                 continue;

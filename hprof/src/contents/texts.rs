@@ -40,7 +40,8 @@ pub fn read_texts(
     mut values: Option<&mut Values>,
 ) -> Result<Texts> {
     let kinds: Vec<_> = table.list.iter().map(|class| ValueClass::of(&class.name)).collect();
-    let with_values = objects.select(if values.is_some() { &kinds } else { &[] }).map(|(object, _)| (object, false));
+    let with_values =
+        objects.select(if values.is_some() { &kinds } else { &[] }).map(|(object, _)| (object, false));
     let mut places = Vec::new();
     for (object, is_name) in names.map(|object| (object, true)).chain(with_values) {
         places.try_reserve(1)?;
@@ -50,7 +51,10 @@ pub fn read_texts(
     places.dedup_by_key(|place| (place.object, place.is_name));
 
     let before = |object: ObjectId| places.partition_point(|place| place.array < object);
-    let chunks = index.chunks.iter().map(|chunk| (chunk, &places[before(chunk.objects.start)..before(chunk.objects.end)]));
+    let chunks = index
+        .chunks
+        .iter()
+        .map(|chunk| (chunk, &places[before(chunk.objects.start)..before(chunk.objects.end)]));
     let chunks: Vec<_> = chunks.filter(|(_, places)| !places.is_empty()).collect();
     let new_worker = || {
         let mut cursor = input.cursor(index.id_size)?;
@@ -70,20 +74,34 @@ pub fn read_texts(
 }
 
 impl Place {
-    fn of(table: &ClassTable, objects: &Objects, object: ObjectId, kind: Option<ValueClass>, is_name: bool) -> Option<Self> {
-        let whole = Self { array: object, start: 0, length: u32::MAX, object, encoding: Encoding::Utf16, is_name };
+    fn of(
+        table: &ClassTable,
+        objects: &Objects,
+        object: ObjectId,
+        kind: Option<ValueClass>,
+        is_name: bool,
+    ) -> Option<Self> {
+        let whole =
+            Self { array: object, start: 0, length: u32::MAX, object, encoding: Encoding::Utf16, is_name };
         let Some(kind) = kind else { return Some(whole) };
         let array = objects.follow(table, object, kind.array_field()?)?;
-        let number = |name| table.field(objects.class(object), name).map(|field| objects.primitive(object, field));
-        let [coder, offset, count] = if kind == ValueClass::String { STRING_FIELDS.map(number) } else { [None; 3] };
+        let number =
+            |name| table.field(objects.class(object), name).map(|field| objects.primitive(object, field));
+        let [coder, offset, count] =
+            if kind == ValueClass::String { STRING_FIELDS.map(number) } else { [None; 3] };
         let bytes = |characters: i64| (characters as u32).saturating_mul(2);
-        let (start, length) = offset.zip(count).map_or((0, u32::MAX), |(offset, count)| (bytes(offset), bytes(count)));
+        let (start, length) =
+            offset.zip(count).map_or((0, u32::MAX), |(offset, count)| (bytes(offset), bytes(count)));
         Some(Self { array, start, length, encoding: kind.encoding(coder), ..whole })
     }
 }
 
 /// Returns for each of the `places` the start of its text, in the processor's byte order, and whether it has more.
-fn read_chunk(cursor: &mut Cursor<'_>, chunk: &Chunk, places: &[Place]) -> Result<Vec<(Place, Vec<u8>, bool)>> {
+fn read_chunk(
+    cursor: &mut Cursor<'_>,
+    chunk: &Chunk,
+    places: &[Place],
+) -> Result<Vec<(Place, Vec<u8>, bool)>> {
     let (mut places, mut found, mut number) = (places.iter().peekable(), Vec::new(), chunk.objects.start);
     cursor.horizon = chunk.ranges.last().map_or(0, |range| range.end);
     for range in &chunk.ranges {
@@ -99,7 +117,8 @@ fn read_chunk(cursor: &mut Cursor<'_>, chunk: &Chunk, places: &[Place]) -> Resul
                 let Some(Shape::PrimitiveArray(kind)) = shape else { continue };
                 let start = u64::from(place.start).min(size);
                 let length = u64::from(place.length).min(size - start);
-                let most = if place.is_name { 2 * u64::from(MAX_NAME) } else { place.encoding.max_bytes() as u64 };
+                let most =
+                    if place.is_name { 2 * u64::from(MAX_NAME) } else { place.encoding.max_bytes() as u64 };
                 cursor.skip_to(content + start)?;
                 let mut bytes = cursor.peek(length.min(most) as usize)?.to_vec();
                 // A `char[]` is big-endian in the dump. A `byte[]` has the JVM's order, which is taken to be ours.

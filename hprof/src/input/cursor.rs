@@ -32,7 +32,15 @@ pub fn unsigned(bytes: &[u8]) -> u64 {
 
 impl<'a> Cursor<'a> {
     pub fn new(stream: Box<dyn Stream + 'a>) -> Self {
-        Self { id_size: 0, horizon: u64::MAX, stream, buffer: vec![0; BUFFER_BYTES], base: 0, next: 0, end: 0 }
+        Self {
+            id_size: 0,
+            horizon: u64::MAX,
+            stream,
+            buffer: vec![0; BUFFER_BYTES],
+            base: 0,
+            next: 0,
+            end: 0,
+        }
     }
 
     #[inline(always)]
@@ -108,7 +116,8 @@ impl<'a> Cursor<'a> {
         if self.buffer.len() < length {
             self.buffer.resize(length, 0);
         }
-        let wanted = self.horizon.saturating_sub(self.base).clamp(length as u64, self.buffer.len() as u64) as usize;
+        let wanted =
+            self.horizon.saturating_sub(self.base).clamp(length as u64, self.buffer.len() as u64) as usize;
         while self.end < length {
             match self.stream.read_at(self.base + self.end as u64, &mut self.buffer[self.end..wanted])? {
                 0 => return Err(Error::CutShort),

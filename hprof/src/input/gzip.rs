@@ -55,7 +55,11 @@ pub struct Gzip<'a> {
 
 impl<'a> Gzip<'a> {
     pub fn new(file: File, members: &'a Members) -> Self {
-        Self { members, decoder: Some(GzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, file))), position: 0 }
+        Self {
+            members,
+            decoder: Some(GzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, file))),
+            position: 0,
+        }
     }
 
     /// Goes on with the member at this place of the file, or else with the one that follows the decoder's.

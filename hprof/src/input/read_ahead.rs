@@ -53,7 +53,8 @@ impl<'a> ReadAhead<'a> {
         parallel::in_order(&starts, threads, new_worker, |&start, member| {
             if let Some((length, content)) = member.filter(|_| first.in_file + start as u64 == next.in_file) {
                 let in_dump = next.in_dump;
-                next = Member { in_file: next.in_file + length as u64, in_dump: in_dump + content.len() as u64 };
+                next =
+                    Member { in_file: next.in_file + length as u64, in_dump: in_dump + content.len() as u64 };
                 self.sequential.members.add(next);
                 self.ready.push_back((in_dump, content));
             }

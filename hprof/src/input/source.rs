@@ -33,7 +33,8 @@ impl<'a> Input<'a> {
             FileKind::HeapDump => None,
             FileKind::Gzip => {
                 let mut start = Vec::new();
-                let read = MultiGzDecoder::new(File::open(path)?).take(START_BYTES as u64).read_to_end(&mut start);
+                let read =
+                    MultiGzDecoder::new(File::open(path)?).take(START_BYTES as u64).read_to_end(&mut start);
                 match (FileKind::of(&start), read) {
                     (FileKind::HeapDump, _) => Some(Members::default()),
                     (FileKind::Empty, Err(error)) => return Err(Error::DamagedGzip(error)),
@@ -68,11 +69,10 @@ impl<'a> Input<'a> {
     /// How many threads should share the reading of so many chunks. In a file with few gzip members, each thread
     /// would have to inflate the chunks of the others too.
     pub fn threads(&self, chunks: usize) -> usize {
-        if self.members.as_ref().is_some_and(|members| members.count() < chunks) { 1 } else { parallel::cores() }
-    }
-
-    /// Whether the dump can be longer than this.
-    pub fn may_exceed(&self, bytes: u64) -> bool {
-        self.members.is_some() || self.length > bytes
+        if self.members.as_ref().is_some_and(|members| members.count() < chunks) {
+            1
+        } else {
+            parallel::cores()
+        }
     }
 }

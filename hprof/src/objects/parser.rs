@@ -50,7 +50,8 @@ pub fn parse(
             .map(|()| batch)
         })
     };
-    let others = (index.bytes() + size_of_val(&numbers[..])) as u64 + index.objects * memory::EVALUATION_BYTES;
+    let others =
+        (index.bytes() + size_of_val(&numbers[..])) as u64 + index.objects * memory::EVALUATION_BYTES;
     parallel::in_order(&index.chunks, input.threads(index.chunks.len()), new_worker, |chunk, batch| {
         let part_done = f64::from(chunk.objects.end) / index.objects as f64;
         (request.progress)(Stage::Parse, part_done);
@@ -73,7 +74,12 @@ pub fn parse(
 }
 
 impl Parser<'_> {
-    fn chunk<const ID: usize>(&self, cursor: &mut Cursor<'_>, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
+    fn chunk<const ID: usize>(
+        &self,
+        cursor: &mut Cursor<'_>,
+        chunk: &Chunk,
+        batch: &mut Batch,
+    ) -> Result<()> {
         batch.start(chunk.objects.start);
         cursor.horizon = chunk.ranges.last().map_or(0, |range| range.end);
         for range in &chunk.ranges {
@@ -94,13 +100,21 @@ impl Parser<'_> {
     }
 
     #[inline(always)]
-    fn object<const ID: usize>(&self, cursor: &mut Cursor<'_>, object: Object, batch: &mut Batch) -> Result<()> {
+    fn object<const ID: usize>(
+        &self,
+        cursor: &mut Cursor<'_>,
+        object: Object,
+        batch: &mut Batch,
+    ) -> Result<()> {
         let layout = &self.sizing.layout;
         let (class, size) = match object.shape {
             Shape::Instance { class } => {
                 let plan = self.plans.of(class);
                 if (object.length as usize) < plan.length {
-                    return Err(Error::damaged(cursor.position(), "an object has fewer fields than its class"));
+                    return Err(Error::damaged(
+                        cursor.position(),
+                        "an object has fewer fields than its class",
+                    ));
                 }
                 let fields = cursor.take(object.length as usize)?;
                 let id = |offset: usize| unsigned(&fields[offset..offset + ID]);
@@ -115,13 +129,16 @@ impl Parser<'_> {
                 for &(offset, kind, field) in &plan.primitives {
                     let bits = kind.bits(&fields[offset..offset + kind.size(ID)]);
                     let value = (batch.next_object(), field, bits);
- batch.primitives.extend((bits != 0).then_some(value));
+                    batch.primitives.extend((bits != 0).then_some(value));
                 }
                 (plan.class, plan.size)
             }
             Shape::ObjectArray { class } => {
                 self.elements::<ID>(cursor, object.length, batch)?;
-                (self.table.id(class).unwrap_or(self.table.unknown), layout.array(Type::REFERENCE, object.length))
+                (
+                    self.table.id(class).unwrap_or(self.table.unknown),
+                    layout.array(Type::REFERENCE, object.length),
+                )
             }
             Shape::PrimitiveArray(kind) => {
                 cursor.skip(object.content_bytes(ID))?;
@@ -133,12 +150,17 @@ impl Parser<'_> {
     }
 
     #[inline(always)]
-    fn elements<const ID: usize>(&self, cursor: &mut Cursor<'_>, mut left: u32, batch: &mut Batch) -> Result<()> {
+    fn elements<const ID: usize>(
+        &self,
+        cursor: &mut Cursor<'_>,
+        mut left: u32,
+        batch: &mut Batch,
+    ) -> Result<()> {
         let (mut previous, mut repeats) = (0, 0);
         while left > 0 {
             let count = left.min(LOOKUPS as u32);
             batch.edges.try_reserve(2 * LOOKUPS)?;
- batch.look_up_if_due(&self.index.addresses);
+            batch.look_up_if_due(&self.index.addresses);
             for id in cursor.take(count as usize * ID)?.chunks_exact(ID).map(unsigned) {
                 if id != previous {
                     batch.add_reference(id, links::ELEMENT);

@@ -51,7 +51,8 @@ impl Plans {
             let Shape::Instance { class: id } = sample.shape else { continue };
             let Some(class) = table.id(id).filter(|_| !by_id.contains_key(&id)) else { continue };
             let strength = table.lineage(class).find_map(|class| jdk::referent_strength(&class.name));
-            let referent = strength.and_then(|strength| Some((strength, referent_link(table, &mut referents, strength)?)));
+            let referent = strength
+                .and_then(|strength| Some((strength, referent_link(table, &mut referents, strength)?)));
             let mut plan = Plan { class, size: sizing.instances[class as usize], ..Plan::default() };
             plan.length = table.fields(class).map(|field| field.kind.size(index.id_size)).sum();
             // The parser refuses an instance that is too short. Its plan must not take more memory than its record.
@@ -60,7 +61,8 @@ impl Plans {
             }
             by_id.insert(id, plan);
         }
-        let unknown = Plan { class: table.unknown, size: sizing.instances[table.unknown as usize], ..Plan::default() };
+        let unknown =
+            Plan { class: table.unknown, size: sizing.instances[table.unknown as usize], ..Plan::default() };
         Self { by_id, unknown }
     }
 
@@ -79,19 +81,28 @@ impl Plan {
         referent: Option<(Strength, LinkId)>,
         wanted: &[FieldId],
     ) {
-        let with_offset = |next: &mut usize, field: &'_ Field| std::mem::replace(next, *next + field.kind.size(id_size));
+        let with_offset =
+            |next: &mut usize, field: &'_ Field| std::mem::replace(next, *next + field.kind.size(id_size));
         let mut next = 0;
-        let mut fields: Vec<_> = table.fields(self.class).map(|field| (with_offset(&mut next, field), field)).collect();
+        let mut fields: Vec<_> =
+            table.fields(self.class).map(|field| (with_offset(&mut next, field), field)).collect();
         fields.reverse();
         if !is_reversed {
             fields.chunk_by_mut(|one, other| one.1.owner == other.1.owner).for_each(<[_]>::reverse);
         }
-        let is = |field: &Field, name| field.link.is_some() && field.name == name && table[field.owner].name == jdk::REFERENCE;
-        let referent_offset = fields.iter().find(|(_, field)| is(field, jdk::REFERENT)).map(|&(offset, _)| offset);
+        let is = |field: &Field, name| {
+            field.link.is_some() && field.name == name && table[field.owner].name == jdk::REFERENCE
+        };
+        let referent_offset =
+            fields.iter().find(|(_, field)| is(field, jdk::REFERENT)).map(|&(offset, _)| offset);
         for (offset, field) in fields {
             match (field.link, referent.zip(referent_offset)) {
-                (None, _) => self.primitives.extend(wanted.contains(&field.id).then_some((offset, field.kind, field.id))),
-                (Some(_), Some(((_, link), _))) if is(field, jdk::REFERENT) => self.references.push((offset, link)),
+                (None, _) => self
+                    .primitives
+                    .extend(wanted.contains(&field.id).then_some((offset, field.kind, field.id))),
+                (Some(_), Some(((_, link), _))) if is(field, jdk::REFERENT) => {
+                    self.references.push((offset, link))
+                }
                 (Some(link), Some(((strength, _), referent))) if is(field, jdk::DISCOVERED) => {
                     self.discovered = Some(Discovered { offset, link, referent, strength });
                 }
@@ -102,7 +113,11 @@ impl Plan {
 }
 
 /// The link for referents of one strength. `known` has those that the table has already.
-fn referent_link(table: &mut ClassTable, known: &mut Vec<(Strength, LinkId)>, strength: Strength) -> Option<LinkId> {
+fn referent_link(
+    table: &mut ClassTable,
+    known: &mut Vec<(Strength, LinkId)>,
+    strength: Strength,
+) -> Option<LinkId> {
     if let Some(&(_, link)) = known.iter().find(|&&(it, _)| it == strength) {
         return Some(link);
     }

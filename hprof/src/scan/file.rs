@@ -80,7 +80,8 @@ impl Scanner<'_> {
             if !matches!(tag, 1..=LAST_OTHER_TAG | SEGMENT | END_OF_DUMP) {
                 return Err(Error::damaged(position, format_args!("no record has the tag {tag:#04x}")));
             }
-            let (_tag, microseconds, length) = (self.cursor.number(1)?, self.cursor.u32()?, self.cursor.u32()?);
+            let (_tag, microseconds, length) =
+                (self.cursor.number(1)?, self.cursor.u32()?, self.cursor.u32()?);
             match tag {
                 DUMP | SEGMENT => {
                     if self.index.id_size == 0 || self.index.is_whole {
@@ -112,7 +113,12 @@ impl Scanner<'_> {
         self.cursor.skip(SIGNATURE.len() as u64 + 2)?;
         self.cursor.id_size = match self.cursor.u32()? {
             size @ (4 | 8) => size as usize,
-            size => return Err(Error::damaged(position, format_args!("its ids have {size} bytes, and not 4 or 8"))),
+            size => {
+                return Err(Error::damaged(
+                    position,
+                    format_args!("its ids have {size} bytes, and not 4 or 8"),
+                ));
+            }
         };
         self.header_ms = self.cursor.number(8)?;
         Ok(())
@@ -136,29 +142,37 @@ impl Scanner<'_> {
 
     fn read_segment(&mut self, length: u64) -> Result<()> {
         let start = self.cursor.position();
-        let is_open_ended = length == 0 || self.input.may_exceed(start + length + OVERFLOW - 1);
-        let last = if is_open_ended { u64::MAX } else { start + length };
+        // Where the first record starts that goes beyond the length.
+        let mut overflow = None;
+        match (self.read_records(start, length, &mut overflow), overflow) {
+            (Err(Error::CutShort | Error::Damaged { .. }), Some(position)) if length != 0 => {
+                Err(Error::damaged(position, "a record is longer than its segment"))
+            }
+            (Ok(()), _) if self.index.is_chunk_full(true) => self.close_chunk(),
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn read_records(&mut self, start: u64, length: u64, overflow: &mut Option<u64>) -> Result<()> {
         loop {
             let position = self.cursor.position();
             let is_at_end = (position - start) % OVERFLOW == length;
             match self.cursor.peek_byte()? {
-                None if is_at_end => break,
+                None if is_at_end => return Ok(()),
                 // An empty segment looks like one whose length is missing.
-                Some(DUMP | SEGMENT | END_OF_DUMP) if length == 0 => break,
-                Some(tag) if is_at_end && length != 0 && !(is_open_ended && records::is_only_inside(tag)) => break,
+                Some(DUMP | SEGMENT | END_OF_DUMP) if length == 0 => return Ok(()),
+                Some(tag) if is_at_end && length != 0 && !records::is_only_inside(tag) => return Ok(()),
                 _ => {}
             }
-            let check = |end| match end <= last {
-                true => Ok(()),
-                false => Err(Error::damaged(position, "a record is longer than its segment")),
-            };
-            self.index.read_record(&mut self.cursor, check)?;
-            check(self.cursor.position())?;
+            self.index.read_record(&mut self.cursor, |end| {
+                if end > start + length {
+                    overflow.get_or_insert(position);
+                }
+            })?;
             if self.index.is_chunk_full(false) {
                 self.close_chunk()?;
             }
         }
-        if self.index.is_chunk_full(true) { self.close_chunk() } else { Ok(()) }
     }
 
     fn close_chunk(&mut self) -> Result<()> {
@@ -178,6 +192,11 @@ impl Scanner<'_> {
         let least = tables + objects * (OBJECT_BYTES + memory::EVALUATION_BYTES);
         let Err(shortage) = self.request.query.memory_limit.check(least) else { return Ok(()) };
         let heap = objects as f64 / self.part_done()? * USUAL_OBJECT_SIZE;
-        Err(if objects == 0 { shortage.so_far() } else { shortage.about(tables.saturating_add(memory::estimate(heap as u64))) }.into())
+        Err(if objects == 0 {
+            shortage.so_far()
+        } else {
+            shortage.about(tables.saturating_add(memory::estimate(heap as u64)))
+        }
+        .into())
     }
 }

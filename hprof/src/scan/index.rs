@@ -51,13 +51,15 @@ pub struct Index {
 
 impl Index {
     /// Reads one record. One that the file has only a part of is left out.
+    ///
+    /// `will_end_at` is told the end of an object before its content is skipped.
     #[inline(always)]
-    pub fn read_record(&mut self, cursor: &mut Cursor<'_>, may_end_at: impl Fn(u64) -> Result<()>) -> Result<()> {
+    pub fn read_record(&mut self, cursor: &mut Cursor<'_>, will_end_at: impl FnOnce(u64)) -> Result<()> {
         let start = cursor.position();
         match records::next(cursor)? {
             Record::Object(object) => {
                 let length = object.content_bytes(cursor.id_size);
-                may_end_at(cursor.position() + length)?;
+                will_end_at(cursor.position() + length);
                 cursor.skip(length)?;
                 self.add_object(object.id)?;
                 self.sample(object);
@@ -91,7 +93,8 @@ impl Index {
             return Err(GraphFull::Ids.into());
         }
         let first = self.chunks.last().map_or(0, |chunk| chunk.objects.end);
-        let chunk = Chunk { ranges: std::mem::take(&mut self.open), objects: first..self.objects as ObjectId };
+        let chunk =
+            Chunk { ranges: std::mem::take(&mut self.open), objects: first..self.objects as ObjectId };
         self.chunks.extend((!chunk.objects.is_empty()).then_some(chunk));
         self.open_bytes = 0;
         Ok(())
@@ -103,7 +106,10 @@ impl Index {
 
     /// The memory that it takes, with what will be made of its classes.
     pub fn bytes(&self) -> usize {
-        self.addresses.bytes() + self.class_bytes + size_of_val(&self.roots[..]) + size_of_val(&self.samples[..])
+        self.addresses.bytes()
+            + self.class_bytes
+            + size_of_val(&self.roots[..])
+            + size_of_val(&self.samples[..])
     }
 
     #[inline(always)]

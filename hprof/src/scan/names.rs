@@ -49,7 +49,8 @@ impl Names {
             TRACE => 12,
             _ => return Ok(()),
         };
-        let wrong_length = || Error::damaged(position, format_args!("a record of its kind cannot have {length} bytes"));
+        let wrong_length =
+            || Error::damaged(position, format_args!("a record of its kind cannot have {length} bytes"));
         let rest = length.checked_sub(fixed).ok_or_else(wrong_length)?;
         match tag {
             STRING if rest <= MAX_NAME_BYTES => {
@@ -58,22 +59,26 @@ impl Names {
                 self.strings.insert(id, start..self.text.len());
             }
             LOAD_CLASS if rest == 0 => {
-                let (serial, class, _trace, name) = (cursor.u32()?, cursor.id()?, cursor.u32()?, cursor.id()?);
+                let (serial, class, _trace, name) =
+                    (cursor.u32()?, cursor.id()?, cursor.u32()?, cursor.id()?);
                 self.class_ids.insert(serial, class);
                 self.class_names.insert(class, name);
             }
             FRAME if rest == 0 => {
-                let (frame, name, _signature, _file) = (cursor.id()?, cursor.id()?, cursor.id()?, cursor.id()?);
+                let (frame, name, _signature, _file) =
+                    (cursor.id()?, cursor.id()?, cursor.id()?, cursor.id()?);
                 let method = self.method_id(self.class_ids.get(&cursor.u32()?).copied().unwrap_or(0), name);
                 self.frames.insert(frame, method);
             }
             TRACE => {
-                let (serial, _thread, depth, start) = (cursor.u32()?, cursor.u32()?, cursor.u32()?, self.stacks.len());
+                let (serial, _thread, depth, start) =
+                    (cursor.u32()?, cursor.u32()?, cursor.u32()?, self.stacks.len());
                 if depth.checked_mul(id_size) != Some(rest) {
                     return Err(wrong_length());
                 }
                 for _ in 0..depth {
-                    let method = self.frames.get(&cursor.id()?).copied().unwrap_or_else(|| self.method_id(0, 0));
+                    let method =
+                        self.frames.get(&cursor.id()?).copied().unwrap_or_else(|| self.method_id(0, 0));
                     self.stacks.push(method);
                 }
                 self.traces.insert(serial, start..self.stacks.len());

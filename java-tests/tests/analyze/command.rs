@@ -8,7 +8,8 @@ use heapsets_java_tests::*;
 /// The exit status, the standard output and the standard error.
 pub fn run(verb: &str, files: &[&Path], flags: &str) -> (i32, String, String) {
     let mut command = command();
-    let output = command.current_dir(files[0].parent().unwrap()).arg(verb).args(files).args(flags.split_whitespace());
+    let output =
+        command.current_dir(files[0].parent().unwrap()).arg(verb).args(files).args(flags.split_whitespace());
     let output = output.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     (output.status.code().unwrap(), text(output.stdout), text(output.stderr))

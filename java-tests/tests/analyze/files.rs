@@ -32,13 +32,15 @@ fn sessions(dump: &Path, flags: &str) -> Report {
 #[test]
 fn the_dump_of_an_out_of_memory_error_leads_to_the_holder() {
     for jdk in jdks() {
-        let flags = "-Xmx32m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=oom.hprof -XX:+DisplayVMOutputToStderr";
+        let flags =
+            "-Xmx32m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=oom.hprof -XX:+DisplayVMOutputToStderr";
         let mut jvm = jdk.launch("Shop").flags(flags).start();
         jvm.order("exhaust");
         let files = || std::fs::read_dir(jvm.path("")).unwrap().count();
         let before = files();
         let (status, text, _) = run("analyze", &[&jvm.path("oom.hprof")], "");
-        let top: Vec<_> = text.lines().skip_while(|line| !line.starts_with("What retains")).skip(2).take(4).collect();
+        let top: Vec<_> =
+            text.lines().skip_while(|line| !line.starts_with("What retains")).skip(2).take(4).collect();
         assert!(status == 0 && top.concat().contains("java.lang.Object[]"), "{text}");
         assert!(["static held", "Shop.fill"].iter().any(|holder| top.concat().contains(holder)), "{text}");
         assert_eq!(files(), before);
@@ -68,7 +70,9 @@ fn a_dump_that_is_cut_short_says_so_at_the_top_and_passes_no_budget() {
         let mut jvm = start(jdk);
         let dump = jvm.heap_dump("heap.hprof", "");
         let (plain, compressed) = (std::fs::read(&dump).unwrap(), gzip(&dump));
-        for cut in [&plain[..plain.len() - 10], &plain[..plain.len() * 3 / 4], &compressed[..compressed.len() - 100]] {
+        for cut in
+            [&plain[..plain.len() - 10], &plain[..plain.len() * 3 / 4], &compressed[..compressed.len() - 100]]
+        {
             let file = write_beside(&dump, "cut.hprof", cut);
             let report = sessions(&file, "");
             assert_eq!(verdict(&report), inconclusive(Code::PartialDump));
@@ -77,7 +81,10 @@ fn a_dump_that_is_cut_short_says_so_at_the_top_and_passes_no_budget() {
             assert!(status == 0 && text.lines().nth(2).unwrap().contains("this dump is partial"), "{text}");
         }
         let nearly_whole = write_beside(&dump, "cut.hprof", &plain[..plain.len() - 10]);
-        assert_eq!(evaluate(&nearly_whole, &budget(5000, &objects("Shop$Session")), "").only().verdict, Verdict::Fail);
+        assert_eq!(
+            evaluate(&nearly_whole, &budget(5000, &objects("Shop$Session")), "").only().verdict,
+            Verdict::Fail
+        );
         jvm.finish();
     }
 }
@@ -102,6 +109,10 @@ fn too_little_memory_is_refused_with_an_amount_that_is_enough() {
     let (status, _, error) = run("analyze", &[&dump], "--max-memory 12M");
     assert!(status == 1 && error.contains("the dump is too large"), "{error}");
     let enough = error.rsplit_once("max-memory=").unwrap().1.split(' ').next().unwrap();
-    assert!(run("analyze", &[&dump], &format!("--max-memory {enough}")).1.contains("What retains the most memory"));
+    assert!(
+        run("analyze", &[&dump], &format!("--max-memory {enough}"))
+            .1
+            .contains("What retains the most memory")
+    );
     jvm.finish();
 }

@@ -12,7 +12,8 @@ fn diff(files: &[PathBuf]) -> (i32, Vec<String>) {
     let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
     let (status, text, errors) = run("diff", &files, "--fail --out growth.json");
     eprintln!("{text}{errors}");
-    let json: Value = serde_json::from_slice(&std::fs::read(files[0].with_file_name("growth.json")).unwrap()).unwrap();
+    let json: Value =
+        serde_json::from_slice(&std::fs::read(files[0].with_file_name("growth.json")).unwrap()).unwrap();
     let steady = json["growth"].as_array().unwrap().iter().filter(|entry| entry["steady"] == true);
     let mut holders: Vec<_> = steady.map(|entry| entry["holder"].as_str().unwrap().to_owned()).collect();
     holders.sort();
@@ -40,7 +41,7 @@ fn dumps_show_the_growth_that_live_reports_show() {
 #[test]
 fn a_repeated_or_partial_dump_cannot_show_that_nothing_grows() {
     let mut jvm = jdks()[0].launch("Shop").start();
-    let mut dumps = ["1", "2", "3", "4"].map(|name| jvm.heap_dump(name, ""));
+    let mut dumps = [1, 2, 3, 4].map(|number| jvm.heap_dump(&format!("heap-{number}.hprof"), ""));
     assert_eq!(diff(&dumps).0, 0);
     let last = std::fs::File::options().write(true).open(&dumps[3]).unwrap();
     last.set_len(last.metadata().unwrap().len() - 10).unwrap();

@@ -11,7 +11,8 @@ fn the_table_has_all_that_each_jdk_declares() {
     let main = format!("Implementers {}", Vec::from_iter(interfaces).join(" "));
     for jdk in jdks() {
         let declared = jdk.launch(&main).flags(QUICK_JVM).flags("-XX:-CheckJNICalls").spawn().wait().stdout;
-        let missing: Vec<_> = declared.iter().filter(|line| !table.lines().any(|known| known == *line)).collect();
+        let missing: Vec<_> =
+            declared.iter().filter(|line| !table.lines().any(|known| known == *line)).collect();
         assert!(declared.len() > 100 && missing.is_empty(), "JDK {} has {missing:#?}", jdk.version);
     }
 }

@@ -13,7 +13,10 @@ fn essence(report: &Report) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
         let mut others: Vec<_> = path.other_holders.iter().map(|other| other.signature.clone()).collect();
         others.sort();
         let sources: Vec<_> = path.loaders.iter().map(|loader| loader.code_sources.clone()).collect();
-        (path.signature.clone(), (path.tally, path.stale, path.root.thread.clone(), path.values.clone(), sources, others))
+        (
+            path.signature.clone(),
+            (path.tally, path.stale, path.root.thread.clone(), path.values.clone(), sources, others),
+        )
     };
     let paths = |paths: &[Path]| paths.iter().map(group).collect::<BTreeMap<_, _>>();
     report.sets.iter().map(|set| (set.tally, set.verdict, set.scopes.clone(), paths(&set.paths))).collect()
@@ -37,8 +40,14 @@ fn collections_listeners_threads_and_loaders() {
         configurations.extend(jdk.collectors().into_iter().filter(|flag| flag.contains("ZGC")));
         configurations.extend((jdk.version >= 25).then_some("-XX:+UseCompactObjectHeaders"));
         for flags in configurations {
-            let mut jvm = jdk.launch("Holders").flags("-Djava.awt.headless=true -Xshare:off").flags(flags).start();
-            ["chart", "collections 200", "stale", "plugin", "bulk"].iter().for_each(|order| jvm.order(order));
+            let mut jvm = jdk
+                .launch("Holders")
+                .flags("-Djava.awt.headless=true -XX:-CheckJNICalls -Xshare:off")
+                .flags(flags)
+                .start();
+            ["chart", "collections 200", "stale", "plugin", "bulk", "gc"]
+                .iter()
+                .for_each(|order| jvm.order(order));
             assert_eq!(compare(&jvm, &xml, false).counts(), [22 * 200 + 102, 1, 1]);
             jvm.finish();
         }
@@ -48,18 +57,31 @@ fn collections_listeners_threads_and_loaders() {
 #[test]
 fn the_leaks_that_people_report_before_and_after_their_fix() {
     let xml = budget(0, &format!("<or>{}{}</or>", objects("PluginLoader"), objects("Leaks$Victim")));
-    let leaks =
-        ["thread-local", "timer", "driver", "hooks", "empty-array", "unlinked-class", "method-handle", "running-method"];
+    let leaks = [
+        "thread-local",
+        "timer",
+        "driver",
+        "hooks",
+        "empty-array",
+        "unlinked-class",
+        "running-method",
+        "weak-map",
+    ];
     for jdk in jdks() {
         // The dumps of JDK 8 lack the stack traces of exceptions, and call sites.
         let newer = ["exception", "call-site"].into_iter().filter(|_| jdk.version > 8);
-        let newest = (jdk.version >= 25).then_some("virtual-thread");
-        for leak in leaks.into_iter().chain(["weak-map"]).chain(newer).chain(newest) {
+        // Older ones lack the frames of parked threads, and the second reference from a method handle to its class.
+        let newest = ["virtual-thread", "method-handle"].into_iter().filter(|_| jdk.version >= 25);
+        for leak in leaks.into_iter().chain(newer).chain(newest) {
             let mut jvm = jdk.launch(&format!("Leaks {leak}")).flags("-XX:+UseSerialGC").start();
             assert_eq!(compare(&jvm, &xml, false).only().verdict, Verdict::Fail, "{leak}");
             jvm.order("fix");
             assert_eq!(jvm.ask("oracle"), "collected");
-            assert_eq!(evaluate(&jvm.heap_dump("heap.hprof", ""), &xml, "").only().verdict, Verdict::Pass, "{leak}");
+            assert_eq!(
+                evaluate(&jvm.heap_dump("heap.hprof", ""), &xml, "").only().verdict,
+                Verdict::Pass,
+                "{leak}"
+            );
             jvm.finish();
         }
     }
@@ -68,7 +90,7 @@ fn the_leaks_that_people_report_before_and_after_their_fix() {
 #[test]
 fn values_and_the_names_of_threads() {
     for jdk in jdks() {
-        let mut jvm = jdk.launch("Holders").flags("-Djava.awt.headless=true").start();
+        let mut jvm = jdk.launch("Holders").flags("-Djava.awt.headless=true -XX:-CheckJNICalls").start();
         ["secret pässword-\u{20ac}", "thread wörker-\u{1f600}"].iter().for_each(|order| jvm.order(order));
         let with_values = format!("{:?}", compare(&jvm, &objects("Holders$Item"), true));
         assert!(with_values.contains("pässword-\u{20ac}") && with_values.contains("wörker-\u{1f600}"));
@@ -84,10 +106,21 @@ fn the_predefined_sets_pass_a_healthy_program_and_find_each_leak() {
         let mut jvm = jdk.launch("Habits").start();
         let failures = |jvm: &Jvm| {
             let report = analyze(&jvm.heap_dump("heap.hprof", ""), "--sets leaks");
-            report.failures().map(|set| (set.name.clone(), set.verdict, set.tally.objects)).collect::<Vec<_>>()
+            report
+                .failures()
+                .map(|set| (set.name.clone(), set.verdict, set.tally.objects))
+                .collect::<Vec<_>>()
         };
         assert_eq!(failures(&jvm), []);
-        for order in ["closed-loader", "InThreadLocal", "Driver", "InRegistries$AsLastResort", "thread-local", "threads", "executors"] {
+        for order in [
+            "closed-loader",
+            "InThreadLocal",
+            "Driver",
+            "InRegistries$AsLastResort",
+            "thread-local",
+            "threads",
+            "executors",
+        ] {
             jvm.order(order);
         }
         let virtual_ones = u64::from(jdk.version >= 21);

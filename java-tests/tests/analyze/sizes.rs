@@ -15,16 +15,22 @@ const OWN_ARRAYS: [&str; 4] = ["boolean[]", "short[]", "float[]", "double[]"];
 
 fn of_jvm(jvm: &Jvm) -> Histogram {
     let row = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [rank, objects, bytes, name, ..] if rank.ends_with(':') => {
-            Some((from_internal_name(&name.replace('.', "/"), None), (objects.parse().ok()?, bytes.parse().ok()?)))
-        }
+        [rank, objects, bytes, name, ..] if rank.ends_with(':') => Some((
+            from_internal_name(&name.replace('.', "/"), None),
+            (objects.parse().ok()?, bytes.parse().ok()?),
+        )),
         _ => None,
     };
     jvm.attach("jcmd", ["GC.class_histogram", "", ""]).lines().filter_map(row).collect()
 }
 
 fn of_report(report: &Report) -> Histogram {
-    report.only().classes.iter().map(|class| (class.name.clone(), (class.tally.objects, class.tally.bytes))).collect()
+    report
+        .only()
+        .classes
+        .iter()
+        .map(|class| (class.name.clone(), (class.tally.objects, class.tally.bytes)))
+        .collect()
 }
 
 /// `layout` is the expected header, reference and alignment.
@@ -37,13 +43,22 @@ fn check(jdk: &'static Jdk, flags: &str, layout: (u32, u32, u32)) {
 
     let own = |all: &Histogram| {
         let is_own = |name: &str| name.starts_with("Layouts$") || OWN_ARRAYS.contains(&name);
-        all.iter().filter(|(name, _)| is_own(name)).map(|(name, &row)| (name.clone(), row)).collect::<Vec<_>>()
+        all.iter()
+            .filter(|(name, _)| is_own(name))
+            .map(|(name, &row)| (name.clone(), row))
+            .collect::<Vec<_>>()
     };
     assert_eq!((own(&found), own(&expected).len()), (own(&expected), 21));
     // The JDK's own objects come and go, so only the size of an instance is compared.
-    for (name, (objects, bytes)) in found.iter().filter(|(name, _)| !name.ends_with(']') && *name != "java.lang.Class") {
+    for (name, (objects, bytes)) in
+        found.iter().filter(|(name, _)| !name.ends_with(']') && *name != "java.lang.Class")
+    {
         let sizes = expected.get(name).map(|(objects, bytes)| bytes / objects);
-        assert!(sizes.is_none_or(|size| size == bytes / objects), "{name} has {sizes:?} bytes, not {}", bytes / objects);
+        assert!(
+            sizes.is_none_or(|size| size == bytes / objects),
+            "{name} has {sizes:?} bytes, not {}",
+            bytes / objects
+        );
     }
     jvm.finish();
 }
@@ -53,7 +68,11 @@ fn on_each_collector() {
     for jdk in jdks() {
         for collector in jdk.collectors() {
             let is_zgc = collector.contains("ZGC");
-            check(jdk, collector, (if is_zgc && jdk.version < 15 { 16 } else { 12 }, if is_zgc { 8 } else { 4 }, 8));
+            check(
+                jdk,
+                collector,
+                (if is_zgc && jdk.version < 15 { 16 } else { 12 }, if is_zgc { 8 } else { 4 }, 8),
+            );
         }
     }
 }
@@ -88,7 +107,10 @@ fn a_flag_overrides_the_layout_and_a_wrong_one_gets_a_warning() {
     let dump = jvm.heap_dump("heap.hprof", "");
     let size_and_warning = |layout: &str| {
         let report = analyze(&dump, &format!("--class Layouts$LongAndReference --layout {layout}"));
-        (report.only().tally.bytes / 20, report.diagnostics.iter().any(|it| it.code == Code::LayoutUnconfirmed))
+        (
+            report.only().tally.bytes / 20,
+            report.diagnostics.iter().any(|it| it.code == Code::LayoutUnconfirmed),
+        )
     };
     assert_eq!(size_and_warning("header=12,reference=4"), (24, false));
     assert_eq!(size_and_warning("header=16,reference=8"), (32, true));

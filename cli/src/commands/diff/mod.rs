@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 use heapsets_analysis::Query;
-use heapsets_formats::file_kind::FileKind;
-use heapsets_hprof::LayoutChoice;
 use heapsets_analysis::changes::{Comparison, Difference, StoredReports};
+use heapsets_formats::file_kind::FileKind;
 use heapsets_formats::options::Format;
 use heapsets_formats::report::{CaptureInfo, Code, Diagnostic, Growth, Report};
+use heapsets_hprof::LayoutChoice;
 use serde::Serialize;
 
 use super::flags::OutFlag;
+use crate::input_file::InputFile;
 use crate::json_report::JsonReport;
 use crate::outcome::{DONE, Outcome};
 use crate::{growth_check, heap_dump, output};
-use crate::input_file::InputFile;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -87,7 +87,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
 fn read(path: &Path, retainers: bool) -> Result<Report, String> {
     match InputFile::open(path) {
         Ok(file) if matches!(file.kind, FileKind::HeapDump | FileKind::Gzip) => {
-            let query = Query { retainers, holders: true, memory_limit: heap_dump::memory_limit(None), ..Query::new(&[]) };
+            let query = Query {
+                retainers,
+                holders: true,
+                memory_limit: heap_dump::memory_limit(None),
+                ..Query::new(&[])
+            };
             heap_dump::report(path, &query, None, LayoutChoice::default())
         }
         file => Ok(JsonReport::of_file(path, file)?.into_report()),

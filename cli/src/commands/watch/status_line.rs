@@ -7,8 +7,8 @@ use heapsets_formats::protocol::LOG_PREFIX;
 use heapsets_formats::report::Report;
 use heapsets_formats::text::{duration, printable, shortened, size};
 
-use crate::progress_line::CLEAR_LINE;
 use crate::output;
+use crate::progress_line::CLEAR_LINE;
 
 /// A line that wrapped could not be replaced, so the terminal is told to cut it off.
 const NO_WRAP: &str = "\x1b[?7l";
