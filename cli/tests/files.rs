@@ -175,3 +175,34 @@ fn bash_completes_verbs_and_flags() {
         assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), completion);
     }
 }
+
+#[test]
+fn a_wrong_file_is_refused_from_its_first_bytes() {
+    let log = "12:00:00 INFO the shop is open\n".repeat(3000);
+    let json_lines = "{\"level\": \"info\"}\n".repeat(5000);
+    let files = [("heap", "JAVA PROFILE 1.0.2\0".to_owned()), ("log", log), ("lines", json_lines)];
+    let folder = Folder::with(&files);
+    // Nobody could read so much, and the file system stores none of it.
+    for (name, _) in &files {
+        std::fs::File::options()
+            .write(true)
+            .open(folder.0.path().join(name))
+            .unwrap()
+            .set_len(1 << 40)
+            .unwrap();
+    }
+    for (arguments, cause) in [
+        ("report heap", "it is a heap dump; read it with `heapsets analyze`"),
+        ("classes heap", "heap is a heap dump; read it with `heapsets analyze`"),
+        ("check heap", "it is larger than"),
+        ("report log", "it is no JSON report"),
+        ("diff lines lines", "it is not valid JSON"),
+        ("classes log", "log:1: "),
+        ("classes lines", "lines is JSON"),
+        ("analyze log", "it is a text file"),
+        ("analyze .", "it is not a regular file"),
+    ] {
+        let error = folder.run(arguments, 1);
+        assert!(error.contains(cause), "{arguments}: {error}");
+    }
+}

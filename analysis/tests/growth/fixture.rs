@@ -25,6 +25,7 @@ pub fn holders_of(snapshot: &Snapshot) -> Holders {
         is_forked: false,
         in_place_reason: None,
         sampling: None,
+        heap_dump: None,
         pid: 4711,
         time: UNIX_EPOCH,
         jvm: String::new(),

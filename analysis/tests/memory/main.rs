@@ -77,6 +77,7 @@ fn report(snapshot: &Snapshot, query: &Query<'_>) -> Result<Report, OutOfMemory>
         is_forked: false,
         in_place_reason: None,
         sampling: None,
+        heap_dump: None,
         pid: 1,
         time: UNIX_EPOCH,
         jvm: String::new(),

@@ -7,5 +7,6 @@ mod diagnostics;
 mod explanations;
 mod fixture;
 mod groups;
+mod heap_dumps;
 mod shortages;
 mod strict;

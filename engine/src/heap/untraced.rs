@@ -57,9 +57,7 @@ impl Untraced {
         // that seems only weakly reachable is held.
         let survives = |strength| strength != Strength::Weak;
         search.go_on(survives);
-        let surviving = search.marked.clone();
-        search.go_on(|_| true);
-        let mut tops = search.tops(|_| true);
+        let mut tops = search.tops(survives);
         let class_name = |object: ObjectId| heap.class_of(object).name.as_str();
         let is_of = |test: fn(&str) -> bool| {
             let classes = heap.classes.select(|_, class| test(&class.name));
@@ -69,13 +67,13 @@ impl Untraced {
             (is_of(Fillers::can_be_in_dump), is_of(jdk::is_class_value_map));
         let has_garbage =
             collected == Collected::Unknown && jdk::shows_garbage(tops.iter().map(|&top| class_name(top)));
-        if !has_garbage {
-            search.marked = surviving;
-            tops = search.tops(survives);
+        if has_garbage {
+            search.go_on(|_| true);
         }
         let without_path = search.marked.complement();
-        let bytes = without_path.iter().map(|object| heap.graph.size(object)).sum::<u64>()
-            - tops.iter().filter(|top| is_filler(top)).map(|&top| heap.graph.size(top)).sum::<u64>();
+        let size = |object: ObjectId| heap.graph.size(object);
+        let fillers = tops.iter().copied().filter(|top| is_filler(top) && without_path.contains(*top));
+        let bytes = without_path.iter().map(size).sum::<u64>() - fillers.map(size).sum::<u64>();
         let is_held = |top: &ObjectId| if has_garbage { is_class_value_map(top) } else { !is_filler(top) };
         let held = memory::collect(tops.iter().copied().filter(is_held));
         tops.retain(|top| !is_held(top));

@@ -22,6 +22,11 @@ fn a_leak_behind_a_reference_that_dumps_lack_does_not_pass() {
         ];
         for leak in leaks.into_iter().chain(parked) {
             let mut jvm = jdk.launch(&format!("Leaks {leak}")).start();
+            assert_ne!(
+                evaluate(&jvm.heap_dump("all.hprof", "-all"), &xml, "").only().verdict,
+                Verdict::Pass,
+                "{leak}"
+            );
             let report = evaluate(&jvm.heap_dump("heap.hprof", ""), &xml, "");
             assert_eq!((jvm.ask("oracle").as_str(), report.counts()), ("kept", vec![1]), "{leak}");
             assert_ne!(report.only().verdict, Verdict::Pass, "{leak}");

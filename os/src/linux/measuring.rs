@@ -1,6 +1,7 @@
 //! What benchmarks need to measure a process together with its children. The product does not use this module.
 
 use std::io;
+use std::process::Command;
 
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
 
@@ -45,4 +46,19 @@ pub fn limit_address_space(pid: u32, bytes: u64) -> io::Result<()> {
     let process = i32::try_from(pid).ok().and_then(Pid::from_raw).ok_or(io::ErrorKind::InvalidInput)?;
     prlimit(Some(process), Resource::As, Rlimit { current: Some(bytes), maximum: Some(bytes) })?;
     Ok(())
+}
+
+/// Runs a command that must succeed, and returns the most memory that it had resident, in bytes.
+pub fn run_for_peak_memory(command: &mut Command) -> io::Result<u64> {
+    let (pid, mut status) = (command.spawn()?.id() as libc::pid_t, 0);
+    // SAFETY: zeros are a valid `rusage`, and the call writes only to that and to `status`.
+    let (waited, usage) = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(pid, &raw mut status, 0, &raw mut usage), usage)
+    };
+    match (waited, status) {
+        (-1, _) => Err(io::Error::last_os_error()),
+        (_, 0) => Ok(usage.ru_maxrss as u64 * 1024),
+        _ => Err(io::Error::other(format!("it ended with the status {status:#x}"))),
+    }
 }
