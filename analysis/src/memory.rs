@@ -85,12 +85,17 @@ pub fn for_growth(nodes: usize) -> u64 {
 /// arrays, or one with much garbage, needs far less.
 pub fn estimate(heap_in_use: u64) -> u64 {
     const OBJECT_SIZE: u64 = 32;
+    estimate_for_objects(heap_in_use / OBJECT_SIZE)
+}
+
+/// The same from the number of objects.
+pub fn estimate_for_objects(objects: u64) -> u64 {
     /// An object's class, its size, and where its references start.
     const IN_GRAPH: usize = 10;
     let graph = IN_GRAPH + 2 * size_of::<Edge>();
     let analysis =
         evaluate::BYTES_PER_OBJECT + dominators::BYTES_PER_OBJECT + dominators::BYTES_PER_EXTRA_EDGE;
-    (heap_in_use / OBJECT_SIZE).saturating_mul((graph + analysis) as u64)
+    objects.saturating_mul((graph + analysis) as u64)
 }
 
 fn for_each_object(graph: &Graph, bytes: usize) -> u64 {

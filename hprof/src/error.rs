@@ -25,6 +25,12 @@ pub enum Error {
     /// It ends too early to give even a partial snapshot.
     #[error("it is cut short before its first object; copy the file again, or write a new dump")]
     CutShort,
+    /// The same for the last of several dumps.
+    #[error("the last of its {count} dumps is cut short before its first object; `--dump {}` reads the one before", count - 1)]
+    LastDumpCutShort {
+        /// The dumps in the file, with that one.
+        count: u32,
+    },
     /// It has only other records, such as the samples of a profiler.
     #[error("it is an HPROF file without a heap dump in it; it may be cut short")]
     NoDump,

@@ -77,10 +77,8 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
     let handlers =
         field_of_threads(&table, &objects, "uncaughtExceptionHandler").into_iter().map(|(_, it)| it);
     let default = table.static_value(&names, THREAD, "defaultUncaughtExceptionHandler").and_then(object);
-    classes::add_exception_handlers(
-        &mut classes,
-        handlers.chain(default).map(|it| objects.class(it)).collect(),
-    );
+    let handlers = handlers.chain(default).map(|it| objects.class(it)).collect();
+    classes::add_exception_handlers(&mut classes, handlers, query.sets);
     // A partial dump can lack the roots, and the loader through which a class would be reached.
     let unheld = classes.iter().filter(|class| class.permanent && class.loader.is_none());
     roots.list.extend(unheld.filter_map(|class| Some(Root { object: class.mirror?, kind: RootKind::Class })));

@@ -84,3 +84,25 @@ fn a_weak_referent_counts_as_held_only_if_there_was_a_collection() {
         );
     }
 }
+
+#[test]
+fn a_verdict_that_an_object_without_a_path_could_overturn_is_inconclusive() {
+    let (sessions, ignore) = ("<objects class='Session'/>", "<ignore class='App' field='KNOWN'/>");
+    let retaining =
+        |class: &str| format!("<set name='s' max-retained-bytes='40'><objects class='{class}'/></set>");
+    for (heap, xml) in [
+        (
+            "@App CLEANERS c:Cleaner ~phantom a:Session",
+            format!("<set name='s' max-objects='0'>{sessions}</set>"),
+        ),
+        (
+            "@App KNOWN a:Session\n map:Map value a",
+            format!("<set name='s' max-objects='0'>{ignore}{sessions}</set>"),
+        ),
+        // The map could be that of the loader's class.
+        ("@App PLUGINS l:Loader defines @Plugin\n map:Map value big:Data", retaining("Loader")),
+        ("@App ONE o:Owner data d:Data more e:Data\n map:Map value d", retaining("Owner")),
+    ] {
+        assert_eq!(report_of(&dump(heap, Vec::new()), &xml).sets[0].verdict, Verdict::Inconclusive, "{heap}");
+    }
+}

@@ -4,6 +4,7 @@
 //! of a set come from the likeliest answers. Its budget is then checked again with the answers that could overturn
 //! the verdict. A snapshot of a live JVM leaves neither question open, and costs nothing here.
 
+use super::assumption::Assumption::{AllHeld, NoneHeld, Sharing};
 use super::evaluator::Evaluator;
 use super::excused::Excused;
 use super::ignored_fields::IgnoredFields;
@@ -15,27 +16,35 @@ use crate::language::SetDefinition;
 /// Says why the verdict that a set `is_over` its budget, or is not, could be wrong.
 pub fn of_verdict(evaluator: &Evaluator<'_>, set: &SetDefinition, is_over: bool) -> Option<Diagnostic> {
     let heap = evaluator.heap();
-    let (expression, interface) = implementers::bound(&heap.classes, &set.expression, !is_over);
+    let (expression, interface) = implementers::bound(heap, &set.expression, !is_over);
     let set = SetDefinition { expression, ..set.clone() };
-    let overturns = |evaluator: &Evaluator<'_>| {
-        let members = evaluator.members(&set.expression).objects;
+    let overturns = |of_members: &Evaluator<'_>, of_limits: &Evaluator<'_>| {
+        let members = of_members.members(&set.expression).objects;
         let excused =
-            Excused::find(evaluator, IgnoredFields::new(heap, &set.ignored), set.ignored.len(), &members);
-        limits::is_over(&limits(evaluator, &set, &members, &excused.objects, None)) != is_over
+            Excused::find(of_members, IgnoredFields::new(heap, &set.ignored), set.ignored.len(), &members);
+        limits::is_over(&limits(of_limits, &set, &members, &excused.objects, None)) != is_over
     };
-    if let Some(class) = interface.filter(|_| overturns(evaluator)) {
+    if let Some(class) = interface.filter(|_| overturns(evaluator, evaluator)) {
         return Some(Diagnostic::ImplementersUnknown { class });
     }
-    // A set fails if its members with a path break the budget. A pass must hold either way, since a set can ask for
-    // objects that are not strongly reachable.
-    let assumptions: &[bool] = if is_over { &[false] } else { &[true, false] };
     let has_garbage = heap.untraced.as_ref()?.has_garbage;
-    let mut alternatives = assumptions.iter().filter_map(|&are_held| evaluator.assuming(are_held));
-    alternatives.any(|other| overturns(&other)).then_some(Diagnostic::PathUnknown { has_garbage })
+    let overturns_assuming = |assumption| {
+        let other = evaluator.assuming(assumption);
+        overturns(&other, &other)
+    };
+    let is_doubtful = if is_over {
+        // `<retained-objects>` is left as it is. The caches of a leaked loader's own classes would share in holding it.
+        let may_share = set.budget.max_retained_bytes.is_some();
+        overturns_assuming(NoneHeld) || may_share && overturns(evaluator, &evaluator.assuming(Sharing))
+    } else {
+        // Fewer roots can give more members, since a set can ask for objects that are not strongly reachable.
+        overturns_assuming(AllHeld) || overturns_assuming(NoneHeld)
+    };
+    is_doubtful.then_some(Diagnostic::PathUnknown { has_garbage })
 }
 
 /// Says so if a set without a budget may have more members than were counted.
 pub fn of_figures(evaluator: &Evaluator<'_>, set: &SetDefinition) -> Option<Diagnostic> {
-    let (_, interface) = implementers::bound(&evaluator.heap().classes, &set.expression, true);
+    let (_, interface) = implementers::bound(evaluator.heap(), &set.expression, true);
     interface.filter(|_| set.warnings).map(|class| Diagnostic::ImplementersUnknown { class })
 }

@@ -5,10 +5,12 @@ use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
 
+use super::assumption::Assumption;
 use super::ranked_graph::RankedGraph;
 use super::reachability::{Reachability, RootPaths};
 use super::{conditions, filtered_search, queue};
 use crate::diagnostic::Diagnostic;
+use crate::heap::jdk::thread_classes;
 use crate::heap::{ClassId, Heap, ObjectId, ObjectSet, Snapshot, Untraced};
 use crate::language::Expression;
 use crate::parallel::run_in_parallel;
@@ -40,7 +42,7 @@ pub struct Evaluator<'a> {
     reachability: Reachability,
     /// The newest comes first.
     cache: RefCell<VecDeque<CachedResult>>,
-    /// The scopes for each argument of [`Self::assuming`].
+    /// The scopes that [`Self::assuming`] has found.
     other_scopes: [OnceCell<[ObjectSet; 4]>; 2],
 }
 
@@ -67,18 +69,16 @@ impl<'a> Evaluator<'a> {
         Self { snapshot, graph, reachability, cache: RefCell::default(), other_scopes: Default::default() }
     }
 
-    /// An evaluator that takes all objects without a path for held, or none of them. There is none if that would
-    /// make no difference.
-    pub(super) fn assuming(&self, are_held: bool) -> Option<Self> {
-        let Untraced { held, dropped, .. } = self.heap().untraced.as_ref()?;
-        let (roots, changed): (&[&[_]], _) = if are_held { (&[held, dropped], dropped) } else { (&[], held) };
-        if changed.is_empty() {
-            return None;
-        }
-        let graph = RankedGraph::with_unknown_roots(self.heap(), roots);
-        let scopes =
-            self.other_scopes[usize::from(are_held)].get_or_init(|| Reachability::new(&graph, false).scopes);
-        Some(Self::of(self.snapshot, graph, Reachability { scopes: scopes.clone(), paths: None }))
+    /// An evaluator of the same heap, with no paths.
+    pub(super) fn assuming(&self, assumption: Assumption) -> Self {
+        let graph = RankedGraph::assuming(self.heap(), assumption);
+        let search = || Reachability::new(&graph, false).scopes;
+        let scopes = match assumption {
+            Assumption::Likeliest | Assumption::Sharing => &self.reachability.scopes,
+            Assumption::NoneHeld => self.other_scopes[0].get_or_init(search),
+            Assumption::AllHeld => self.other_scopes[1].get_or_init(search),
+        };
+        Self::of(self.snapshot, graph, Reachability { scopes: scopes.clone(), paths: None })
     }
 
     /// Like [`Self::on`], while a second core is used for another `job` on the same graph.
@@ -136,7 +136,22 @@ impl<'a> Evaluator<'a> {
         self.graph.mark_from_unknown_roots(&mut marked);
         let held_by_others = marked.clone().without(set);
         self.graph.mark_held_by(set, &mut marked);
-        marked.without(&held_by_others)
+        let retained = marked.without(&held_by_others);
+        match &self.heap().untraced {
+            Some(Untraced { traced, .. })
+                if self.graph.assumption == Assumption::AllHeld && self.has_hidden_references(&retained) =>
+            {
+                retained.or(&self.scope(Scope::Strong).clone().without(traced))
+            }
+            _ => retained,
+        }
+    }
+
+    /// Whether one of these objects is a class object or a thread, some of whose references a heap dump lacks.
+    fn has_hidden_references(&self, objects: &ObjectSet) -> bool {
+        let threads = thread_classes(&self.heap().classes);
+        let mut classes = objects.iter().map(|object| self.heap().graph.class(object));
+        classes.any(|class| self.graph.is_class_class(class) || threads.contains(class as usize))
     }
 
     pub(crate) fn root_paths(&self) -> Option<&RootPaths> {

@@ -13,6 +13,7 @@ pub(crate) mod ranked_graph;
 pub(crate) mod ranks;
 pub(crate) mod reachability;
 
+mod assumption;
 mod conditions;
 mod doubts;
 mod evaluator;

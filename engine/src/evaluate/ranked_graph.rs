@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::assumption::Assumption;
 use super::ignored_fields::IgnoredFields;
 use super::queue::ObjectQueue;
 use super::ranks::{Rank, RankedRoot, ranked_roots};
@@ -20,6 +21,7 @@ pub struct RankedGraph<'a> {
     /// The best come first.
     pub roots: Arc<Vec<RankedRoot>>,
     pub ignored: IgnoredFields,
+    pub assumption: Assumption,
     /// The rank of each link.
     ranks: Vec<Rank>,
     /// The class object of each class, or [`NO_OBJECT`].
@@ -29,16 +31,16 @@ pub struct RankedGraph<'a> {
 
 impl<'a> RankedGraph<'a> {
     pub fn new(heap: &'a Heap) -> Self {
-        Self::with_unknown_roots(heap, &[heap.untraced.as_ref().map_or(&[], |untraced| &untraced.held)])
+        Self::assuming(heap, Assumption::Likeliest)
     }
 
-    /// Takes these lists of objects without a path for held, in place of those that the heap suggests.
-    pub fn with_unknown_roots(heap: &'a Heap, unknown: &[&[ObjectId]]) -> Self {
+    pub fn assuming(heap: &'a Heap, assumption: Assumption) -> Self {
         let collections = Arc::new(Collections::new(heap));
         let mirrors = Mirrors::new(heap);
         Self {
             heap,
-            roots: Arc::new(ranked_roots(heap, &mirrors, unknown)),
+            roots: Arc::new(ranked_roots(heap, &mirrors, assumption)),
+            assumption,
             ignored: IgnoredFields::default(),
             ranks: (0..heap.links.len() as LinkId)
                 .map(|link| Rank::of_link(heap, &collections, link))
@@ -95,13 +97,15 @@ impl<'a> RankedGraph<'a> {
         self.mark(std::iter::empty(), queue, marked);
     }
 
-    /// Marks what the roots of unknown kind hold, in the manner of [`Self::mark_from`]. That is never an object which
-    /// a recorded root holds.
+    /// Marks what the roots of unknown kind hold, in the manner of [`Self::mark_from`].
     pub fn mark_from_unknown_roots(&self, marked: &mut ObjectSet) {
         let Some(Untraced { traced, .. }) = &self.heap.untraced else { return };
+        let roots = self.assumption.unknown_roots(self.heap).into_iter().flatten().copied();
+        if self.assumption == Assumption::Sharing {
+            return self.mark_from(roots, marked);
+        }
         let mut reached = marked.clone().or(traced);
-        let roots = self.roots.iter().filter(|ranked| ranked.rank == Rank::Unknown);
-        self.mark_from(roots.map(|ranked| ranked.root.object), &mut reached);
+        self.mark_from(roots, &mut reached);
         *marked = reached.without(traced).or(marked);
     }
 

@@ -1,7 +1,8 @@
 //! Which roots and references explain a leak best.
 
+use super::assumption::Assumption;
 use crate::heap::jdk::{self, Collections};
-use crate::heap::{Heap, LinkId, Mirrors, ObjectId, Root, RootKind, Strength};
+use crate::heap::{Heap, LinkId, Mirrors, Root, RootKind, Strength};
 use crate::memory;
 
 /// How well a root or reference explains that an object is held, the best first. A search takes one only when
@@ -82,11 +83,11 @@ pub struct RankedRoot {
 ///
 /// The classes that are never unloaded come first, so that a path begins at a static field and not inside the
 /// application's loader. They are sorted by name, so that no path depends on the order of loading.
-pub fn ranked_roots(heap: &Heap, mirrors: &Mirrors, unknown: &[&[ObjectId]]) -> Vec<RankedRoot> {
+pub fn ranked_roots(heap: &Heap, mirrors: &Mirrors, assumption: Assumption) -> Vec<RankedRoot> {
     let permanent = heap.classes.iter().filter(|(_, class)| class.permanent);
     let mut classes: Vec<_> = permanent.filter_map(|(_, class)| Some((&class.name, class.mirror?))).collect();
     classes.sort_unstable();
-    let unknown = unknown.iter().copied().flatten();
+    let unknown = assumption.unknown_roots(heap).into_iter().flatten();
     let mut roots = memory::with_capacity(classes.len() + heap.roots.len() + unknown.clone().count());
     for (_, object) in classes {
         roots.push(RankedRoot { rank: Rank::Ordinary, root: Root { object, kind: RootKind::Class } });
@@ -112,11 +113,8 @@ pub fn ranked_roots(heap: &Heap, mirrors: &Mirrors, unknown: &[&[ObjectId]]) -> 
             roots.extend(wanted.map(|&root| RankedRoot { rank, root }));
         }
     }
-    roots.extend(
-        unknown.map(|&object| RankedRoot {
-            rank: Rank::Unknown,
-            root: Root { object, kind: RootKind::Unknown },
-        }),
-    );
+    // Ahead of the ignored fields, such a root keeps them from excusing what it holds.
+    let rank = if assumption == Assumption::AllHeld { Rank::Transient } else { Rank::Unknown };
+    roots.extend(unknown.map(|&object| RankedRoot { rank, root: Root { object, kind: RootKind::Unknown } }));
     roots
 }

@@ -53,9 +53,9 @@ impl Untraced {
         let strong: Vec<_> = heap.links.iter().map(|link| link.strength == Strength::Strong).collect();
         let traced = live_objects(heap, &strong);
         let mut search = Search::new(heap, traced.clone());
-        // A collection clears a weak reference, unless something else holds its referent. So after one, an object
-        // that seems only weakly reachable is held.
-        let survives = |strength| strength != Strength::Weak;
+        // A collection clears a weak or phantom reference, unless something else holds its referent. So after one, an
+        // object that only such references lead to is held.
+        let survives = |strength| !matches!(strength, Strength::Weak | Strength::None);
         search.go_on(survives);
         let mut tops = search.tops(survives);
         let class_name = |object: ObjectId| heap.class_of(object).name.as_str();
@@ -68,7 +68,7 @@ impl Untraced {
         let has_garbage =
             collected == Collected::Unknown && jdk::shows_garbage(tops.iter().map(|&top| class_name(top)));
         if has_garbage {
-            search.go_on(|_| true);
+            search.go_on(|strength| strength != Strength::None);
         }
         let without_path = search.marked.complement();
         let size = |object: ObjectId| heap.graph.size(object);

@@ -44,7 +44,8 @@ impl Report {
 
     /// Refuses a long file by its first lines, unless they could be those of a report.
     pub fn check_start(text: &str) -> Result<(), String> {
-        match serde_json::from_str::<IgnoredAny>(text) {
+        // The text may end inside a number.
+        match serde_json::from_str::<IgnoredAny>(text.trim_end_matches(['-', '+', '.', 'e', 'E'])) {
             Err(error) if !error.is_eof() || text.trim_start().starts_with(['[', '"']) => {
                 Err(not_json(text, &error))
             }
@@ -98,6 +99,13 @@ mod tests {
         for bytes in [little, big, marked.into_bytes(), report.render(Format::Json).into_bytes()] {
             assert_eq!(Report::parse(&bytes).unwrap(), report);
         }
+    }
+
+    #[test]
+    fn the_start_of_a_report_is_taken_wherever_it_ends() {
+        let json = FIXED_KEYS.replace("12.5", "-1.25e+1").replace('é', r"\u00e9");
+        (0..=json.len())
+            .for_each(|end| assert_eq!(Report::check_start(&json[..end]), Ok(()), "{}", &json[..end]));
     }
 
     #[test]

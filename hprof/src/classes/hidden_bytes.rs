@@ -10,18 +10,21 @@ use rustc_hash::FxHashMap;
 use super::layout::{Layout, PADDING};
 use super::table::ClassTable;
 
-const FAMILIES: [&str; 19] = [
+const WITH_ADDED_FIELDS: [&str; 11] = [
     "java.lang.Class",
     "java.lang.ClassLoader",
     "java.lang.InternalError",
     "java.lang.Module",
     "java.lang.StackFrameInfo",
-    "java.lang.Thread",
     "java.lang.VirtualThread",
     "java.lang.invoke.CallSite",
     "java.lang.invoke.MemberName",
     "java.lang.invoke.MethodHandleNatives$CallSiteContext",
     "java.lang.invoke.ResolvedMethodName",
+    "jdk.internal.vm.StackChunk",
+];
+const WITH_PADDING: [&str; 8] = [
+    "java.lang.Thread",
     "java.util.concurrent.ConcurrentHashMap$CounterCell",
     "java.util.concurrent.Exchanger$Node",
     "java.util.concurrent.Exchanger$Slot",
@@ -29,8 +32,9 @@ const FAMILIES: [&str; 19] = [
     "java.util.concurrent.ForkJoinPool$WorkQueue",
     "java.util.concurrent.SubmissionPublisher$BufferedSubscription",
     "java.util.concurrent.atomic.Striped64$Cell",
-    "jdk.internal.vm.StackChunk",
 ];
+/// A larger surplus in a family without padding is a hole, where the collector has freed an object.
+const MAX_ADDED_BYTES: u64 = 64;
 
 /// Corrects the sizes of `instances`. Each of the `gaps` is that after an instance of a class.
 pub fn add(
@@ -39,13 +43,21 @@ pub fn add(
     gaps: impl Iterator<Item = (ClassId, u64)>,
     instances: &mut [u64],
 ) {
-    let family =
-        |class| table[class].lineage.iter().copied().find(|&it| FAMILIES.contains(&&*table[it].name));
+    let family = |class| {
+        table[class]
+            .lineage
+            .iter()
+            .copied()
+            .find(|&it| is_in(&WITH_ADDED_FIELDS, it) || is_in(&WITH_PADDING, it))
+    };
     let families: Vec<_> = table.iter().map(|(class, _)| family(class)).collect();
     let (mut least_gaps, mut surpluses) = (FxHashMap::default(), FxHashMap::default());
     for (class, gap) in gaps {
         let Some(family) = families[class as usize] else { continue };
         let surplus = gap.saturating_sub(instances[class as usize]);
+        if surplus > MAX_ADDED_BYTES && !is_in(&WITH_PADDING, family) {
+            continue;
+        }
         for (least, bytes) in [(least_gaps.entry(class), gap), (surpluses.entry(family), surplus)] {
             least.and_modify(|least: &mut u64| *least = bytes.min(*least)).or_insert(bytes);
         }

@@ -7,10 +7,13 @@
 use std::collections::BTreeSet;
 
 use heapsets_engine::heap::{Class, ClassId, Implementers};
+use heapsets_engine::language::Expression::{Objects, Where};
+use heapsets_engine::language::SetDefinition;
 use rustc_hash::FxHashMap;
 
 const TABLE: &str = include_str!("interfaces.txt");
 const EXCEPTION_HANDLER: &str = "java.lang.Thread$UncaughtExceptionHandler";
+const LEAKED_LOADERS: &str = "leaked-loaders";
 
 /// Adds the known interfaces to the supertypes of the boot loader's classes.
 pub fn add_known(classes: &mut [Class]) {
@@ -28,12 +31,17 @@ pub fn add_known(classes: &mut [Class]) {
     }
 }
 
-/// Takes the classes of the exception handlers that threads have, and takes them for all that there are.
+/// Takes the classes of the exception handlers that threads have.
 ///
-/// The set `leaked-loaders` asks for this interface only because of those. If any class could implement it, no dump of
-/// a program with its own loader would pass.
-pub fn add_exception_handlers(classes: &mut [Class], handlers: BTreeSet<ClassId>) {
+/// The set `leaked-loaders` means only those. If any class could implement the interface, no dump of a program with its
+/// own loader would pass it. So they count as all that there are, unless another of the `sets` asks for the interface.
+pub fn add_exception_handlers(classes: &mut [Class], handlers: BTreeSet<ClassId>, sets: &[SetDefinition]) {
     let Some(interface) = classes.iter().position(|class| class.name == EXCEPTION_HANDLER) else { return };
-    classes[interface].implementers = Implementers::Known;
     handlers.into_iter().for_each(|class| classes[class as usize].supertypes.push(interface as ClassId));
+    let mut parts =
+        sets.iter().filter(|set| set.name != LEAKED_LOADERS).flat_map(|set| set.expression.descendants());
+    let asks_for_it = |part| matches!(part, &Objects { ref class, .. } | &Where { ref class, .. } if class.as_str() != "*" && class.matches_class(EXCEPTION_HANDLER));
+    if !parts.any(asks_for_it) {
+        classes[interface].implementers = Implementers::Known;
+    }
 }

@@ -38,7 +38,7 @@ impl<'a> ReadAhead<'a> {
         Self { sequential, file, next: Some(Member::default()), window: Vec::new(), ready: VecDeque::new() }
     }
 
-    /// Returns the member after those that it has inflated, or `None` if it could inflate none.
+    /// Returns the member after those that it has inflated, or `None` if there is nothing to share out.
     fn inflate_from(&mut self, first: Member) -> Result<Option<Member>> {
         let threads = parallel::cores();
         let count = threads * MEMBERS_PER_THREAD;
@@ -48,6 +48,9 @@ impl<'a> ReadAhead<'a> {
         let window = &self.window[..];
         let guesses = memmem::find_iter(window, HEADER).filter(|&start| start > 0);
         let starts: Vec<_> = [0].into_iter().chain(guesses).take(count).collect();
+        if starts.len() == 1 {
+            return Ok(None);
+        }
         let mut next = first;
         let new_worker = || Ok(|&start: &usize| Ok(inflate(&window[start..])));
         parallel::in_order(&starts, threads, new_worker, |&start, member| {

@@ -56,8 +56,8 @@ pub fn parse(
         let part_done = f64::from(chunk.objects.end) / index.objects as f64;
         (request.progress)(Stage::Parse, part_done);
         let need = others + (objects.bytes() + size_of_val(&batch.edges[..])) as u64;
-        let rest = size_of_val(&objects.edges[..]) as f64 * (1.0 / part_done - 1.0);
-        request.query.memory_limit.check(need).map_err(|shortage| shortage.about(need + 1 + rest as u64))?;
+        let estimate = memory::estimate_for_objects(index.objects);
+        request.query.memory_limit.check(need).map_err(|shortage| shortage.about(estimate))?;
         for (object, &rank) in chunk.objects.clone().zip(&batch.ranks).filter(|&(_, &rank)| rank != NO_RANK) {
             numbers[rank as usize] = object;
         }

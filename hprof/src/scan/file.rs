@@ -23,8 +23,6 @@ const LAST_OTHER_TAG: u8 = 0x0e;
 const OVERFLOW: u64 = 1 << 32;
 /// What each object takes at least, besides its references and the evaluation: its place in the graph, and its number.
 const OBJECT_BYTES: u64 = 14;
-/// The size in the JVM of the objects for which [`memory::estimate`] holds.
-const USUAL_OBJECT_SIZE: f64 = 32.0;
 
 /// The result of the first pass.
 pub struct Scan {
@@ -64,6 +62,7 @@ pub fn scan(input: &Input<'_>, request: &Request<'_>) -> Result<Scan> {
         (0, _) if !is_cut => Err(Error::NoDump),
         (1.., _) if !(1..=count).contains(&number) => Err(Error::NoSuchDump { wanted: number, count }),
         (_, 0) if index.is_whole => Err(Error::NoDump),
+        (2.., 0) => Err(Error::LastDumpCutShort { count }),
         (_, 0) => Err(Error::CutShort),
         _ => Ok(Scan { index, names, number, count }),
     }
@@ -80,13 +79,18 @@ impl Scanner<'_> {
             if !matches!(tag, 1..=LAST_OTHER_TAG | SEGMENT | END_OF_DUMP) {
                 return Err(Error::damaged(position, format_args!("no record has the tag {tag:#04x}")));
             }
+            let starts_dump =
+                matches!(tag, DUMP | SEGMENT) && (self.index.id_size == 0 || self.index.is_whole);
+            if starts_dump {
+                self.start_dump();
+            }
             let (_tag, microseconds, length) =
                 (self.cursor.number(1)?, self.cursor.u32()?, self.cursor.u32()?);
+            if starts_dump {
+                self.index.written_ms = self.header_ms.saturating_add(u64::from(microseconds) / 1000);
+            }
             match tag {
                 DUMP | SEGMENT => {
-                    if self.index.id_size == 0 || self.index.is_whole {
-                        self.start_dump(microseconds);
-                    }
                     self.read_segment(length.into())?;
                     self.index.is_whole = tag == DUMP && length != 0;
                 }
@@ -124,13 +128,12 @@ impl Scanner<'_> {
         Ok(())
     }
 
-    fn start_dump(&mut self, microseconds: u32) {
+    fn start_dump(&mut self) {
         if self.index.id_size != 0 || self.count == 0 {
             self.put_dump_away();
             self.count += 1;
         }
         self.index.id_size = self.cursor.id_size;
-        self.index.written_ms = self.header_ms.saturating_add(u64::from(microseconds) / 1000);
     }
 
     fn put_dump_away(&mut self) {
@@ -145,6 +148,8 @@ impl Scanner<'_> {
         // Where the first record starts that goes beyond the length.
         let mut overflow = None;
         match (self.read_records(start, length, &mut overflow), overflow) {
+            // If the length has really overflowed, the records go on after that one.
+            (Err(Error::CutShort), Some(position)) if self.index.end() > position => Err(Error::CutShort),
             (Err(Error::CutShort | Error::Damaged { .. }), Some(position)) if length != 0 => {
                 Err(Error::damaged(position, "a record is longer than its segment"))
             }
@@ -191,12 +196,8 @@ impl Scanner<'_> {
         let tables = (self.index.bytes() + self.names.bytes()) as u64;
         let least = tables + objects * (OBJECT_BYTES + memory::EVALUATION_BYTES);
         let Err(shortage) = self.request.query.memory_limit.check(least) else { return Ok(()) };
-        let heap = objects as f64 / self.part_done()? * USUAL_OBJECT_SIZE;
-        Err(if objects == 0 {
-            shortage.so_far()
-        } else {
-            shortage.about(tables.saturating_add(memory::estimate(heap as u64)))
-        }
-        .into())
+        let all = (objects as f64 / self.part_done()?) as u64;
+        let estimate = tables.saturating_add(memory::estimate_for_objects(all));
+        Err(if objects == 0 { shortage.so_far() } else { shortage.about(estimate) }.into())
     }
 }

@@ -100,6 +100,11 @@ impl Index {
         Ok(())
     }
 
+    /// The position after the last whole record.
+    pub fn end(&self) -> u64 {
+        self.open.last().or_else(|| self.chunks.last()?.ranges.last()).map_or(0, |range| range.end)
+    }
+
     pub fn has_instances(&self, class: u64) -> bool {
         self.sampled.contains_key(&class)
     }

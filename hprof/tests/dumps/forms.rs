@@ -67,6 +67,9 @@ fn a_record_of_over_4_gb_whose_length_has_overflowed() {
     file.write_all(&parts[3]).unwrap();
     let Read { dump, nodes } = read_file(file.path(), None).unwrap();
     assert_eq!((nodes.0, dump.file.partial), (10, false));
+    file.as_file().set_len(file.as_file().metadata().unwrap().len() - 1).unwrap();
+    let cut = read_file(file.path(), None).unwrap();
+    assert_eq!((cut.nodes.0, cut.dump.file.partial), (9, true));
     assert_eq!(dump.snapshot.heap().untraced.as_ref().unwrap().bytes / 1000, 2 * 8 * u64::from(LONGS) / 1000);
 }
 
@@ -79,6 +82,10 @@ fn several_dumps_that_share_their_names() {
         let Read { dump, nodes } = read_file(file.path(), wanted).unwrap();
         assert_eq!((nodes.0, dump.file.number, dump.file.count), (number.into(), number, 3));
     }
+    file.write_all(&[DUMP]).unwrap();
+    assert!(
+        read_file(file.path(), None).err().unwrap().to_string().ends_with("`--dump 3` reads the one before")
+    );
 }
 
 #[test]

@@ -6,6 +6,8 @@ use heapsets_java_tests::*;
 use crate::command::*;
 
 const SESSIONS: &str = "<objects class='Shop$Session'/>";
+const UNLESS_THROUGH_LIST: &str = "<reachable-objects><from><roots/></from><field-filter>
+    <class name='java.util.RandomAccess'><forbidden field='elementData'/></class></field-filter></reachable-objects>";
 
 #[test]
 fn a_leak_behind_a_reference_that_dumps_lack_does_not_pass() {
@@ -99,6 +101,16 @@ fn interfaces_generations_and_misspelt_names_are_inconclusive() {
         (
             0,
             within("Holders$Item", "<not><objects class='java.lang.Comparable'/></not>"),
+            inconclusive(Code::ImplementersUnknown),
+        ),
+        (
+            0,
+            within("Holders$Item", &format!("<not>{UNLESS_THROUGH_LIST}</not>")),
+            inconclusive(Code::ImplementersUnknown),
+        ),
+        (
+            0,
+            within("Holders$Item", &objects("java.lang.Thread$UncaughtExceptionHandler")),
             inconclusive(Code::ImplementersUnknown),
         ),
         (0, objects("java.util.Map"), (Verdict::Fail, None)),

@@ -36,7 +36,7 @@ pub fn budget(max_objects: u64, expression: &str) -> String {
 
 /// The verdict of the only set, with the code of its reason if it is inconclusive.
 pub fn verdict(report: &Report) -> (Verdict, Option<Code>) {
-    let reason = report.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
+    let reason = report.diagnostics.iter().rfind(|diagnostic| diagnostic.severity == Severity::Error);
     (report.only().verdict, reason.map(|reason| reason.code))
 }
 

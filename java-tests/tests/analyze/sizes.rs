@@ -49,10 +49,11 @@ fn check(jdk: &'static Jdk, flags: &str, layout: (u32, u32, u32)) {
             .collect::<Vec<_>>()
     };
     assert_eq!((own(&found), own(&expected).len()), (own(&expected), 21));
-    // The JDK's own objects come and go, so only the size of an instance is compared.
-    for (name, (objects, bytes)) in
-        found.iter().filter(|(name, _)| !name.ends_with(']') && *name != "java.lang.Class")
-    {
+    // The JDK's own objects come and go, so only the size of an instance is compared. ZGC and Shenandoah leave holes,
+    // which can be taken for the hidden fields of a class with few instances.
+    let is_compared =
+        |name: &str| !jvm.moves_concurrently && !name.ends_with(']') && name != "java.lang.Class";
+    for (name, (objects, bytes)) in found.iter().filter(|(name, _)| is_compared(name)) {
         let sizes = expected.get(name).map(|(objects, bytes)| bytes / objects);
         assert!(
             sizes.is_none_or(|size| size == bytes / objects),
