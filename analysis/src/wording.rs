@@ -111,7 +111,7 @@ pub fn of_capture(diagnostic: CaptureDiagnostic<'_>) -> Diagnostic {
             Note,
             format!(
                 "the dump seems to have been written without a collection. Its {} of objects without a path are \
-                 taken for garbage, apart from ClassValue values.",
+                 treated as garbage, apart from ClassValue values.",
                 size(bytes)
             ),
         ),
@@ -239,7 +239,8 @@ fn statement(diagnostic: &SetDiagnostic) -> String {
         }
         PathUnknown { has_garbage: false } => {
             "the verdict depends on objects to which the dump has no path; look for a ClassValue or a running method \
-             that holds them, or use `heapsets dump` on the running JVM"
+             that holds them, rule out garbage with `jcmd PID GC.run` before the dump, or use `heapsets dump` on the \
+             running JVM"
                 .to_owned()
         }
         Partial => {

@@ -200,7 +200,8 @@ fn a_wrong_file_is_refused_from_its_first_bytes() {
         ("classes log", "log:1: "),
         ("classes lines", "lines is JSON"),
         ("analyze log", "it is a text file"),
-        ("analyze .", "it is not a regular file"),
+        ("analyze .", "it is a folder"),
+        ("dump heap", "read a heap dump with `heapsets analyze`"),
     ] {
         let error = folder.run(arguments, 1);
         assert!(error.contains(cause), "{arguments}: {error}");

@@ -13,7 +13,10 @@ pub enum Error {
     /// The system has refused.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// It is a folder, a pipe or a device.
+    /// It is a folder.
+    #[error("it is a folder")]
+    Folder,
+    /// It is a pipe or a device.
     #[error("it is not a regular file; a dump is read more than once, so save it to a file first")]
     NotAFile,
     /// It is something else.
@@ -22,9 +25,18 @@ pub enum Error {
     /// It is something else, after gzip has been taken off.
     #[error("it is compressed with gzip, and its content is {0}")]
     OtherContent(FileKind),
+    /// It has been gzipped twice.
+    #[error("it is compressed twice; unpack it once with gunzip")]
+    CompressedTwice,
     /// It ends too early to give even a partial snapshot.
     #[error("it is cut short before its first object; copy the file again, or write a new dump")]
     CutShort,
+    /// The same, and its objects are in files beside it.
+    #[error(
+        "it is cut short, because its JVM was killed before it had joined the parts .p0, .p1 and so on. They lack the \
+         names of their classes, and cannot be read; write a new dump"
+    )]
+    Unjoined,
     /// The same for the last of several dumps.
     #[error("the last of its {count} dumps is cut short before its first object; `--dump {}` reads the one before", count - 1)]
     LastDumpCutShort {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use heapsets_engine::heap::jdk::is_class_value_map;
 use heapsets_formats::report::{
     Allocation, Growth, Held, HeldAllocations, HeldSite, Path, ThreadGrowth, Trend,
 };
@@ -59,7 +60,7 @@ fn describe(tree: &Tree<'_>, places: &Places, leak: &Leak, sampled: Option<&Held
     let held = held(tree, places, main);
     let is_failure = match held {
         Held::Strong => true,
-        Held::Soft => false,
+        Held::Soft | Held::Unknown => false,
         Held::Garbage => {
             total(NATIVE_HANDLES).gain() >= MIN_GARBAGE_HANDLES || total(SIZE).gain() >= MIN_GARBAGE_SIZE
         }
@@ -139,7 +140,13 @@ fn held(tree: &Tree<'_>, places: &Places, place: &Place) -> Held {
     let is_mostly_soft =
         soft_entries >= count / 2 && 2 * soft_size >= gain(SIZE) && soft_loaders >= gain(LOADERS);
     let has_only_soft_gain = place.count(tree).is_none() && 10 * soft_size >= 9 * gain(SIZE) && soft_size > 0;
-    if is_softly_held(place.node) || is_mostly_soft || has_only_soft_gain { Held::Soft } else { Held::Strong }
+    if is_softly_held(place.node) || is_mostly_soft || has_only_soft_gain {
+        return Held::Soft;
+    }
+    // The maps of dead classes would pile up. If their number stays, the growth is in those of live classes.
+    let is_of_live_class = |root| is_class_value_map(&label(root).class) && tree.gain(root, INSTANCES) <= 0;
+    let may_be_garbage = |node| &*label(node).kind == "unknown" && !is_of_live_class(node);
+    if tree.upwards(place.node).any(may_be_garbage) { Held::Unknown } else { Held::Strong }
 }
 
 /// What a place has gained behind soft references.

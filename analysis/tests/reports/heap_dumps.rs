@@ -1,5 +1,7 @@
 //! Snapshots of heap dumps, which have objects without a path.
 
+use std::collections::BTreeSet;
+
 use heapsets_analysis::{Origin, Query};
 use heapsets_engine::heap::{BlindSpot, Collected, Snapshot, SnapshotBuilder};
 use heapsets_formats::report::{HeapDump, Layout, Report, Verdict};
@@ -104,5 +106,39 @@ fn a_verdict_that_an_object_without_a_path_could_overturn_is_inconclusive() {
         ("@App ONE o:Owner data d:Data more e:Data\n map:Map value d", retaining("Owner")),
     ] {
         assert_eq!(report_of(&dump(heap, Vec::new()), &xml).sets[0].verdict, Verdict::Inconclusive, "{heap}");
+    }
+}
+
+/// Each object has a class of its own, and the dump lacks some of the static fields that hold them.
+#[test]
+fn on_random_heaps_each_path_is_real_and_no_verdict_is_wrong() {
+    const OBJECTS: u32 = 12;
+    for seed in 0..500 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut object = || random.u32(..OBJECTS);
+        let references: BTreeSet<_> = (0..14).map(|_| (object(), object())).collect();
+        let [recorded, lost] = [[object()].to_vec(), [object(), object()].to_vec()];
+        let text = |roots: &[u32]| {
+            let objects = (0..OBJECTS).map(|it| format!("o{it}:C{it}\n"));
+            let fields = references.iter().map(|(from, to)| format!("o{from} to{to} o{to}\n"));
+            objects
+                .chain(fields)
+                .chain(roots.iter().map(|it| format!("@App ROOT{it} o{it}\n")))
+                .collect::<String>()
+        };
+        let xml = format!(
+            "<set name='s' max-objects='1'><or><objects class='C{}'/><objects class='C{}'/></or></set>",
+            object(),
+            object()
+        );
+        let truth =
+            report(&heapsets_sketch::sketch(&text(&[&recorded[..], &lost].concat())), &xml).sets[0].verdict;
+        let found = &report_of(&dump(&text(&recorded), Vec::new()), &xml).sets[0];
+        assert!([truth, Verdict::Inconclusive].contains(&found.verdict), "seed {seed}");
+        let paths = found.paths.iter().flat_map(|path| path.other_holders.iter().chain([path]));
+        for step in paths.flat_map(|path| &path.steps).filter(|step| step.class != "App") {
+            let number = |class: &str| class[1..].parse().unwrap();
+            assert!(references.contains(&(number(&step.class), number(&step.target))), "seed {seed}");
+        }
     }
 }

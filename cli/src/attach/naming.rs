@@ -1,5 +1,6 @@
 //! Finds the JVM that the user names by its process id or by its main class.
 
+use std::path::Path;
 use std::str::FromStr;
 
 use heapsets_formats::text::{printable, shortened};
@@ -41,6 +42,9 @@ impl JvmName {
             jvms.retain(has_whole_name);
         }
         match &jvms[..] {
+            [] if Path::new(name).is_file() => {
+                Err(format!("`{name}` is a file, and no running JVM has that name; read a heap dump with `heapsets analyze`").into())
+            }
             [] => {
                 Err(format!("no JVM has `{name}` in its main class or jar; `heapsets ps` lists the JVMs")
                     .into())

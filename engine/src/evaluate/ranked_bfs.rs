@@ -24,12 +24,13 @@ use crate::heap::{ObjectId, ObjectSet, Root};
 use crate::memory;
 
 /// The ranks that have a round of their own. [`Rank::BetweenNodes`] is taken in every round.
-const ROUNDS: [Rank; 9] = [
+const ROUNDS: [Rank; 10] = [
     Rank::Ordinary,
     Rank::Native,
     Rank::ThreadLocal,
     Rank::Transient,
     Rank::Ignored,
+    Rank::ClassValue,
     Rank::Unknown,
     Rank::Soft,
     Rank::Weak,
@@ -118,7 +119,8 @@ impl<'a> RankedBfs<'a> {
         std::mem::take(&mut self.deferred[rank as usize])
     }
 
-    fn add_root(&mut self, root: Root, visitor: &mut impl BfsVisitor) {
+    /// Makes the next run visit a root, whatever its rank.
+    pub fn add_root(&mut self, root: Root, visitor: &mut impl BfsVisitor) {
         if !self.seen.insert(root.object) {
             return visitor.reached_again_by_root(root.object);
         }

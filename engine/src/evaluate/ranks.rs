@@ -23,7 +23,9 @@ pub enum Rank {
     Transient,
     /// A field that the set ignores.
     Ignored,
-    /// The roots that stand for references which a heap dump lacks.
+    /// The roots that stand for a reference which a heap dump lacks: that from a class to its `ClassValue` values.
+    ClassValue,
+    /// Those for any other such reference. Most are caches of a class, which explain no leak.
     Unknown,
     /// This comes before weak, so that a path names the reference that keeps an object longer.
     Soft,
@@ -113,8 +115,18 @@ pub fn ranked_roots(heap: &Heap, mirrors: &Mirrors, assumption: Assumption) -> V
             roots.extend(wanted.map(|&root| RankedRoot { rank, root }));
         }
     }
-    // Ahead of the ignored fields, such a root keeps them from excusing what it holds.
-    let rank = if assumption == Assumption::AllHeld { Rank::Transient } else { Rank::Unknown };
-    roots.extend(unknown.map(|&object| RankedRoot { rank, root: Root { object, kind: RootKind::Unknown } }));
+    let class_value_maps = heap.classes.select(|_, class| jdk::is_class_value_map(&class.name));
+    let rank_of_unknown = |object| match assumption {
+        // Ahead of the ignored fields, such a root keeps them from excusing what it holds.
+        Assumption::AllHeld => Rank::Transient,
+        _ if class_value_maps.contains(heap.graph.class(object) as usize) => Rank::ClassValue,
+        _ => Rank::Unknown,
+    };
+    for rank in [Rank::Transient, Rank::ClassValue, Rank::Unknown] {
+        let wanted = unknown.clone().filter(|&&object| rank_of_unknown(object) == rank);
+        roots.extend(
+            wanted.map(|&object| RankedRoot { rank, root: Root { object, kind: RootKind::Unknown } }),
+        );
+    }
     roots
 }

@@ -48,10 +48,16 @@ pub fn judge(
         }
         reason => warnings.extend(reason),
     }
-    if is_over {
-        return doubts::of_verdict(evaluator, set, true).map_or(Verdict::Fail, Verdict::Inconclusive);
-    }
     let unseen = unseen_references(evaluator.snapshot());
+    if is_over {
+        return match (doubts::of_verdict(evaluator, set, true), unseen) {
+            (None, _) => Verdict::Fail,
+            // A known blind spot is the likeliest reason why objects have no path.
+            (Some(Diagnostic::PathUnknown { .. }), Some(reason)) | (Some(reason), _) => {
+                Verdict::Inconclusive(reason)
+            }
+        };
+    }
     if limits.is_empty() {
         warnings.extend(unseen);
         warnings.extend(doubts::of_figures(evaluator, set));

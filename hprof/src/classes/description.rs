@@ -65,6 +65,7 @@ pub fn describe(
     };
     let mut classes: Vec<_> = table.list.iter().map(describe).collect();
     interfaces::add_known(&mut classes);
+    interfaces::add_maps(&mut classes, table);
     let mut edges: Vec<_> = implied_references(&classes).collect();
     edges.extend(recorded_references(table, names, |id| object(id).map(|(object, _)| object)));
     (classes, edges)

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::layout::{Layout, PADDING};
 use super::table::ClassTable;
 
-const WITH_ADDED_FIELDS: [&str; 11] = [
+const WITH_ADDED_FIELDS: [&str; 10] = [
     "java.lang.Class",
     "java.lang.ClassLoader",
     "java.lang.InternalError",
@@ -21,7 +21,6 @@ const WITH_ADDED_FIELDS: [&str; 11] = [
     "java.lang.invoke.MemberName",
     "java.lang.invoke.MethodHandleNatives$CallSiteContext",
     "java.lang.invoke.ResolvedMethodName",
-    "jdk.internal.vm.StackChunk",
 ];
 const WITH_PADDING: [&str; 8] = [
     "java.lang.Thread",
@@ -43,6 +42,7 @@ pub fn add(
     gaps: impl Iterator<Item = (ClassId, u64)>,
     instances: &mut [u64],
 ) {
+    let is_in = |names: &[&str], class: ClassId| names.contains(&&*table[class].name);
     let family = |class| {
         table[class]
             .lineage

@@ -11,6 +11,8 @@ use heapsets_engine::language::Expression::{Objects, Where};
 use heapsets_engine::language::SetDefinition;
 use rustc_hash::FxHashMap;
 
+use super::table::ClassTable;
+
 const TABLE: &str = include_str!("interfaces.txt");
 const EXCEPTION_HANDLER: &str = "java.lang.Thread$UncaughtExceptionHandler";
 const LEAKED_LOADERS: &str = "leaked-loaders";
@@ -28,6 +30,17 @@ pub fn add_known(classes: &mut [Class]) {
         if let Some(class) = class {
             classes[class as usize].supertypes.push(interface);
         }
+    }
+}
+
+/// A library's map need not extend `AbstractMap`, but most keep their views in fields of the usual names.
+pub fn add_maps(classes: &mut [Class], table: &ClassTable) {
+    let Some(map) = table.find("java.util.Map") else { return };
+    for (class, dumped) in
+        classes.iter_mut().zip(&table.list).filter(|(class, _)| class.loader_class.is_some())
+    {
+        let has = |name| dumped.fields.iter().any(|field| field.name == name && field.link.is_some());
+        class.supertypes.extend((has("keySet") && has("entrySet")).then_some(map));
     }
 }
 

@@ -56,8 +56,10 @@ impl Layout {
         self.align(classes.fold(self.header, |end, fields| self.end_of_fields(end, fields)))
     }
 
-    /// A stack of so many words is followed by a bit for each reference that would fit into it.
-    pub fn stack_chunk(&self, instance: u64, words: u32) -> u64 {
+    /// The JVM adds five fields to those of the class. Then come so many words of stack, and a bit for each reference
+    /// that would fit into them.
+    pub fn stack_chunk(&self, fields: impl Iterator<Item = Type>, words: u32) -> u64 {
+        let instance = self.instance([fields.chain(b"LJIBB".map(Type))].into_iter());
         let stack = 8 * u64::from(words);
         self.align(instance + stack + 8 * (stack / self.reference).div_ceil(64))
     }

@@ -101,12 +101,8 @@ impl<'a> FieldReader<'a> {
         let fields =
             by_class(table, |class| Some((class, primitives(table, class, STACK_CHUNK, &["size"])?[0])));
         let size = |(chunk, &(class, field)): (ObjectId, &(ClassId, &Field))| {
-            (
-                chunk,
-                sizing
-                    .layout
-                    .stack_chunk(sizing.instances[class as usize], objects.primitive(chunk, field) as u32),
-            )
+            let words = objects.primitive(chunk, field) as u32;
+            (chunk, sizing.layout.stack_chunk(table.field_types(class).flatten(), words))
         };
         let sizes: Vec<_> = objects.select(&fields).map(size).collect();
         sizes.into_iter().for_each(|(chunk, size)| objects.sizes.set(chunk, size));

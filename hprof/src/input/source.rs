@@ -27,7 +27,7 @@ impl<'a> Input<'a> {
         // Opening a pipe could wait for ever.
         let metadata = path.metadata()?;
         if !metadata.is_file() {
-            return Err(Error::NotAFile);
+            return Err(if metadata.is_dir() { Error::Folder } else { Error::NotAFile });
         }
         let members = match FileKind::of(&read_start(File::open(path)?)?) {
             FileKind::HeapDump => None,
@@ -38,6 +38,7 @@ impl<'a> Input<'a> {
                 match (FileKind::of(&start), read) {
                     (FileKind::HeapDump, _) => Some(Members::default()),
                     (FileKind::Empty, Err(error)) => return Err(Error::DamagedGzip(error)),
+                    (FileKind::Gzip, _) => return Err(Error::CompressedTwice),
                     (kind, _) => return Err(Error::OtherContent(kind)),
                 }
             }
@@ -64,6 +65,13 @@ impl<'a> Input<'a> {
         });
         cursor.id_size = id_size;
         Ok(cursor)
+    }
+
+    /// From JDK 22 on, each thread of a JVM writes its objects to a file of its own, and they are joined at the end.
+    pub fn has_parts(&self) -> bool {
+        let mut first_part = self.path.as_os_str().to_owned();
+        first_part.push(".p0");
+        Path::new(&first_part).exists()
     }
 
     /// How many threads should share the reading of so many chunks. In a file with few gzip members, each thread

@@ -52,6 +52,11 @@ pub fn scan(input: &Input<'_>, request: &Request<'_>) -> Result<Scan> {
     let mut scanner = Scanner { input, request, cursor, names, header_ms: 0, index, count: 0, wanted: None };
     let is_cut = match scanner.read_all() {
         Err(Error::CutShort) => true,
+        Err(Error::Damaged { position, fault }) if scanner.index.objects > 0 => {
+            let advice =
+                format!("`head -c {position}` of the uncompressed file can be read as a partial dump");
+            return Err(Error::damaged(position, format_args!("{fault}; {advice}")));
+        }
         outcome => outcome.map(|()| false)?,
     };
     let Scanner { names, index, count, wanted, .. } = scanner;
@@ -59,6 +64,7 @@ pub fn scan(input: &Input<'_>, request: &Request<'_>) -> Result<Scan> {
     let (mut index, names) = wanted.unwrap_or((index, names));
     index.close_chunk()?;
     match (count, index.objects) {
+        (0, _) if input.has_parts() => Err(Error::Unjoined),
         (0, _) if !is_cut => Err(Error::NoDump),
         (1.., _) if !(1..=count).contains(&number) => Err(Error::NoSuchDump { wanted: number, count }),
         (_, 0) if index.is_whole => Err(Error::NoDump),

@@ -20,6 +20,15 @@ fn diff(files: &[PathBuf]) -> (i32, Vec<String>) {
     (status, holders)
 }
 
+fn dumps_of(service: &mut Service) -> [PathBuf; 4] {
+    service.serve(200);
+    let dump = |number: u32| {
+        service.serve(150);
+        service.jvm.heap_dump(&format!("{number}.hprof.gz"), "-gz=1")
+    };
+    [1, 2, 3, 4].map(dump)
+}
+
 #[test]
 fn dumps_show_the_growth_that_live_reports_show() {
     let jdk = jdks().iter().max_by_key(|jdk| jdk.version).unwrap();
@@ -52,14 +61,32 @@ fn a_repeated_or_partial_dump_cannot_show_that_nothing_grows() {
 }
 
 #[test]
+fn growth_in_a_class_value_is_steady_and_garbage_is_not() {
+    let mut jvm = jdks()[0].launch("Shop").flags("-XX:+UseSerialGC -Xmn256m").start();
+    for (order, flags, expected) in [("drop 500", "-all", (1, 0)), ("hide 500", "", (4, 1))] {
+        // After a collection, a dump has too little of the usual garbage to be recognised by it.
+        jvm.order("gc");
+        let dump = |number| {
+            jvm.order(order);
+            jvm.heap_dump(&format!("heap-{number}.hprof"), flags)
+        };
+        let (status, steady) = diff(&[1, 2, 3].map(dump));
+        assert_eq!((status, steady.len()), expected, "{order}");
+    }
+    jvm.finish();
+}
+
+#[test]
+fn the_healthy_spring_boot_service_has_no_growth() {
+    let Some(mut service) = Service::start(false, "-XX:TieredStopAtLevel=1") else { return };
+    assert_eq!(diff(&dumps_of(&mut service)), (0, Vec::new()));
+    service.finish();
+}
+
+#[test]
 fn the_seven_leaks_of_a_spring_boot_service() {
     let Some(mut service) = Service::start(true, "-XX:TieredStopAtLevel=1") else { return };
-    service.serve(200);
-    let dump = |number: u32| {
-        service.serve(150);
-        service.jvm.heap_dump(&format!("{number}.hprof.gz"), "-gz=1")
-    };
-    let dumps = [1, 2, 3, 4].map(dump);
+    let dumps = dumps_of(&mut service);
     let (status, holders) = diff(&dumps);
     assert_eq!((status, holders.len()), (4, 7), "{holders:?}");
     for holder in ["shop.Checkout.IDEMPOTENCY", "shop.Prices.listeners", "java.io.DeleteOnExitHook.files"] {

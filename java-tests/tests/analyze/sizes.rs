@@ -103,6 +103,17 @@ fn with_compact_headers() {
 }
 
 #[test]
+fn the_stack_of_a_virtual_thread() {
+    const CHUNK: &str = "jdk.internal.vm.StackChunk";
+    for jdk in jdks_since(21) {
+        let mut jvm = jdk.launch("Leaks virtual-thread").start();
+        let report = analyze(&jvm.heap_dump("heap.hprof", ""), &format!("--class {CHUNK}"));
+        assert_eq!(of_report(&report)[CHUNK], of_jvm(&jvm)[CHUNK]);
+        jvm.finish();
+    }
+}
+
+#[test]
 fn a_flag_overrides_the_layout_and_a_wrong_one_gets_a_warning() {
     let mut jvm = jdks()[0].launch("Layouts").flags("-Xmx256m -XX:+UseSerialGC").start();
     let dump = jvm.heap_dump("heap.hprof", "");

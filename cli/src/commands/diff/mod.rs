@@ -9,7 +9,7 @@ use heapsets_analysis::Query;
 use heapsets_analysis::changes::{Comparison, Difference, StoredReports};
 use heapsets_formats::file_kind::FileKind;
 use heapsets_formats::options::Format;
-use heapsets_formats::report::{CaptureInfo, Code, Diagnostic, Growth, Report};
+use heapsets_formats::report::{CaptureInfo, Code, Diagnostic, Growth, Held, Report, Trend};
 use heapsets_hprof::LayoutChoice;
 use serde::Serialize;
 
@@ -116,8 +116,11 @@ fn verdict(comparison: &Comparison) -> Outcome {
     if has(Code::WrongOrder) {
         return cannot_tell("the files are in the wrong order");
     }
+    let mut growth = comparison.last.growth.iter().flatten();
+    let grows_without_path = growth.any(|entry| entry.held == Held::Unknown && entry.trend == Trend::Rising);
     match growth_check::status(&comparison.last)? {
         DONE if has(Code::PartialDump) => cannot_tell("a heap dump is cut short"),
+        DONE if grows_without_path => cannot_tell("something grows to which the heap dumps have no path"),
         DONE if has(Code::RepeatedCapture) => cannot_tell("a capture is given twice"),
         status => Ok(status),
     }

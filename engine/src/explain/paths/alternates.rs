@@ -25,7 +25,7 @@ use super::shapes::ShapeTree;
 use crate::evaluate::path_tree::{Parent, RawPath, Reference, TREE_BYTES_PER_OBJECT};
 use crate::evaluate::ranked_bfs::{BfsVisitor, RankedBfs};
 use crate::evaluate::ranks::Rank;
-use crate::heap::{ObjectId, ObjectSet};
+use crate::heap::{ObjectId, ObjectSet, RootKind};
 use crate::memory;
 
 /// What a search takes for each object of the heap, besides its queue: a tree of its own, and a cache of shapes.
@@ -105,6 +105,11 @@ impl AlternateSearch<'_> {
             arrivals: Vec::new(),
         };
 
+        // The search does not go as far as the roots of this kind, and the later stages lead back to this one.
+        if path.root.kind == RootKind::Unknown {
+            search.add_root(path.root, &mut ());
+        }
+
         let mut shapes = ShapeTree::new(context);
         let mut cache = ShapeCache::new(object_count);
         let mut known = FxHashSet::<(u32, usize)>::default();
@@ -151,7 +156,7 @@ impl AlternateSearch<'_> {
 
         // Only a root that holds the destination is an alternate. One that holds an object above it, such as a
         // local variable, only shows that the object is in use.
-        for root in graph.roots.iter().filter(|ranked| ranked.rank != Rank::Unknown).map(|ranked| ranked.root)
+        for root in graph.roots.iter().map(|ranked| ranked.root).filter(|root| root.kind != RootKind::Unknown)
         {
             if destination.contains(root.object) && self.join_point(root.object, arrival).is_some() {
                 let path = RawPath { root, edges: Vec::new() };

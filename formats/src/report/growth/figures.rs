@@ -109,6 +109,7 @@ impl<'a> Figures<'a> {
             Held::Strong => "",
             Held::Soft => ", softly held",
             Held::Garbage => ", garbage",
+            Held::Unknown => ", path unknown",
         };
         format!("{trend}{held}")
     }

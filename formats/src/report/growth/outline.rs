@@ -9,6 +9,7 @@ const MAX_STEADY: usize = 20;
 const MAX_UNJUDGED: usize = 10;
 const MAX_OTHERS: usize = 5;
 
+const UNKNOWN: &str = "The dumps have no path to these. They are a leak if a collection ran before each dump, and else may be garbage";
 const SOFT: &str =
     "Held by soft references. This is no leak, since the collector frees it when memory runs short";
 const GARBAGE: &str = "Records of cleaners or finalizers whose owners are dead. They wait for the next collection, which frees them";
@@ -37,12 +38,13 @@ impl<'a> Outline<'a> {
     /// Returns `None` if the report was not asked for growth.
     pub fn of(report: &'a Report) -> Option<Self> {
         let can_tell = report.can_tell_steady_growth();
-        let [mut main, mut soft, mut garbage, mut others] = [const { Vec::new() }; 4];
+        let [mut main, mut unknown, mut soft, mut garbage, mut others] = [const { Vec::new() }; 5];
         for entry in report.growth.as_ref()? {
             let goes_on = entry.trend == Trend::Rising || !can_tell;
             match entry.held {
                 _ if entry.steady => main.push(entry),
                 Held::Strong if !can_tell => main.push(entry),
+                Held::Unknown if goes_on => unknown.push(entry),
                 Held::Soft if goes_on => soft.push(entry),
                 Held::Garbage if goes_on => garbage.push(entry),
                 _ => others.push(entry),
@@ -51,6 +53,7 @@ impl<'a> Outline<'a> {
         let headline = headline(report, &main);
         let mut sections = vec![
             Section::new(None, true, main, if can_tell { MAX_STEADY } else { MAX_UNJUDGED }),
+            Section::new(Some(UNKNOWN), true, unknown, MAX_OTHERS),
             Section::new(Some(SOFT), true, soft, MAX_OTHERS),
             Section::new(Some(GARBAGE), true, garbage, MAX_OTHERS),
             Section::new(Some(NOT_STEADY), false, others, MAX_OTHERS),

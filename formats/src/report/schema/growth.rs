@@ -96,6 +96,8 @@ pub enum Held {
     Garbage,
     /// Most of their bytes are behind soft references, which the collector clears when memory is short.
     Soft,
+    /// A heap dump has no path to them, so they may be garbage.
+    Unknown,
     /// No collection frees them.
     #[default]
     #[serde(other)]
