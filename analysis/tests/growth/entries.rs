@@ -1,8 +1,11 @@
 //! One leak is one entry, at the place where things accumulate.
 
+use heapsets_analysis::growth::History;
+use heapsets_engine::heap::{Collected, SnapshotBuilder};
 use heapsets_formats::report::{Held, Trend};
+use heapsets_sketch::Sketch;
 
-use crate::fixture::{SIZES, each, growth, list, path, steady};
+use crate::fixture::{SIZES, at, each, growth, holders_of, list, path, steady};
 
 #[test]
 fn what_the_entries_hold_counts_for_their_collection() {
@@ -325,5 +328,21 @@ fn objects_behind_a_blocked_finalizer_are_steady_growth() {
         let growth = growth(&SIZES, |size| list.to_owned() + &each(1..size, &record));
         let kinds: Vec<_> = growth.iter().map(|it| (&*it.holder, it.held, it.steady)).collect();
         assert_eq!(kinds, [("java.lang.ref.Finalizer.unfinalized", held, held == Held::Strong)]);
+    }
+}
+
+#[test]
+fn what_grows_without_a_path_in_heap_dumps_is_listed_and_is_not_steady() {
+    let in_one_list = ("lost:$ArrayList elementData all:Object[]", "all [] s#:shop.Session");
+    for (start, line) in [in_one_list, ("", "s#:shop.Session cart c#:shop.Cart")] {
+        let mut history = History::new(SIZES.len());
+        for (minute, size) in (0..).zip(SIZES) {
+            let heap = Sketch::new(&(list("OTHER") + start + &each(0..size, line))).builder();
+            let snapshot = SnapshotBuilder { collected: Some(Collected::Unknown), ..heap }.build().unwrap();
+            history.add(at(60 * minute), &holders_of(&snapshot));
+        }
+        let entries: Vec<_> =
+            history.growth().iter().map(|entry| (entry.trend, entry.held, entry.steady)).collect();
+        assert_eq!(entries, [(Trend::Rising, Held::Unknown, false)], "{line}");
     }
 }

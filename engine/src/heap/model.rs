@@ -47,6 +47,9 @@ impl Heap {
 
     /// The instances of these classes, live or not.
     pub fn instances_of(&self, classes: &FixedBitSet) -> ObjectSet {
+        if classes.is_clear() {
+            return ObjectSet::new(self.graph.object_count());
+        }
         ObjectSet::select(self.graph.classes(), |&class| classes.contains(class as usize))
     }
 

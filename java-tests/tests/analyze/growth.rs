@@ -63,9 +63,7 @@ fn a_repeated_or_partial_dump_cannot_show_that_nothing_grows() {
 #[test]
 fn growth_in_a_class_value_is_steady_and_garbage_is_not() {
     let mut jvm = jdks()[0].launch("Shop").flags("-XX:+UseSerialGC -Xmn256m").start();
-    for (order, flags, expected) in [("drop 500", "-all", (1, 0)), ("hide 500", "", (4, 1))] {
-        // After a collection, a dump has too little of the usual garbage to be recognised by it.
-        jvm.order("gc");
+    for (order, flags, expected) in [("drop 500", "-all", (0, 0)), ("hide 500", "", (4, 1))] {
         let dump = |number| {
             jvm.order(order);
             jvm.heap_dump(&format!("heap-{number}.hprof"), flags)
