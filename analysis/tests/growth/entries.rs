@@ -337,7 +337,7 @@ fn what_grows_without_a_path_in_heap_dumps_is_listed_and_is_not_steady() {
     for (start, line) in [in_one_list, ("", "s#:shop.Session cart c#:shop.Cart")] {
         let mut history = History::new(SIZES.len());
         for (minute, size) in (0..).zip(SIZES) {
-            let heap = Sketch::new(&(list("OTHER") + start + &each(0..size, line))).builder();
+            let heap = Sketch::new(&(list("OTHER") + start + &each(0..100 * size, line))).builder();
             let snapshot = SnapshotBuilder { collected: Some(Collected::Unknown), ..heap }.build().unwrap();
             history.add(at(60 * minute), &holders_of(&snapshot));
         }
