@@ -38,7 +38,7 @@ pub enum Error {
     )]
     Unjoined,
     /// The same for the last of several dumps.
-    #[error("the last of its {count} dumps is cut short before its first object; `--dump {}` reads the one before", count - 1)]
+    #[error("the last of its {count} dumps is cut short and has no objects; `--dump {}` reads the one before", count - 1)]
     LastDumpCutShort {
         /// The dumps in the file, with that one.
         count: u32,

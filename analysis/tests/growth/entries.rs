@@ -334,10 +334,10 @@ fn objects_behind_a_blocked_finalizer_are_steady_growth() {
 #[test]
 fn what_grows_without_a_path_in_heap_dumps_is_listed_and_is_not_steady() {
     let in_one_list = ("lost:$ArrayList elementData all:Object[]", "all [] s#:shop.Session");
-    for (start, line) in [in_one_list, ("", "s#:shop.Session cart c#:shop.Cart")] {
+    for (start, line) in [in_one_list, ("", "s#:shop.Session")] {
         let mut history = History::new(SIZES.len());
         for (minute, size) in (0..).zip(SIZES) {
-            let heap = Sketch::new(&(list("OTHER") + start + &each(0..100 * size, line))).builder();
+            let heap = Sketch::new(&(list("OTHER") + start + &each(0..200 * size, line))).builder();
             let snapshot = SnapshotBuilder { collected: Some(Collected::Unknown), ..heap }.build().unwrap();
             history.add(at(60 * minute), &holders_of(&snapshot));
         }

@@ -43,7 +43,8 @@ impl JvmName {
         }
         match &jvms[..] {
             [] if Path::new(name).is_file() => {
-                Err(format!("`{name}` is a file, and no running JVM has that name; read a heap dump with `heapsets analyze`").into())
+                Err(format!("`{name}` is a file, and no JVM; read a heap dump with `heapsets analyze`")
+                    .into())
             }
             [] => {
                 Err(format!("no JVM has `{name}` in its main class or jar; `heapsets ps` lists the JVMs")

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use heapsets_engine::heap::{Class, ClassId, Implementers};
-use heapsets_engine::language::Expression::{Objects, Where};
+use heapsets_engine::language::Expression::{self, Objects, Where};
 use heapsets_engine::language::SetDefinition;
 use rustc_hash::FxHashMap;
 
@@ -53,7 +53,10 @@ pub fn add_exception_handlers(classes: &mut [Class], handlers: BTreeSet<ClassId>
     handlers.into_iter().for_each(|class| classes[class as usize].supertypes.push(interface as ClassId));
     let mut parts =
         sets.iter().filter(|set| set.name != LEAKED_LOADERS).flat_map(|set| set.expression.descendants());
-    let asks_for_it = |part| matches!(part, &Objects { ref class, .. } | &Where { ref class, .. } if class.as_str() != "*" && class.matches_class(EXCEPTION_HANDLER));
+    let asks_for_it = |part: &Expression| {
+        let (Objects { class, .. } | Where { class, .. }) = part else { return false };
+        class.as_str() != "*" && class.matches_class(EXCEPTION_HANDLER)
+    };
     if !parts.any(asks_for_it) {
         classes[interface].implementers = Implementers::Known;
     }

@@ -92,7 +92,8 @@ proptest! {
 
     #[test]
     fn any_damage_gives_a_valid_snapshot_or_names_its_cause(
-        is_wide: bool, has_thread: bool, is_compressed: bool, edits in prop::collection::vec((any::<Index>(), 0..3_usize, any::<u8>()), 1..5)
+        is_wide: bool, has_thread: bool, is_compressed: bool,
+        edits in prop::collection::vec((any::<Index>(), 0..3_usize, any::<u8>()), 1..5)
     ) {
         let writer = Writer { id_size: if is_wide { 8 } else { 4 } };
         let mut file = if has_thread { writer.file_with_thread() } else { writer.file(8) };

@@ -9,7 +9,7 @@ const MAX_STEADY: usize = 20;
 const MAX_UNJUDGED: usize = 10;
 const MAX_OTHERS: usize = 5;
 
-const UNKNOWN: &str = "The dumps have no path to these. They are a leak if a collection ran before each dump, and else may be garbage";
+const UNKNOWN: &str = "The dumps have no path to these. They are leaks if a collection ran before each dump";
 const SOFT: &str =
     "Held by soft references. This is no leak, since the collector frees it when memory runs short";
 const GARBAGE: &str = "Records of cleaners or finalizers whose owners are dead. They wait for the next collection, which frees them";
