@@ -5,13 +5,12 @@ use std::path::Path;
 
 use heapsets_analysis::{LoaderDetails, memory};
 use heapsets_engine::heap::{
-    BlindSpot, Classes, Collected, Generations, Graph, ObjectId, Root, RootKind, Snapshot, SnapshotBuilder,
-    Values,
+    BlindSpot, Classes, Collected, Generations, Graph, ObjectId, Snapshot, SnapshotBuilder, Values,
 };
 use heapsets_formats::report::{HeapDump, Layout};
 
-use crate::classes::{self, ClassTable, Field};
-use crate::contents::{CodeSources, FieldReader, Properties, read_texts};
+use crate::classes::{self, ClassTable};
+use crate::contents::{CodeSources, FieldReader, Properties, read_texts, threads};
 use crate::error::Result;
 use crate::input::Input;
 use crate::objects::{self, Objects, Plans};
@@ -19,7 +18,6 @@ use crate::request::Request;
 use crate::roots::Roots;
 use crate::scan::{Scan, scan};
 
-const THREAD: &str = "java.lang.Thread";
 /// What every dump lacks, besides the implementers of interfaces, which each class states for itself.
 const BLIND_SPOTS: [BlindSpot; 5] = [
     BlindSpot::ClassFields,
@@ -58,7 +56,7 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
     FieldReader::add_stack_sizes(&table, &sizing, &mut objects);
     let object = |id| index.addresses.rank(id).map(|rank| numbers[rank as usize]);
 
-    let threads = field_of_threads(&table, &objects, "name");
+    let threads = threads::names(&table, &objects);
     let code_sources = CodeSources::find(&table, &objects, object);
     let properties = table.static_value(&names, "java.lang.System", "props").and_then(object);
     let properties = Properties::find(&table, &objects, properties);
@@ -74,26 +72,16 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
     let mut roots = Roots::new(&index.roots, (&mut table, &names), &objects, object)?;
     let with_class = |id| object(id).map(|object| (object, objects.class(object)));
     let (mut classes, class_edges) = classes::describe(&mut table, (&index, &names), with_class);
-    let handlers =
-        field_of_threads(&table, &objects, "uncaughtExceptionHandler").into_iter().map(|(_, it)| it);
-    let default = table.static_value(&names, THREAD, "defaultUncaughtExceptionHandler").and_then(object);
-    let handlers = handlers.chain(default).map(|it| objects.class(it)).collect();
+    let handlers = threads::handler_classes(&table, &names, &objects, object);
     classes::add_exception_handlers(&mut classes, handlers, query.sets);
-    // A partial dump can lack the roots, and the loader through which a class would be reached.
-    let unheld = classes.iter().filter(|class| class.permanent && class.loader.is_none());
-    roots.list.extend(unheld.filter_map(|class| Some(Root { object: class.mirror?, kind: RootKind::Class })));
-    roots.thread_edges.extend(class_edges);
+    roots.add_classes(&classes, class_edges);
 
     let (partial, written_ms, layout) = (!index.is_whole, index.written_ms, sizing.layout);
     drop((index, names, numbers));
     let Objects { classes: of_objects, sizes, starts, edges, repeated_elements, .. } = objects;
-    let graph = Graph::new(of_objects, sizes, starts, edges, roots.thread_edges)?;
+    let graph = Graph::new(of_objects, sizes, starts, edges, roots.late_edges)?;
     query.memory_limit.check(memory::without_details(&graph))?;
-    let gaps = [
-        (partial, BlindSpot::RestOfDump),
-        (!partial && roots.lacks_parked_frames, BlindSpot::ParkedThreadFrames),
-    ];
-    let gaps = gaps.into_iter().filter_map(|(applies, blind_spot)| applies.then_some(blind_spot));
+    let (blind_spots, collected) = gaps(partial, roots.lacks_parked_frames);
     let classes = Classes::new(classes);
     let snapshot = SnapshotBuilder {
         generations: Generations { untracked: classes.select(|_, _| true), ..Generations::default() },
@@ -101,12 +89,8 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
             .iter()
             .filter_map(|(thread, name)| Some((*thread, texts.get(name)?.clone())))
             .collect(),
-        blind_spots: gaps.chain(BLIND_SPOTS).collect(),
-        collected: Some(if partial || roots.lacks_parked_frames {
-            Collected::Assumed
-        } else {
-            Collected::Unknown
-        }),
+        blind_spots,
+        collected: Some(collected),
         readings,
         native_readings,
         repeated_elements,
@@ -137,13 +121,13 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
     })
 }
 
-/// Each thread object, running or not, with the value of one of its fields if that is not null.
-fn field_of_threads(table: &ClassTable, objects: &Objects, name: &str) -> Vec<(ObjectId, ObjectId)> {
-    let Some(thread) = table.find(THREAD) else { return Vec::new() };
-    let field = table.field(thread, name);
-    let fields: Vec<_> =
-        table.list.iter().map(|class| field.filter(|_| class.lineage.contains(&thread))).collect();
-    let value =
-        |(thread, field): (ObjectId, &&Field)| Some((thread, objects.reference(table, thread, field)?));
-    objects.select(&fields).filter_map(value).collect()
+/// What a dump lacks, and what follows from that for its objects without a path.
+fn gaps(is_partial: bool, lacks_parked_frames: bool) -> (Vec<BlindSpot>, Collected) {
+    let of_holders = match (is_partial, lacks_parked_frames) {
+        (true, _) => Some(BlindSpot::RestOfDump),
+        (false, true) => Some(BlindSpot::ParkedThreadFrames),
+        (false, false) => None,
+    };
+    let collected = if of_holders.is_some() { Collected::Assumed } else { Collected::Unknown };
+    (of_holders.into_iter().chain(BLIND_SPOTS).collect(), collected)
 }

@@ -3,7 +3,7 @@
 //! A dump lists a parked virtual thread and its frames as roots. They are none, since the collector frees such a
 //! thread when nothing refers to it. So its frames become references of the thread, as they do in a walk.
 
-use heapsets_engine::heap::{Edge, Link, LinkId, LinkKind, ObjectId, Root, RootKind};
+use heapsets_engine::heap::{Class, Edge, Link, LinkId, LinkKind, ObjectId, Root, RootKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::classes::ClassTable;
@@ -17,8 +17,8 @@ const VIRTUAL_THREAD: &str = "java.lang.VirtualThread";
 #[derive(Debug, Default)]
 pub struct Roots {
     pub list: Vec<Root>,
-    /// From each thread to what its frames keep without being roots.
-    pub thread_edges: Vec<(ObjectId, Edge)>,
+    /// The references that are in no record of an object: those of class objects, and of frames that are no roots.
+    pub late_edges: Vec<(ObjectId, Edge)>,
     /// Whether a virtual thread is parked, and the dump does not have its frames.
     pub lacks_parked_frames: bool,
 }
@@ -81,8 +81,8 @@ impl Roots {
                         let kind = if is_jni { LinkKind::JniLocal } else { LinkKind::Local };
                         let link = links.of(kind, thread.stack.get(depth as usize).copied());
                         if thread.is_parked {
-                            roots.thread_edges.try_reserve(1)?;
-                            roots.thread_edges.push((thread.object, Edge { to: held, link }));
+                            roots.late_edges.try_reserve(1)?;
+                            roots.late_edges.push((thread.object, Edge { to: held, link }));
                             continue;
                         }
                         RootKind::Frame { thread: thread.object, link }
@@ -94,6 +94,15 @@ impl Roots {
         Ok(roots)
     }
 
+    /// Takes the classes, and the references of their class objects.
+    pub fn add_classes(&mut self, classes: &[Class], edges: Vec<(ObjectId, Edge)>) {
+        // A partial dump can lack the roots, and the loader through which a class would be reached.
+        let unheld = classes.iter().filter(|class| class.permanent && class.loader.is_none());
+        self.list
+            .extend(unheld.filter_map(|class| Some(Root { object: class.mirror?, kind: RootKind::Class })));
+        self.late_edges.extend(edges);
+    }
+
     /// Adds an edge from a thread to the class of each method that it runs, the innermost first.
     fn keep_classes(
         &mut self,
@@ -101,11 +110,11 @@ impl Roots {
         links: &mut FrameLinks<'_>,
         object: impl Fn(u64) -> Option<ObjectId>,
     ) -> Result<()> {
-        self.thread_edges.try_reserve(thread.stack.len())?;
+        self.late_edges.try_reserve(thread.stack.len())?;
         let mut seen = FxHashSet::default();
         for &method in thread.stack.iter().filter(|&&method| seen.insert(method)) {
             if let Some(to) = object(links.names.class_of(method)) {
-                self.thread_edges.push((
+                self.late_edges.push((
                     thread.object,
                     Edge { to, link: links.of(LinkKind::RunningMethod, Some(method)) },
                 ));

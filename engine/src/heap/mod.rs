@@ -26,6 +26,7 @@ mod roots;
 mod runner;
 mod snapshot;
 mod untraced;
+mod untraced_search;
 mod validation;
 mod values;
 

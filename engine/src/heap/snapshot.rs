@@ -15,7 +15,8 @@ use super::model::Heap;
 use super::native::NativeResource;
 use super::readings::Readings;
 use super::roots::Root;
-use super::untraced::{Collected, Untraced};
+use super::untraced::Collected;
+use super::untraced_search;
 use super::validation::{self, InvalidSnapshot};
 use super::values::{Value, Values};
 use crate::memory::{self, OutOfMemory, catch_out_of_memory};
@@ -185,7 +186,7 @@ impl SnapshotBuilder {
             catch_out_of_memory(|| caller.apply(&mut heap))?;
         }
         if let Some(collected) = collected {
-            let untraced = catch_out_of_memory(|| Untraced::find(&heap, collected))?;
+            let untraced = catch_out_of_memory(|| untraced_search::find(&heap, collected))?;
             blind_spots.extend((!untraced.has_garbage).then_some(BlindSpot::CollectedGarbage));
             heap.untraced = Some(untraced);
         }

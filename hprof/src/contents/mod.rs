@@ -1,5 +1,7 @@
 //! What is read in objects besides their references.
 
+pub mod threads;
+
 mod code_sources;
 mod fields;
 mod properties;
