@@ -130,7 +130,9 @@ fn the_predefined_sets_pass_a_healthy_program_and_find_each_leak() {
             ("terminated-threads", 1 + virtual_ones),
             ("shut-down-executors", 3 + virtual_ones),
         ];
-        assert_eq!(failures(&jvm), expected.map(|(set, objects)| (set.to_owned(), Verdict::Fail, objects)));
+        let expected = expected.map(|(set, objects)| (set.to_owned(), Verdict::Fail, objects));
+        // Just after a virtual thread has ended, a frame of its carrier can still have it. Then it is in use.
+        assert!((0..10).any(|_| failures(&jvm) == expected), "{:?}", failures(&jvm));
         jvm.finish();
     }
 }
