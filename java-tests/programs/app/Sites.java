@@ -25,6 +25,11 @@ public final class Sites {
             case "name":
                 name(count);
                 return "done";
+            case "litter":
+                for (int i = 0; i < count; i++) {
+                    sink = new byte[1000];
+                }
+                return "done";
             case "threads":
                 return inThreads(count);
             case "plugins":

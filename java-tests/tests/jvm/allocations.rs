@@ -97,6 +97,8 @@ fn an_entry_of_growth_has_its_sites_at_the_usual_interval() {
 fn with_no_interval_each_object_counts_and_a_full_table_is_thinned_out() {
     for jdk in jdks_since(11) {
         let mut jvm = jdk.launch("Sites").flags("-XX:-CheckJNICalls").agent("allocations=0").start();
+        // On JDK 11 the main thread can miss its first samples, until it has made many small objects.
+        jvm.order("litter 30000");
         jvm.order("name 7");
         let report = jvm.dump_with(STRINGS, "paths=1000");
         let site = only_site(&group(&report, "NAMES").allocations);
