@@ -1,6 +1,7 @@
 //! How a command ends. Only `main` exits, so that temporary files are always removed.
 
-use heapsets_formats::protocol::LOG_PREFIX;
+use heapsets_formats::protocol::{BUDGET_BROKEN, LOG_PREFIX};
+use heapsets_formats::report::Report;
 use heapsets_formats::text::printable;
 
 use crate::output;
@@ -58,6 +59,15 @@ impl From<String> for Problem {
 impl From<Vec<String>> for Problem {
     fn from(messages: Vec<String>) -> Self {
         Self { messages, status: ERROR }
+    }
+}
+
+/// The exit status of a command that has printed this report.
+pub fn status_for_report(report: &Report) -> u8 {
+    match report.failures().next() {
+        Some(_) => BUDGET_BROKEN,
+        None if report.has_findings() => DONE,
+        None => ERROR,
     }
 }
 

@@ -7,6 +7,8 @@ use heapsets_formats::file_pattern::FilePattern;
 use heapsets_formats::options::{Format, Output};
 use heapsets_formats::{report_file, series};
 
+use crate::output;
+
 pub struct ReportFiles(Vec<Output>);
 
 impl ReportFiles {
@@ -74,6 +76,18 @@ impl ReportFiles {
     /// Writes every file that can be written, and returns the first error.
     pub fn write_all(&self, render: impl Fn(Format) -> String, pid: u32) -> Result<(), String> {
         self.write_each(render, pid, false).into_iter().try_for_each(|written| written.map(drop))
+    }
+
+    /// Writes the files, and prints the text or the JSON. That is printed even if a file cannot be written.
+    pub fn write_and_print(
+        &self,
+        render: impl Fn(Format) -> String,
+        pid: u32,
+        as_json: bool,
+    ) -> Result<(), String> {
+        let written = self.write_all(&render, pid);
+        output::print(&render(if as_json { Format::Json } else { Format::Text }))?;
+        written
     }
 
     fn next_number(&self, pid: u32) -> u64 {

@@ -9,7 +9,7 @@ const INSTANCE: u8 = 0x21;
 const OBJECT_ARRAY: u8 = 0x22;
 const PRIMITIVE_ARRAY: u8 = 0x23;
 /// A class has at most 65,535 fields of its own.
-pub const MAX_INSTANCE_BYTES: u32 = 4 << 20;
+const MAX_INSTANCE_BYTES: u32 = 4 << 20;
 
 /// The type of a field or of an array's elements, as the first letter of its signature.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

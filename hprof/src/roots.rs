@@ -1,8 +1,9 @@
 //! The GC roots, and what the frames of threads hold.
 //!
-//! A dump lists a parked virtual thread and its frames as roots. They are none, since the collector frees such a
+//! A dump lists a parked virtual thread and its frames as roots. They are not real roots: the collector frees such a
 //! thread when nothing refers to it. So its frames become references of the thread, as they do in a walk.
 
+use heapsets_engine::heap::jdk::VIRTUAL_THREAD;
 use heapsets_engine::heap::{Class, Edge, Link, LinkId, LinkKind, ObjectId, Root, RootKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,8 +12,6 @@ use crate::error::Result;
 use crate::objects::Objects;
 use crate::records::{RootRecord, RootSource};
 use crate::scan::{MethodId, Names};
-
-const VIRTUAL_THREAD: &str = "java.lang.VirtualThread";
 
 #[derive(Debug, Default)]
 pub struct Roots {
@@ -51,8 +50,7 @@ impl Roots {
         let threads: FxHashMap<_, _> = records.iter().filter_map(thread).collect();
         let listed: FxHashSet<_> = threads.values().map(|thread| thread.object).collect();
         let has_frames = |thread| objects.follow(table, objects.follow(table, thread, "cont")?, "tail");
-        let by_class: Vec<_> =
-            table.iter().map(|(class, _)| virtual_thread.filter(|&it| it == class)).collect();
+        let by_class = table.by_class(|class| virtual_thread.filter(|&it| it == class));
         let lacks_parked_frames = (objects.select(&by_class)).any(|(thread, _)| {
             !listed.contains(&thread) && is_parked(thread) && has_frames(thread).is_some()
         });

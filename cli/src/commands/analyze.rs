@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use clap::ValueHint;
 use heapsets_analysis::{Query, strict};
 use heapsets_formats::options::Format;
-use heapsets_formats::protocol::BUDGET_BROKEN;
 use heapsets_hprof::LayoutChoice;
 
 use super::flags::{DetailFlags, OutFlag, SetFlags};
+use crate::heap_dump;
 use crate::option_list::OptionList;
-use crate::outcome::{DONE, ERROR, Outcome};
-use crate::{heap_dump, output};
+use crate::outcome::{Outcome, status_for_report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -78,13 +77,6 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if arguments.strict {
         strict::apply(&mut report, |_| false);
     }
-    // The report is printed even if a file cannot be written.
-    let written = files.write_all(|format| report.render(format), report.pid);
-    output::print(&report.render(if arguments.json { Format::Json } else { Format::Text }))?;
-    written?;
-    Ok(match report.failures().next() {
-        Some(_) => BUDGET_BROKEN,
-        None if report.has_findings() => DONE,
-        None => ERROR,
-    })
+    files.write_and_print(|format| report.render(format), report.pid, arguments.json)?;
+    Ok(status_for_report(&report))
 }

@@ -1,13 +1,11 @@
 //! `heapsets dump`: a report from a running JVM.
 
 use heapsets_formats::options::Format;
-use heapsets_formats::protocol::BUDGET_BROKEN;
 
 use super::flags::{CaptureFlags, OutFlag, SetFlags, TargetFlags};
 use crate::attach::{Request, Wanted};
 use crate::json_report::JsonReport;
-use crate::outcome::{DONE, ERROR, Outcome};
-use crate::output;
+use crate::outcome::{DONE, ERROR, Outcome, status_for_report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,13 +62,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         JsonReport::parse(json).map_err(|reason| format!("cannot read the agent's report: {reason}"))?;
 
     response.log.print(&[report.report()]);
-    // The report is printed even if a file cannot be written.
-    let written = files.write_all(|format| report.render(format), pid);
-    output::print(&report.render(if arguments.json { Format::Json } else { Format::Text }))?;
-    written?;
-    Ok(match report.report().failures().next() {
-        Some(_) => BUDGET_BROKEN,
-        None if response.is_done && report.report().has_findings() => DONE,
-        None => ERROR,
+    files.write_and_print(|format| report.render(format), pid, arguments.json)?;
+    Ok(match status_for_report(report.report()) {
+        DONE if !response.is_done => ERROR,
+        status => status,
     })
 }

@@ -59,10 +59,11 @@ impl Summary {
         let Members { objects: members, diagnostics } = evaluator.members(&set.expression);
         let without_path =
             heap.untraced.as_ref().map(|it| evaluator.live_objects().and(&it.without_path).and(&members));
-        let with_scope = without_path.iter().fold(members.clone(), ObjectSet::without);
-        let scopes = Scope::ALL.map(|scope| Tally::of(heap, &with_scope.clone().and(evaluator.scope(scope))));
+        let scopes = Scope::ALL.map(|scope| {
+            let in_scope = members.clone().and(evaluator.scope(scope));
+            Tally::of(heap, &without_path.iter().fold(in_scope, ObjectSet::without))
+        });
         let path_unknown = without_path.map(|objects| Tally::of(heap, &objects)).unwrap_or_default();
-        drop(with_scope);
         let mut total = path_unknown;
         scopes.iter().for_each(|&scope| total += scope);
         let retained_bytes = match *set.expression {

@@ -358,10 +358,9 @@ impl ClassLayout {
             }
             InstanceKind::Mirror => layout.mirror_size(memory, object),
             InstanceKind::StackChunk => {
-                // The stack is followed by a bit for each reference that would fit into it.
-                let stack = 8 * memory.u32(object + self.stack_size);
-                let bitmap = 8 * (stack / layout.objects.width()).div_ceil(64);
-                (self.size + stack + bitmap).next_multiple_of(layout.objects.alignment)
+                let stack =
+                    jdk::stack_chunk_bytes(memory.u32(object + self.stack_size), layout.objects.width());
+                (self.size + stack).next_multiple_of(layout.objects.alignment)
             }
             _ => self.size,
         }

@@ -1,5 +1,7 @@
 //! The size that HotSpot gives an object. A dump has only the types of its fields.
 
+use heapsets_engine::heap::jdk;
+
 use crate::records::Type;
 
 /// What the JVM puts around the fields that are marked `@Contended`.
@@ -56,12 +58,10 @@ impl Layout {
         self.align(classes.fold(self.header, |end, fields| self.end_of_fields(end, fields)))
     }
 
-    /// The JVM adds five fields to those of the class. Then come so many words of stack, and a bit for each reference
-    /// that would fit into them.
+    /// Takes the fields of the class, to which the JVM adds five, and the words of stack that follow them.
     pub fn stack_chunk(&self, fields: impl Iterator<Item = Type>, words: u32) -> u64 {
         let instance = self.instance([fields.chain(b"LJIBB".map(Type))].into_iter());
-        let stack = 8 * u64::from(words);
-        self.align(instance + stack + 8 * (stack / self.reference).div_ceil(64))
+        self.align(instance + jdk::stack_chunk_bytes(words as usize, self.reference as usize) as u64)
     }
 
     /// From JDK 15 on, the fields of each class below one with padding follow new padding, and fill no gap. It takes

@@ -71,8 +71,8 @@ impl ClassTable {
         let mut table = Self { list, links, class_class: 0, unknown: 0, primitive_arrays: [0; 128], ids };
         let (mut positions, mut field_count) = (Vec::new(), 0);
         for (position, record) in records {
-            // Older JVMs write some array classes twice.
             let owner = table.list.len() as ClassId;
+            // If a class has several records, the first counts.
             if record.id == 0 || *table.ids.entry(record.id).or_insert(owner) != owner {
                 continue;
             }
@@ -121,6 +121,11 @@ impl ClassTable {
 
     pub fn iter(&self) -> impl Iterator<Item = (ClassId, &DumpedClass)> {
         (0..).zip(&self.list)
+    }
+
+    /// What `find` gives for each class, in the order of their ids.
+    pub fn by_class<T>(&self, find: impl Fn(ClassId) -> Option<T>) -> Vec<Option<T>> {
+        self.iter().map(|(class, _)| find(class)).collect()
     }
 
     /// A class of the boot loader.

@@ -33,16 +33,17 @@ impl<'a> FieldReader<'a> {
     /// The fields that the parser is to read in the instances of a class.
     pub fn wanted(&self, table: &ClassTable, class: ClassId) -> Vec<FieldId> {
         let ends_a_path = |field: &&Field| self.paths.iter().any(|path| path.last() == Some(&field.name));
-        let of_string =
-            primitives(table, class, "java.lang.String", &STRING_FIELDS[..1]).into_iter().flatten();
-        let of_substring =
-            primitives(table, class, "java.lang.String", &STRING_FIELDS[1..]).into_iter().flatten();
-        let of_chunk = primitives(table, class, STACK_CHUNK, &["size"]).into_iter().flatten();
+        let is_string = ValueClass::of(&table[class].name) == Some(ValueClass::String);
+        let locates_text = |field: &&Field| is_string && STRING_FIELDS.contains(&&*field.name);
+        let by_name = table.fields(class).filter(|field| ends_a_path(field) || locates_text(field));
         let native = self.native_rules(table, class).into_iter().flat_map(|(_, fields)| fields);
         let boxed = self.boxed(table, class).into_iter().flatten();
-        let all =
-            table.fields(class).filter(ends_a_path).chain(of_string).chain(of_substring).chain(of_chunk);
-        all.chain(native).chain(boxed).map(|field| field.id).collect()
+        by_name
+            .chain(stack_size_field(table, class))
+            .chain(native)
+            .chain(boxed)
+            .map(|field| field.id)
+            .collect()
     }
 
     /// The values at the ends of the conditions' paths.
@@ -50,7 +51,7 @@ impl<'a> FieldReader<'a> {
         let mut readings = Readings::default();
         for &path in &self.paths {
             let starts = |field: &&Field| field.name == path[0] && field.link.is_some() == (path.len() > 1);
-            let first_fields = by_class(table, |class| {
+            let first_fields = table.by_class(|class| {
                 Some(table.fields(class).filter(starts).collect::<Vec<_>>())
                     .filter(|fields| !fields.is_empty())
             });
@@ -73,7 +74,7 @@ impl<'a> FieldReader<'a> {
     /// The fields that show native memory and handles.
     pub fn native_readings(&self, table: &ClassTable, objects: &Objects) -> Result<Vec<NativeReading>> {
         let rules =
-            by_class(table, |class| Some(self.native_rules(table, class)).filter(|rules| !rules.is_empty()));
+            table.by_class(|class| Some(self.native_rules(table, class)).filter(|rules| !rules.is_empty()));
         let mut readings = Vec::new();
         for (object, rules) in objects.select(&rules) {
             readings.try_reserve(rules.len())?;
@@ -88,7 +89,7 @@ impl<'a> FieldReader<'a> {
     }
 
     pub fn add_boxes(&self, table: &ClassTable, objects: &Objects, values: &mut Values) -> Result<()> {
-        for (object, fields) in objects.select(&by_class(table, |class| self.boxed(table, class))) {
+        for (object, fields) in objects.select(&table.by_class(|class| self.boxed(table, class))) {
             let numbers = pair(objects, object, fields).map(i64::to_ne_bytes);
             let bytes = numbers[..fields.len()].as_flattened();
             values.add(object, Value { encoding: Encoding::Primitives, bytes, is_cut: false })?;
@@ -98,8 +99,7 @@ impl<'a> FieldReader<'a> {
 
     /// A stack chunk has the frames of a virtual thread after its fields, and the dump leaves them out.
     pub fn add_stack_sizes(table: &ClassTable, sizing: &Sizing, objects: &mut Objects) {
-        let fields =
-            by_class(table, |class| Some((class, primitives(table, class, STACK_CHUNK, &["size"])?[0])));
+        let fields = table.by_class(|class| Some((class, stack_size_field(table, class)?)));
         let size = |(chunk, &(class, field)): (ObjectId, &(ClassId, &Field))| {
             let words = objects.primitive(chunk, field) as u32;
             (chunk, sizing.layout.stack_chunk(table.field_types(class).flatten(), words))
@@ -112,7 +112,7 @@ impl<'a> FieldReader<'a> {
         let of_one = |&owner: &ClassId| {
             let name = &table[owner].name;
             NativeRule::of_class(name)
-                .filter_map(move |rule| Some((rule, primitives(table, owner, name, rule.fields())?)))
+                .filter_map(move |rule| Some((rule, primitives(table, owner, rule.fields())?)))
         };
         table[class].lineage.iter().filter(|_| self.query.holders).flat_map(of_one).collect()
     }
@@ -120,23 +120,18 @@ impl<'a> FieldReader<'a> {
     fn boxed<'t>(&self, table: &'t ClassTable, class: ClassId) -> Option<Vec<&'t Field>> {
         let name = &table[class].name;
         let kind = ValueClass::of(name).filter(|kind| self.query.values && kind.array_field().is_none())?;
-        primitives(table, class, name, kind.primitive_fields())
+        primitives(table, class, kind.primitive_fields())
     }
 }
 
-/// The primitive fields with these names, if the class has the name `wanted` and all of them.
-fn primitives<'t>(
-    table: &'t ClassTable,
-    class: ClassId,
-    wanted: &str,
-    names: &[&str],
-) -> Option<Vec<&'t Field>> {
-    let field = |name: &&str| table.field(class, name).filter(|field| field.link.is_none());
-    (table[class].name == wanted).then(|| names.iter().map(field).collect())?
+/// The primitive fields with these names, if the class has all of them.
+fn primitives<'t>(table: &'t ClassTable, class: ClassId, names: &[&str]) -> Option<Vec<&'t Field>> {
+    names.iter().map(|name| table.field(class, name).filter(|field| field.link.is_none())).collect()
 }
 
-fn by_class<T>(table: &ClassTable, find: impl Fn(ClassId) -> Option<T>) -> Vec<Option<T>> {
-    table.iter().map(|(class, _)| find(class)).collect()
+/// For the class of stack chunks, the field that counts the words of the stack.
+fn stack_size_field(table: &ClassTable, class: ClassId) -> Option<&Field> {
+    (table[class].name == STACK_CHUNK).then(|| primitives(table, class, &["size"])?.pop())?
 }
 
 /// The values of one or two fields. A missing one is zero.

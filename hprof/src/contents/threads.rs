@@ -32,8 +32,7 @@ pub fn handler_classes(
 fn field_of_each(table: &ClassTable, objects: &Objects, name: &str) -> Vec<(ObjectId, ObjectId)> {
     let Some(thread) = table.find(THREAD) else { return Vec::new() };
     let field = table.field(thread, name);
-    let fields: Vec<_> =
-        table.list.iter().map(|class| field.filter(|_| class.lineage.contains(&thread))).collect();
+    let fields = table.by_class(|class| field.filter(|_| table[class].lineage.contains(&thread)));
     let value =
         |(thread, field): (ObjectId, &&Field)| Some((thread, objects.reference(table, thread, field)?));
     objects.select(&fields).filter_map(value).collect()

@@ -29,7 +29,7 @@ struct Parser<'a> {
     counts_repeats: bool,
 }
 
-/// Returns the objects, and for each of the `ranks` of the addresses the object that is there.
+/// Returns the objects, and a table from the rank of each address to its object. `ranks` is the length of that table.
 pub fn parse(
     (input, request): (&Input<'_>, &Request<'_>),
     (index, ranks): (&Index, usize),
@@ -52,11 +52,11 @@ pub fn parse(
     };
     let others =
         (index.bytes() + size_of_val(&numbers[..])) as u64 + index.objects * memory::EVALUATION_BYTES;
+    let estimate = memory::estimate_for_objects(index.objects);
     parallel::in_order(&index.chunks, input.threads(index.chunks.len()), new_worker, |chunk, batch| {
         let part_done = f64::from(chunk.objects.end) / index.objects as f64;
         (request.progress)(Stage::Parse, part_done);
         let need = others + (objects.bytes() + size_of_val(&batch.edges[..])) as u64;
-        let estimate = memory::estimate_for_objects(index.objects);
         request.query.memory_limit.check(need).map_err(|shortage| shortage.about(estimate))?;
         for (object, &rank) in chunk.objects.clone().zip(&batch.ranks).filter(|&(_, &rank)| rank != NO_RANK) {
             numbers[rank as usize] = object;

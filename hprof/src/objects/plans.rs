@@ -4,7 +4,7 @@ use heapsets_engine::heap::{ClassId, Link, LinkId, Strength, jdk};
 use rustc_hash::FxHashMap;
 
 use crate::classes::{ClassTable, Field, FieldId, Sizing};
-use crate::records::{MAX_INSTANCE_BYTES, Shape, Type};
+use crate::records::{Shape, Type};
 use crate::scan::Index;
 
 #[derive(Debug, Default)]
@@ -55,8 +55,8 @@ impl Plans {
                 .and_then(|strength| Some((strength, referent_link(table, &mut referents, strength)?)));
             let mut plan = Plan { class, size: sizing.instances[class as usize], ..Plan::default() };
             plan.length = table.fields(class).map(|field| field.kind.size(index.id_size)).sum();
-            // The parser refuses an instance that is too short. Its plan must not take more memory than its record.
-            if plan.length <= sample.length.min(MAX_INSTANCE_BYTES) as usize {
+            // The parser will refuse a record that is too short for its class, so a damaged class gets no large plan.
+            if plan.length <= sample.length as usize {
                 plan.add_fields(table, index.id_size, is_reversed, referent, &wanted(table, class));
             }
             by_id.insert(id, plan);

@@ -34,7 +34,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Two reports or heap dumps or more, the oldest first. It takes three to tell steady growth
+    /// Two or more reports or heap dumps, the oldest first. It takes three to tell steady growth
     #[arg(value_name = "FILE", required = true, num_args = 2.., value_hint = ValueHint::FilePath)]
     reports: Vec<PathBuf>,
     #[command(flatten)]
@@ -73,17 +73,16 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Format::Json => json(&comparison, &difference),
         Format::Html => comparison.last.render(format),
     };
-    // The result is printed even if a file cannot be written.
-    let written = files.write_all(render, comparison.last.pid);
     if arguments.json {
         comparison.diagnostics.iter().for_each(|diagnostic| output::say(&text::diagnostic(diagnostic)));
     }
-    output::print(&render(if arguments.json { Format::Json } else { Format::Text }))?;
-    written?;
+    files.write_and_print(render, comparison.last.pid, arguments.json)?;
     if arguments.fail { verdict(&comparison) } else { Ok(DONE) }
 }
 
-/// A heap dump gives the report that `analyze --out FILE.json` would write. Only two reports' retainers are compared.
+/// A heap dump gives the report that `analyze --out FILE.json` would write.
+///
+/// Only the first and the last file need `retainers`, since only theirs are compared.
 fn read(path: &Path, retainers: bool) -> Result<Report, String> {
     match InputFile::open(path) {
         Ok(file) if matches!(file.kind, FileKind::HeapDump | FileKind::Gzip) => {

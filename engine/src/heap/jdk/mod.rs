@@ -38,5 +38,5 @@ pub use references::{
 };
 pub(crate) use threads::thread_classes;
 pub use values::{ValueClass, naming_field};
-pub use virtual_threads::has_running_virtual_thread;
+pub use virtual_threads::{VIRTUAL_THREAD, has_running_virtual_thread, stack_chunk_bytes};
 pub(crate) use virtual_threads::{has_stack, parked_chunk, virtual_thread_classes};

@@ -7,13 +7,22 @@ use crate::heap::graph::Edge;
 use crate::heap::ids::ObjectId;
 use crate::heap::model::Heap;
 
-const VIRTUAL_THREAD: &str = "java.lang.VirtualThread";
+/// The class of the virtual threads that run on continuations.
+pub const VIRTUAL_THREAD: &str = "java.lang.VirtualThread";
 /// Where the JVM has no continuations, each virtual thread is one of these, with a platform thread of its own.
 const BOUND_VIRTUAL_THREAD: &str = "java.lang.ThreadBuilders$BoundVirtualThread";
 
 /// The classes of virtual threads.
 pub fn virtual_thread_classes(classes: &Classes) -> FixedBitSet {
     classes.select(|_, class| class.name == VIRTUAL_THREAD || class.name == BOUND_VIRTUAL_THREAD)
+}
+
+/// The bytes that follow the fields of a stack chunk: so many words of stack, and then one bit for each reference that
+/// would fit into them.
+#[inline(always)]
+pub fn stack_chunk_bytes(words: usize, reference_size: usize) -> usize {
+    let stack = 8 * words;
+    stack + 8 * (stack / reference_size).div_ceil(64)
 }
 
 /// Whether any virtual thread has started to run and has not ended.
