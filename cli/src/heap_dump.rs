@@ -41,7 +41,7 @@ pub fn report(
                 line.show(&activity);
             }
         };
-        // Without this thread there is only no progress to see.
+        // If this thread cannot start, the report is still made, with no progress shown.
         let _ = std::thread::Builder::new().spawn_scoped(scope, show);
         let say = move |activity: String| drop(sender.send(activity));
         let progress = |stage, part: f64| {

@@ -143,7 +143,7 @@ fn held(tree: &Tree<'_>, places: &Places, place: &Place) -> Held {
     if is_softly_held(place.node) || is_mostly_soft || has_only_soft_gain {
         return Held::Soft;
     }
-    // The maps of dead classes would pile up. If their number stays, the growth is in those of live classes.
+    // Dead classes leave more and more `ClassValue` maps. If their number does not rise, the classes are alive.
     let is_of_live_class = |root| is_class_value_map(&label(root).class) && tree.gain(root, INSTANCES) <= 0;
     let may_be_garbage = |node| &*label(node).kind == "unknown" && !is_of_live_class(node);
     if tree.upwards(place.node).any(may_be_garbage) { Held::Unknown } else { Held::Strong }

@@ -2,16 +2,17 @@
 
 use crate::heap::{Heap, ObjectId};
 
-/// On a snapshot of a live JVM, they all come to the same.
+/// A snapshot of a live JVM has no such objects, so there the choice makes no difference.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Assumption {
-    /// Those that the heap takes for held are held, and are no holders of an object with a path. Reports show this.
+    /// The objects that are probably held count as held, but they do not keep an object that has a recorded path. The
+    /// figures in a report come from this.
     Likeliest,
-    /// The same, but they are holders like any other. So a set retains the least.
+    /// The same objects count as held, and they keep all that they refer to. So a set retains the least.
     Sharing,
     /// All are garbage.
     NoneHeld,
-    /// All are held, and by whichever class object or thread makes a set retain the most.
+    /// All are held. A set that retains a class object or a thread retains them too, since that may be their holder.
     AllHeld,
 }
 

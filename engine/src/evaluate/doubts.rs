@@ -2,7 +2,7 @@
 //!
 //! A dump does not say whether an object without a path is held, or which classes implement an interface. The figures
 //! of a set come from the likeliest answers. Its budget is then checked again with the answers that could overturn
-//! the verdict. A snapshot of a live JVM leaves neither question open, and costs nothing here.
+//! the verdict. A snapshot of a live JVM leaves neither question open, so its sets are evaluated only once.
 
 use super::assumption::Assumption::{AllHeld, NoneHeld, Sharing};
 use super::evaluator::Evaluator;
@@ -33,7 +33,8 @@ pub fn of_verdict(evaluator: &Evaluator<'_>, set: &SetDefinition, is_over: bool)
         overturns(&other, &other)
     };
     let is_doubtful = if is_over {
-        // `<retained-objects>` is left as it is. The caches of a leaked loader's own classes would share in holding it.
+        // Only the limit is checked with shared holders, and not `<retained-objects>`. Otherwise the caches of a leaked
+        // loader's own classes would count as its holders, and `leaked-loaders` could hardly ever fail.
         let may_share = set.budget.max_retained_bytes.is_some();
         overturns_assuming(NoneHeld) || may_share && overturns(evaluator, &evaluator.assuming(Sharing))
     } else {

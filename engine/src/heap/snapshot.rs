@@ -102,7 +102,7 @@ pub struct SnapshotBuilder {
     pub allocations: Option<Vec<(ObjectId, AllocationOrigin)>>,
     /// The Java code that asked for the snapshot, if any did.
     pub caller: Option<Caller>,
-    /// If an object without a path may still be held: what is known of the last collection.
+    /// Whether a collection ran just before. It is set only if the source lacks references, as a heap dump does.
     pub collected: Option<Collected>,
 }
 

@@ -10,7 +10,7 @@
 //!   c ⇄ d → e              c is a top, and stands for the cycle
 //! ```
 //!
-//! A top that is taken for held becomes a GC root of the kind [`RootKind::Unknown`](super::RootKind::Unknown). Such a
+//! A top that is treated as held becomes a GC root of the kind [`RootKind::Unknown`](super::RootKind::Unknown). Such a
 //! root holds only what no recorded root holds strongly, so it changes no other object's path or retained size.
 
 use super::ids::ObjectId;
@@ -19,9 +19,9 @@ use super::object_set::ObjectSet;
 /// Whether the JVM collected its garbage just before the heap was recorded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Collected {
-    /// The objects without a path have to tell that.
+    /// It is guessed from the classes of the objects without a path.
     Unknown,
-    /// Whole holders are missing from the source, so all objects without a path are taken for held.
+    /// It is assumed to have done so. The source lacks objects or frames, and what they held would look like garbage.
     Assumed,
 }
 
@@ -30,11 +30,11 @@ pub enum Collected {
 pub struct Untraced {
     /// The objects that the recorded roots hold strongly.
     pub traced: ObjectSet,
-    /// The objects for which the recorded references give no reason to be there.
+    /// The objects to which no recorded path leads. After a collection, a weak or phantom reference is not a path.
     pub without_path: ObjectSet,
-    /// The tops that are taken for held.
+    /// The tops that are treated as held.
     pub held: Vec<ObjectId>,
-    /// The tops that are taken for garbage.
+    /// The tops that are treated as garbage.
     pub dropped: Vec<ObjectId>,
     /// Whether the heap seems to have been recorded with its garbage.
     pub has_garbage: bool,

@@ -33,7 +33,7 @@ pub fn describe(
         let loader_class = (record.loader != 0).then(|| loader.map_or(table.unknown, |(_, class)| class));
         let is_built_in = loader.is_none() && built_in.contains(&Some(record.loader));
         let loader_name = loader_class.filter(|_| !is_built_in).map(|class| &*table[class].name);
-        // An interface looks like a class without fields, instances and subclasses. Only it is never anonymous.
+        // An interface looks like a class without fields, instances and subclasses. An anonymous class is never one.
         let may_be_interface = !is_array
             && !jdk::is_hidden(name)
             && name.rsplit('$').next().is_none_or(|last| last.parse::<u32>().is_err())

@@ -44,10 +44,10 @@ pub fn add_maps(classes: &mut [Class], table: &ClassTable) {
     }
 }
 
-/// Takes the classes of the exception handlers that threads have.
+/// Makes the classes of the threads' exception handlers implement `UncaughtExceptionHandler`.
 ///
-/// The set `leaked-loaders` means only those. If any class could implement the interface, no dump of a program with its
-/// own loader would pass it. So they count as all that there are, unless another of the `sets` asks for the interface.
+/// The set `leaked-loaders` means only those. If any class could implement the interface, that set would not pass on a
+/// program with its own class loader. So the list counts as complete, unless another of the `sets` names the interface.
 pub fn add_exception_handlers(classes: &mut [Class], handlers: BTreeSet<ClassId>, sets: &[SetDefinition]) {
     let Some(interface) = classes.iter().position(|class| class.name == EXCEPTION_HANDLER) else { return };
     handlers.into_iter().for_each(|class| classes[class as usize].supertypes.push(interface as ClassId));

@@ -105,7 +105,7 @@ impl AlternateSearch<'_> {
             arrivals: Vec::new(),
         };
 
-        // The search does not go as far as the roots of this kind, and the later stages lead back to this one.
+        // The search stops before the rank of such a root. But the paths that the later stages find must start at it.
         if path.root.kind == RootKind::Unknown {
             search.add_root(path.root, &mut ());
         }
