@@ -33,6 +33,17 @@
     <and>
       <objects class="java.lang.ThreadLocal$ThreadLocalMap$Entry"><where field="value" not-equals="null"/></objects>
       <strong-reachable/>
+      <!-- Many libraries leave a flag or a counter behind, which keeps nothing else alive. -->
+      <not>
+        <or>
+          <objects class="java.lang.ThreadLocal$ThreadLocalMap$Entry">
+            <where field="value" instance-of="java.lang.Boolean"/>
+          </objects>
+          <objects class="java.lang.ThreadLocal$ThreadLocalMap$Entry">
+            <where field="value" instance-of="java.lang.Integer"/>
+          </objects>
+        </or>
+      </not>
     </and>
   </set>
 

@@ -12,6 +12,13 @@
       <ref set="ended-threads"/>
       <strong-reachable/>
       <not><ref set="threads-in-variables"/></not>
+      <!-- A pool never lets go of its last workers. If pools pile up, shut-down-executors has them. -->
+      <not>
+        <and>
+          <objects class="java.util.concurrent.ForkJoinWorkerThread"/>
+          <retained-objects><objects class="java.util.concurrent.ForkJoinPool$WorkQueue"/></retained-objects>
+        </and>
+      </not>
     </and>
   </set>
 

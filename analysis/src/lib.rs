@@ -8,6 +8,7 @@
 pub mod changes;
 pub mod growth;
 pub mod memory;
+pub mod settling;
 pub mod strict;
 
 mod allocation_sites;

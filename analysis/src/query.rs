@@ -18,6 +18,8 @@ pub struct Query<'a> {
     pub retainers: bool,
     /// Whether to add the tree of holders.
     pub holders: bool,
+    /// The set to which that tree is limited.
+    pub holders_within: Option<&'a SetDefinition>,
     /// Whether to show a few keys and elements. The snapshot must have been taken with values.
     pub values: bool,
     /// The paths, the retainers and the holders are left out if they would need more than this.
@@ -35,6 +37,7 @@ impl<'a> Query<'a> {
             paths: Self::DEFAULT_PATHS,
             retainers: false,
             holders: false,
+            holders_within: None,
             values: false,
             memory_limit: MemoryLimit::new(None, None),
         }

@@ -29,5 +29,5 @@ pub use jni::{Class, Field, Global, Jni, Object, Vm, Weak, WeakList, WeakRef};
 pub use jvmti::{
     AllocationListener, BootField, Capability, ClassEvent, ClassListener, Env, Event, Flow, Listener, Method,
     NoSampling, OwnedEnv, Reference, Safepoint, ScannedObject, SharedEnv, Source, Tag, TagAddresses,
-    time_paused,
+    Variable, time_paused,
 };

@@ -27,6 +27,7 @@ mod regions;
 mod self_check;
 mod tables;
 mod thread_list;
+mod unnamed_locals;
 mod walk_end;
 
 pub use class_data::ClassData;

@@ -71,9 +71,7 @@ pub fn read(path: &Path, request: &Request<'_>) -> Result<Dump> {
 
     let mut roots = Roots::new(&index.roots, (&mut table, &names), &objects, object)?;
     let with_class = |id| object(id).map(|object| (object, objects.class(object)));
-    let (mut classes, class_edges) = classes::describe(&mut table, (&index, &names), with_class);
-    let handlers = threads::handler_classes(&table, &names, &objects, object);
-    classes::add_exception_handlers(&mut classes, handlers, query.sets);
+    let (classes, class_edges) = classes::describe(&mut table, (&index, &names), with_class);
     roots.add_classes(&classes, class_edges);
 
     let (partial, written_ms, layout) = (!index.is_whole, index.written_ms, sizing.layout);

@@ -22,7 +22,8 @@ pub enum Tracked {
 impl Tracked {
     /// Takes the patterns of the `generations` option, which may be none.
     pub fn new(patterns: &[Pattern], sets: &[SetDefinition]) -> Self {
-        let asking = sets.iter().map(|set| &set.expression).filter(|set| set.mentions_generation());
+        let asking = sets.iter().filter(|set| set.expression.mentions_generation());
+        let asking = asking.flat_map(SetDefinition::expressions).filter(|it| it.mentions_generation());
         let asking: Vec<_> = asking.cloned().collect();
         match (patterns.is_empty(), asking.is_empty()) {
             (false, _) => Self::Matching(patterns.to_vec()),

@@ -19,6 +19,8 @@ pub enum Role {
     Released,
     /// It is one of the arrays that the native method was given.
     Argument,
+    /// The calling thread has it only in local variables that the source code cannot name.
+    InUnnamedLocal,
     /// It may turn out to be a member, which the caller wants.
     Candidate,
 }
@@ -63,6 +65,7 @@ impl Caller {
             method: NATIVE_METHOD.to_owned(),
             released: with(Role::Released)?,
             releasers: self.releasers.clone(),
+            in_unnamed_locals: with(Role::InUnnamedLocal)?,
         }))
     }
 

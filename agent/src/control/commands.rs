@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use heapsets_analysis::growth::Rounds;
 use heapsets_bindings::{Env, Jni, Weak};
 use heapsets_engine::Pattern;
 use heapsets_formats::options::Command;
@@ -36,6 +37,8 @@ pub struct State {
     pub heap_trigger: Option<HeapTrigger>,
     /// Whether the JVM has ended.
     pub has_ended: bool,
+    /// The captures of each growth check of the Java API.
+    pub rounds: HashMap<Timeline, Rounds>,
     generations: HashMap<Timeline, Generations>,
     class_path: ClassPath,
     series: GrowthSeries,
@@ -100,6 +103,7 @@ impl State {
             Command::GenerationReset => {
                 self.generations.remove(&job.timeline).unwrap_or_default().forget(jni.vm());
                 if let Timeline::Private(check) = job.timeline {
+                    self.rounds.remove(&job.timeline);
                     SAMPLER.set(jni.vm(), Client::Check(check), None);
                 }
                 true

@@ -81,6 +81,7 @@ pub fn report(env: &Env, jni: &mut Jni<'_>, task: Task<'_>, class_path: &mut Cla
         paths: settings.paths,
         retainers: settings.retainers || settings.outputs.iter().any(|output| output.format == Format::Html),
         holders: settings.wants_holders(),
+        holders_within: settings.sets.first().filter(|_| settings.holders_of_set),
         values: settings.values,
         memory_limit: limits.memory(),
     };

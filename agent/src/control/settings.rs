@@ -35,6 +35,8 @@ pub struct Settings {
     pub paths: usize,
     pub retainers: bool,
     pub holders: bool,
+    /// Whether the tree of holders is limited to the first set.
+    pub holders_of_set: bool,
     pub growth: bool,
     pub values: bool,
     pub walker: Walker,
@@ -58,6 +60,7 @@ impl Default for Settings {
             paths: Query::DEFAULT_PATHS,
             retainers: false,
             holders: false,
+            holders_of_set: false,
             growth: false,
             values: false,
             walker: Walker::Auto,
@@ -82,6 +85,8 @@ pub enum Purpose {
     JavaCall {
         /// The sets that the call gives as text. They come before any others.
         sets: Vec<SetDefinition>,
+        /// Whether they are added to the sets that are in force, and so are no question of its own.
+        adds_sets: bool,
         /// Whether the call counts generations by itself, apart from the JVM's.
         has_own_generations: bool,
         /// Where its messages go.
@@ -168,8 +173,9 @@ impl Settings {
                 growth: self.growth && options.outputs.is_empty() && options.sets.is_empty(),
                 ..self.clone()
             },
-            Purpose::JavaCall { sets, has_own_generations, log } => {
-                let has_own_question = !sets.is_empty() || !options.sets.is_empty() || *has_own_generations;
+            Purpose::JavaCall { sets, adds_sets, has_own_generations, log } => {
+                let has_own_question =
+                    !sets.is_empty() && !adds_sets || !options.sets.is_empty() || *has_own_generations;
                 let mut inherited = if has_own_question { self.without_questions() } else { self.clone() };
                 if *has_own_generations {
                     inherited.generations.clear();

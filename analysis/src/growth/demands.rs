@@ -5,17 +5,18 @@ use super::tree::Tree;
 use super::trend::Demands;
 
 /// The fewest new entries that count. Large things, threads and loaders count sooner, and tiny things later.
-pub const ENTRY_DEMANDS: Demands = Demands { min_gain: 8, may_double: false };
-pub const COSTLY_DEMANDS: Demands = Demands { min_gain: 3, may_double: false };
-const TINY_DEMANDS: Demands = Demands { min_gain: 50, may_double: false };
+pub const ENTRY_DEMANDS: Demands = Demands { min_gain: 8, min_gain_in_test: 8, may_double: false };
+pub const COSTLY_DEMANDS: Demands = Demands { min_gain: 3, min_gain_in_test: 8, may_double: false };
+const TINY_DEMANDS: Demands = Demands { min_gain: 50, min_gain_in_test: 8, may_double: false };
 /// What a node's own objects must gain in size, and what a whole subtree must, whose sum has more noise.
-pub const OWN_SIZE_DEMANDS: Demands = Demands { min_gain: 16 << 10, may_double: true };
-pub const SUBTREE_SIZE_DEMANDS: Demands = Demands { min_gain: 1 << 20, may_double: false };
+pub const OWN_SIZE_DEMANDS: Demands = Demands { min_gain: 16 << 10, min_gain_in_test: 128, may_double: true };
+pub const SUBTREE_SIZE_DEMANDS: Demands =
+    Demands { min_gain: 1 << 20, min_gain_in_test: 1024, may_double: false };
 /// What a collection must gain in parts that hold no entry, such as empty nodes or wrappers around wrappers.
-pub const OWN_OBJECT_DEMANDS: Demands = Demands { min_gain: 100, may_double: false };
+pub const OWN_OBJECT_DEMANDS: Demands = Demands { min_gain: 100, min_gain_in_test: 8, may_double: false };
 
 /// What a library's data structure must gain in objects, if its parts are rebuilt and so have no steady lengths.
-pub const STRUCTURE_DEMANDS: Demands = Demands { min_gain: 100, may_double: false };
+pub const STRUCTURE_DEMANDS: Demands = Demands { min_gain: 100, min_gain_in_test: 8, may_double: false };
 
 /// From this gain in size, things are large.
 const COSTLY_SIZE: i64 = 100 << 10;

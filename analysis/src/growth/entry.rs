@@ -185,7 +185,7 @@ fn is_worth_listing(entry: &Growth) -> bool {
 }
 
 /// About how much more memory an entry takes at the end than at the start.
-fn cost(entry: &Growth) -> u64 {
+pub fn cost(entry: &Growth) -> u64 {
     let gain = |series: &[u64]| {
         series.last().zip(series.first()).map_or(0, |(last, first)| last.saturating_sub(*first))
     };

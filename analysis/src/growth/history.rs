@@ -78,10 +78,18 @@ impl History {
 
     /// What has grown, the likeliest leak first. Each series has one figure for each of [`Self::captures`].
     pub fn growth(&self) -> Vec<Growth> {
+        self.growth_along(Axis::new(&self.numbers, &self.captures))
+    }
+
+    /// The same for a test. `runs` says how often its scenario had run, for each capture that was ever added.
+    pub(super) fn growth_by_runs(&self, runs: &[u64]) -> Vec<Growth> {
+        self.growth_along(Axis::of_runs(self.numbers.iter().map(|&number| runs[number as usize]).collect()))
+    }
+
+    fn growth_along(&self, axis: Axis) -> Vec<Growth> {
         if self.captures.len() < 2 || self.present == 0 {
             return Vec::new();
         }
-        let axis = Axis::new(&self.numbers, &self.captures);
         let tree = Tree::new(&self.nodes, self.present, &self.threads, &self.names, &self.numbers, axis);
         let places = places::find(&tree);
         entry::describe_all(&tree, &places, &merging::merge(&tree, &places), self.allocations.as_ref())

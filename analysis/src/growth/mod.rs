@@ -6,6 +6,8 @@
 //! 3. `moves` drops what has only moved, and `merging` makes one entry of the places that are the same leak.
 //! 4. `entry` gives each its figures, `holder_path` its path, and `holder_name` its name.
 //!
+//! A test drives the same steps through `rounds`, and `round_trend` then takes the place of `trend`.
+//!
 //! All of it is pure: the same trees give the same answer in the agent and in the command.
 
 mod demands;
@@ -19,8 +21,11 @@ mod moves;
 mod node;
 mod path_steps;
 mod places;
+mod round_trend;
+mod rounds;
 mod series;
 mod tree;
 mod trend;
 
 pub use history::History;
+pub use rounds::{Next, Rounds};

@@ -66,6 +66,10 @@ fn losers<'a>(tree: &Tree<'_>, place: &Place, losses: &'a HashMap<&str, Vec<usiz
 /// Whether a place has gained objects of a class of which the heap has as many as before. Their old holders may be
 /// too small to have nodes.
 fn existed_before(tree: &Tree<'_>, place: &Place) -> bool {
+    // In a test, a string or a buffer counts while it is still small, so it often gets its node only as it grows.
+    if tree.axis.is_of_test() && place.measure == Measure::Size {
+        return false;
+    }
     let is_old = |node: usize| {
         let (label, gain) = (&tree.nodes[node].label, tree.gain(node, INSTANCES));
         let total = tree.totals[&label.class].series(tree.numbers, |&total| total).0;

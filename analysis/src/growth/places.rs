@@ -161,7 +161,8 @@ fn by_size(tree: &Tree<'_>, places: &Places, node: usize) -> Option<Place> {
     if tree.is_of_linked_code(node) {
         return None;
     }
-    if tree.gain(node, SIZE) < OWN_SIZE_DEMANDS.min_gain
+    if !tree.axis.is_of_test()
+        && tree.gain(node, SIZE) < OWN_SIZE_DEMANDS.min_gain
         && tree.gain(node, OBJECTS) < OWN_OBJECT_DEMANDS.min_gain
         && tree.gain(node, NATIVE_HANDLES) < ENTRY_DEMANDS.min_gain
     {

@@ -64,9 +64,10 @@ impl<'a> Tree<'a> {
         tree
     }
 
-    /// Whether things come and go near a node. Then it may also gain by chance.
+    /// Whether things come and go near a node. Then it may also gain by chance. A test has enough captures to
+    /// rule that out.
     pub fn is_busy(&self, node: usize) -> bool {
-        self.upwards(node).take(NEAR + 1).any(|node| self.has_fallen[node])
+        !self.axis.is_of_test() && self.upwards(node).take(NEAR + 1).any(|node| self.has_fallen[node])
     }
 
     /// The nodes of the newest tree whose figures have ever changed, the parents first.

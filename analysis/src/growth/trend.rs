@@ -14,6 +14,7 @@
 
 use heapsets_formats::report::{CaptureInfo, Trend};
 
+use super::round_trend;
 use super::series::Series;
 
 /// A series may give back this share of its gain.
@@ -40,6 +41,8 @@ const BLOCKS: usize = 6;
 /// follow the clock, and stored reports may be far apart.
 pub struct Axis {
     moments: Vec<Moment>,
+    /// In a test, how often its scenario had run at each capture.
+    runs: Option<Vec<u64>>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +65,8 @@ struct Point {
 #[derive(Clone, Copy)]
 pub struct Demands {
     pub min_gain: i64,
+    /// The same in a test, whose JVM does little but repeat one scenario.
+    pub min_gain_in_test: i64,
     /// Whether it is the size of an array, which stands still for ever longer while it fills.
     pub may_double: bool,
 }
@@ -78,11 +83,23 @@ impl Axis {
             number: number.into(),
             seconds: times.as_ref().map_or(number.into(), |times| times[index]),
         };
-        Self { moments: numbers.iter().enumerate().map(moment).collect() }
+        Self { moments: numbers.iter().enumerate().map(moment).collect(), runs: None }
+    }
+
+    /// For the captures of a test, whose scenario had run so many times at each.
+    pub fn of_runs(runs: Vec<u64>) -> Self {
+        Self { moments: Vec::new(), runs: Some(runs) }
+    }
+
+    pub fn is_of_test(&self) -> bool {
+        self.runs.is_some()
     }
 
     /// Returns `None` for a series that has gained too little to speak of.
     pub fn trend(&self, series: &Series, demands: Demands) -> Option<Trend> {
+        if let Some(runs) = &self.runs {
+            return round_trend::judge(series, runs, demands.min_gain_in_test, demands.may_double);
+        }
         if series.gain() < demands.min_gain {
             return None;
         }

@@ -25,7 +25,8 @@ const MAX_SITES: usize = 5000;
 /// Returns the holders, and the evaluator that has found their paths.
 pub fn search<'a>(snapshot: &'a Snapshot, query: &Query<'_>) -> (Holders, Evaluator<'a>) {
     let heap = snapshot.heap();
-    let (tree, evaluator) = HolderTree::search(snapshot, max_holder_nodes(&heap.graph, query.memory_limit));
+    let (tree, evaluator) =
+        HolderTree::search(snapshot, max_holder_nodes(&heap.graph, query.memory_limit), query.holders_within);
     let mut table = NameTable {
         heap,
         indices: FxHashMap::from_iter([(String::new(), 0)]),

@@ -2,10 +2,10 @@
 
 use heapsets_engine::Scope;
 use heapsets_engine::evaluate::{self, Evaluator, GenerationTally, Summary};
-use heapsets_engine::explain::paths::PathFinder;
+use heapsets_engine::explain::paths::{PathFinder, PathGroup};
 use heapsets_engine::heap::Heap;
-use heapsets_engine::language::{Ignore, SetDefinition};
-use heapsets_formats::report::{Diagnostic, Ignored, Limit, Report, SetReport, Severity, Verdict};
+use heapsets_engine::language::{IgnoreSubject, SetDefinition};
+use heapsets_formats::report::{Diagnostic, Ignored, Limit, Path, Report, SetReport, Severity, Verdict};
 
 use super::findings::Findings;
 use super::naming::{Namer, part, tally};
@@ -25,8 +25,23 @@ pub fn add(
     let groups = finder.map(|finder| finder.groups(&summary, &set.ignored, query.paths)).unwrap_or_default();
     findings.loaders.extend(groups.shown.iter().flat_map(|group| &group.loaders));
     let namer = Namer::new(evaluator);
+    let is_listed = |&rule: &usize| !set.ignored[rule].is_shared || summary.ignored[rule].objects > 0;
+    let listed: Vec<_> = (0..set.ignored.len()).filter(is_listed).collect();
+    let path = |group: &PathGroup| {
+        let path = namer.group(group, query.values);
+        let naming_rule = summary.named_by_rules.iter().find(|(_, objects)| objects.contains(group.member));
+        // A member counts for only one of the rules on its path, and the others may not be listed.
+        let rule = naming_rule
+            .map(|&(rule, _)| rule)
+            .or(path.ignored_by)
+            .filter(|_| summary.excused.contains(group.member));
+        let position = |rule| listed.iter().position(|&it| it == rule);
+        let any_with_effect = || listed.iter().position(|&it| summary.ignored[it].objects > 0);
+        Path { ignored_by: rule.and_then(|rule| position(rule).or_else(any_with_effect)), ..path }
+    };
     let mut described = SetReport {
-        paths: groups.shown.iter().map(|group| namer.group(group, query.values)).collect(),
+        paths: groups.shown.iter().map(path).collect(),
+        ignored: listed.iter().map(|&rule| ignored(set, &summary, rule)).collect(),
         more_paths: groups.omitted as u64,
         ..figures(evaluator.heap(), set, &summary)
     };
@@ -62,12 +77,6 @@ fn figures(heap: &Heap, set: &SetDefinition, summary: &Summary) -> SetReport {
         allowed: limit.allowed,
         found: limit.found,
     };
-    let ignored = |(ignore, &excused): (&Ignore, &evaluate::Tally)| Ignored {
-        class: ignore.class.to_string(),
-        field: ignore.field.clone(),
-        reason: ignore.reason.clone(),
-        tally: tally(excused),
-    };
     SetReport {
         name: set.name.clone(),
         description: set.description.clone(),
@@ -82,7 +91,14 @@ fn figures(heap: &Heap, set: &SetDefinition, summary: &Summary) -> SetReport {
             .collect(),
         classes: summary.classes.iter().map(|class| part(&class.name, class.tally)).collect(),
         generations: summary.generations.iter().map(generation).collect(),
-        ignored: set.ignored.iter().zip(&summary.ignored).map(ignored).collect(),
         ..SetReport::default()
     }
+}
+
+fn ignored(set: &SetDefinition, summary: &Summary, rule: usize) -> Ignored {
+    let (class, field) = match &set.ignored[rule].subject {
+        IgnoreSubject::Field { class, field } => (class.to_string(), field.to_string()),
+        IgnoreSubject::Objects(_) => (String::new(), String::new()),
+    };
+    Ignored { class, field, reason: set.ignored[rule].reason.clone(), tally: tally(summary.ignored[rule]) }
 }

@@ -14,6 +14,7 @@ pub struct Field<'f> {
     pub(crate) id: jfieldID,
     pub(crate) name: String,
     pub(crate) is_static: bool,
+    pub(crate) is_final: bool,
     /// The first letter of its signature.
     pub(crate) letter: u8,
 }
@@ -27,6 +28,11 @@ impl Field<'_> {
     /// Whether it is static.
     pub fn is_static(&self) -> bool {
         self.is_static
+    }
+
+    /// Whether it is final.
+    pub fn is_final(&self) -> bool {
+        self.is_final
     }
 
     /// Whether it holds references.
@@ -84,6 +90,13 @@ impl<'f> Jni<'f> {
             call!(self.raw(), GetFieldID, class.raw(), name.as_ptr(), c"Ljava/lang/Object;".as_ptr())
         };
         let name = name.to_string_lossy().into_owned();
-        (!self.clear_exception()).then_some(Field { class, id, name, is_static: false, letter: b'L' })
+        (!self.clear_exception()).then_some(Field {
+            class,
+            id,
+            name,
+            is_static: false,
+            is_final: false,
+            letter: b'L',
+        })
     }
 }

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::jni::{Class, Field, Jni, Object};
 
 const STATIC: i32 = 0x8;
+const FINAL: i32 = 0x10;
 
 impl Env {
     /// All classes but the primitive ones, dead ones included. During G1's marking this keeps that cycle
@@ -134,6 +135,7 @@ impl Env {
                 id,
                 name,
                 is_static: modifiers & STATIC != 0,
+                is_final: modifiers & FINAL != 0,
                 letter: signature.bytes().next().unwrap_or_default(),
             })
         };

@@ -23,4 +23,4 @@ pub use heap_walks::{Flow, ScannedObject};
 pub use methods::Method;
 pub use objects::Tag;
 pub use pauses::time_paused;
-pub use references::{Reference, Safepoint, Source, TagAddresses};
+pub use references::{Reference, Safepoint, Source, TagAddresses, Variable};

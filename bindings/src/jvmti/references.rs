@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use heapsets_engine::heap::{LinkKind, RootKind};
-use jvmti_sys::{jvmtiHeapReferenceInfo, jvmtiHeapReferenceInfoJniLocal};
+use jvmti_sys::{jvmtiHeapReferenceInfo, jvmtiHeapReferenceInfoJniLocal, jvmtiHeapReferenceInfoStackLocal};
 
 use super::methods::Method;
 use super::objects::Tag;
@@ -76,8 +76,17 @@ pub enum Source {
     SystemClass,
     Monitor,
     Thread,
-    Frame { thread: Tag, method: Option<Method>, is_jni: bool },
+    Frame { thread: Tag, method: Option<Method>, is_jni: bool, variable: Option<Variable> },
     Other,
+}
+
+/// Where a frame has a reference.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Variable {
+    /// The position in the method's bytecode.
+    pub position: u16,
+    /// The slots of operands follow those of the local variables.
+    pub slot: u16,
 }
 
 impl Source {
@@ -127,7 +136,16 @@ impl Source {
             24 | 25 => {
                 // SAFETY: the record of a stack local starts as that of a JNI local does.
                 let frame = unsafe { &*info.cast::<jvmtiHeapReferenceInfoJniLocal>() };
+                let variable = || {
+                    // SAFETY: this kind has the record of a stack local.
+                    let local = unsafe { &*info.cast::<jvmtiHeapReferenceInfoStackLocal>() };
+                    Some(Variable {
+                        position: local.location.try_into().ok()?,
+                        slot: local.slot.try_into().ok()?,
+                    })
+                };
                 Self::Frame {
+                    variable: (kind == 24).then(variable).flatten(),
                     thread: frame.thread_tag,
                     method: Method::from_raw(frame.method),
                     is_jni: kind == 25,

@@ -69,6 +69,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         retainers: options.retainers,
         // An overview in JSON can be compared later.
         holders: options.retainers && (arguments.json || files.has(Format::Json)),
+        holders_within: None,
         values: options.values,
         memory_limit: heap_dump::memory_limit(options.max_memory),
     };

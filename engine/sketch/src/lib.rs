@@ -23,6 +23,7 @@
 //! | A link | |
 //! |---|---|
 //! | `field`, `Base.field` | a field of the holder's class or of `Base`. From a class object it is static |
+//! | `field!` | a final field |
 //! | `[]` | an array element. One that repeats the previous element is counted, and has no edge |
 //! | `native-bytes =4096`, `native-handles =1` | the holder owns these native resources |
 //! | `~`, `~soft`, `~final`, `~phantom` | a weak, soft, finalizer's or phantom referent |
@@ -253,6 +254,9 @@ impl Sketch {
             _ if text.starts_with("running(") => {
                 let method = text["running(".len()..].strip_suffix(')').map(str::to_owned);
                 return Link { name: method, ..Link::of_kind(LinkKind::RunningMethod) };
+            }
+            _ if text.ends_with('!') => {
+                return Link { is_final: true, ..self.link(holder, &text[..text.len() - 1]) };
             }
             "~" => Strength::Weak,
             "~soft" => Strength::Soft,

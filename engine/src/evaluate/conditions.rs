@@ -39,6 +39,10 @@ pub fn objects_matching(
                 evidence.wrong_type.get_or_insert(WrongType::Reference);
                 continue;
             }
+            Found::Object(held) if matches!(value, Value::InstanceOf(_)) => {
+                evidence.makes_sense = true;
+                wanted.comparable_classes.contains(heap.graph.class(held) as usize)
+            }
             Found::Object(held) => {
                 if wanted.is_null || wanted.comparable_classes.contains(heap.graph.class(held) as usize) {
                     evidence.makes_sense = true;
@@ -48,7 +52,7 @@ pub fn objects_matching(
                 wanted.constants.iter().any(|constant| constant.object == Some(held))
             }
             Found::Null => {
-                evidence.makes_sense |= wanted.is_null;
+                evidence.makes_sense |= wanted.is_null || matches!(value, Value::InstanceOf(_));
                 evidence.has_null = true;
                 wanted.is_null
             }
@@ -95,6 +99,7 @@ struct Wanted<'a> {
     /// A field that holds an instance of one of these classes could hold one of the `constants` too. They are the
     /// enums of the constants, and nearly all classes that are no enum, since the field's type may be an interface.
     /// Strings and wrappers such as `AtomicReference` are left out: there the author surely meant their content.
+    /// For `instance-of`, these are the wanted classes.
     comparable_classes: FixedBitSet,
 }
 
@@ -108,6 +113,7 @@ impl<'a> Wanted<'a> {
         };
         match value {
             Value::Null => wanted.is_null = true,
+            Value::InstanceOf(class) => wanted.comparable_classes = heap.classes.matching(class, true),
             Value::Number(number) => wanted.number = Some(*number),
             Value::Constant(name) => {
                 wanted.is_null = name.eq_ignore_ascii_case("null");

@@ -7,7 +7,6 @@
 use super::assumption::Assumption::{AllHeld, NoneHeld, Sharing};
 use super::evaluator::Evaluator;
 use super::excused::Excused;
-use super::ignored_fields::IgnoredFields;
 use super::implementers;
 use super::limits::{self, limits};
 use crate::diagnostic::Diagnostic;
@@ -20,8 +19,7 @@ pub fn of_verdict(evaluator: &Evaluator<'_>, set: &SetDefinition, is_over: bool)
     let set = SetDefinition { expression, ..set.clone() };
     let overturns = |of_members: &Evaluator<'_>, of_limits: &Evaluator<'_>| {
         let members = of_members.members(&set.expression).objects;
-        let excused =
-            Excused::find(of_members, IgnoredFields::new(heap, &set.ignored), set.ignored.len(), &members);
+        let excused = Excused::find(of_members, &set.ignored, &members);
         limits::is_over(&limits(of_limits, &set, &members, &excused.objects, None)) != is_over
     };
     if let Some(class) = interface.filter(|_| overturns(evaluator, evaluator)) {

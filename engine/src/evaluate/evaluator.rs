@@ -6,9 +6,10 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use super::assumption::Assumption;
+use super::ignored_fields::IgnoredFields;
 use super::ranked_graph::RankedGraph;
 use super::reachability::{Reachability, RootPaths};
-use super::{conditions, filtered_search, queue};
+use super::{abandoned_loaders, conditions, constants, filtered_search, queue};
 use crate::diagnostic::Diagnostic;
 use crate::heap::jdk::thread_classes;
 use crate::heap::{ClassId, Heap, ObjectId, ObjectSet, Snapshot, Untraced};
@@ -79,6 +80,12 @@ impl<'a> Evaluator<'a> {
             Assumption::AllHeld => self.other_scopes[1].get_or_init(search),
         };
         Self::of(self.snapshot, graph, Reachability { scopes: scopes.clone(), paths: None })
+    }
+
+    /// An evaluator of the same heap, with no paths. For its `<retained-objects>`, these fields hold nothing.
+    pub(super) fn without(&self, fields: IgnoredFields) -> Self {
+        let scopes = self.reachability.scopes.clone();
+        Self::of(self.snapshot, self.graph.without(fields), Reachability { scopes, paths: None })
     }
 
     /// Like [`Self::on`], while a second core is used for another `job` on the same graph.
@@ -212,6 +219,8 @@ impl<'a> Evaluator<'a> {
             }
             Expression::Subjects => self.set_of(heap.subjects.iter().copied()).and(universe),
             Expression::Roots => self.set_of(heap.roots.iter().map(|root| root.object)),
+            Expression::Constants => constants::find(&self.graph),
+            Expression::AbandonedLoaders => abandoned_loaders::find(&self.graph, self.scope(Scope::Strong)),
             // Once the intersection is empty, the later operands are skipped. A mistake in a `<where>` among them
             // is then not reported. That hides no leak, since the result is empty whatever they say.
             Expression::And(operands) => {

@@ -3,10 +3,10 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use crate::Diagnostic;
 use crate::heap::{ClassId, Heap, Link, LinkId, LinkKind, Strength};
-use crate::language::Ignore;
+use crate::language::{Ignore, IgnoreSubject};
 use crate::spelling::nearest;
+use crate::{Diagnostic, Pattern};
 
 /// A set's `<ignore>` rules, resolved against the classes of one heap.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -20,7 +20,7 @@ pub struct IgnoredFields {
 struct Rule {
     /// Its position among the rules of the set.
     index: usize,
-    /// The classes in whose instances the field is ignored. It is `None` for a static field.
+    /// The classes in whose instances the field is ignored. It is `None` if that is so wherever the field is.
     holders: Option<FixedBitSet>,
 }
 
@@ -30,14 +30,15 @@ impl IgnoredFields {
     pub fn new(heap: &Heap, ignores: &[Ignore]) -> Self {
         let mut rules = FxHashMap::<_, Vec<_>>::default();
         for (index, ignore) in ignores.iter().enumerate() {
-            let named = heap.classes.matching(&ignore.class, false);
-            let called = fields(heap, &named).filter(|(_, link)| link.name.as_deref() == Some(&ignore.field));
-            for (id, link) in called.filter(|(_, link)| link.strength == Strength::Strong) {
+            let IgnoreSubject::Field { class, field } = &ignore.subject else { continue };
+            let named = heap.classes.matching(class, false);
+            for (id, link) in fields(heap, &named).filter(|(_, link)| is_called(link, field)) {
                 let has_field = |class: ClassId| {
                     named.contains(class as usize)
                         && link.declared_by.is_some_and(|owner| heap.classes.lineage(class).contains(&owner))
                 };
-                let holders = (link.kind == LinkKind::Field).then(|| {
+                let is_inherited = link.declared_by.is_some_and(|owner| !named.contains(owner as usize));
+                let holders = is_inherited.then(|| {
                     heap.classes.select(|class, _| heap.classes.lineage(class).iter().copied().any(has_field))
                 });
                 rules.entry(id).or_default().push(Rule { index, holders });
@@ -60,13 +61,27 @@ impl IgnoredFields {
         let rule = rules.find(|rule| rule.holders.as_ref().is_none_or(|all| all.contains(class as usize)));
         rule.map(|rule| rule.index)
     }
+}
 
-    /// Gives a diagnostic for each of `ignores` that matches no field.
-    pub fn unused_rules(&self, heap: &Heap, ignores: &[Ignore]) -> Vec<Diagnostic> {
-        let is_used = |index| self.rules.values().flatten().any(|rule| rule.index == index);
-        let unused = ignores.iter().enumerate().filter(|&(index, _)| !is_used(index));
-        unused.filter_map(|(_, ignore)| unused_rule(heap, ignore)).collect()
-    }
+/// Gives a diagnostic for each of `ignores` that matches no field. A file of known leaks is for many test JVMs, so a
+/// class that it names need not be loaded.
+pub fn unused_rules(heap: &Heap, ignores: &[Ignore]) -> Vec<Diagnostic> {
+    let diagnostic = |ignore: &Ignore| {
+        let IgnoreSubject::Field { class, field } = &ignore.subject else { return None };
+        let named = heap.classes.matching(class, false);
+        let is_used = fields(heap, &named).any(|(_, link)| is_called(link, field));
+        let is_partly_loaded = named.is_clear() || class.as_str().contains('*');
+        if is_used || ignore.is_shared && is_partly_loaded {
+            None
+        } else {
+            unused_rule(heap, &named, class, field)
+        }
+    };
+    ignores.iter().filter_map(diagnostic).collect()
+}
+
+fn is_called(link: &Link, field: &Pattern) -> bool {
+    link.strength == Strength::Strong && link.name.as_deref().is_some_and(|name| field.matches(name))
 }
 
 /// The static fields that the `named` classes declare, and the instance fields that they have.
@@ -80,21 +95,20 @@ fn fields<'a>(heap: &'a Heap, named: &'a FixedBitSet) -> impl Iterator<Item = (L
 }
 
 /// There is no diagnostic if the JVM has not told the fields of the rule's classes.
-fn unused_rule(heap: &Heap, Ignore { class, field, .. }: &Ignore) -> Option<Diagnostic> {
-    let named = heap.classes.matching(class, false);
+fn unused_rule(heap: &Heap, named: &FixedBitSet, class: &Pattern, field: &Pattern) -> Option<Diagnostic> {
     let suggestion = if named.is_clear() {
         let names = heap.classes.iter().map(|(_, class)| class.name.as_str());
         nearest(class.as_str(), names)
     } else if named.ones().all(|class| heap.classes[class as ClassId].fields_unknown) {
         return None;
     } else {
-        let strong = fields(heap, &named).filter(|(_, link)| link.strength == Strength::Strong);
+        let strong = fields(heap, named).filter(|(_, link)| link.strength == Strength::Strong);
         let names = strong.filter_map(|(_, link)| link.name.as_deref());
-        nearest(field, names)
+        nearest(field.as_str(), names)
     };
     Some(Diagnostic::UnusedIgnore {
         class: class.to_string(),
-        field: field.clone(),
+        field: field.to_string(),
         class_is_loaded: !named.is_clear(),
         suggestion: suggestion.map(str::to_owned),
     })

@@ -5,6 +5,7 @@
 
 pub mod needs;
 
+pub(crate) mod excused;
 pub(crate) mod ignored_fields;
 pub(crate) mod path_tree;
 pub(crate) mod queue;
@@ -13,11 +14,12 @@ pub(crate) mod ranked_graph;
 pub(crate) mod ranks;
 pub(crate) mod reachability;
 
+mod abandoned_loaders;
 mod assumption;
 mod conditions;
+mod constants;
 mod doubts;
 mod evaluator;
-mod excused;
 mod field_filter;
 mod field_lookup;
 mod filtered_search;

@@ -67,7 +67,7 @@ pub fn supertypes_of_aged(expression: &Expression) -> Option<Vec<&Pattern>> {
 
 /// The conditions of these sets, each with its class pattern and whether subclasses count.
 pub fn conditions(sets: &[SetDefinition]) -> Vec<(&Pattern, bool, &Condition)> {
-    let parts = sets.iter().flat_map(|set| set.expression.descendants());
+    let parts = sets.iter().flat_map(SetDefinition::expressions).flat_map(|it| it.descendants());
     parts
         .filter_map(|part| match part {
             Expression::Where { class, subclasses, condition } => Some((class, *subclasses, condition)),
@@ -120,9 +120,12 @@ impl BoundsFinder<'_> {
             }
             Expression::Scope(Scope::Unreachable) if self.of_garbage => (self.all(), self.all()),
             Expression::Scope(_) | Expression::Roots if self.of_garbage => (self.none(), self.none()),
-            Expression::Scope(_) | Expression::Roots | Expression::Generation(_) | Expression::Subjects => {
-                (self.all(), self.none())
-            }
+            Expression::Scope(_)
+            | Expression::Roots
+            | Expression::Generation(_)
+            | Expression::Subjects
+            | Expression::Constants
+            | Expression::AbandonedLoaders => (self.all(), self.none()),
             Expression::And(_) => (common(|part| &part.may_contain), common(|part| &part.must_contain)),
             Expression::Or(_) => (union(|part| &part.may_contain), union(|part| &part.must_contain)),
             Expression::Not(_) => {

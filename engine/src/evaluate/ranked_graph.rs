@@ -22,6 +22,8 @@ pub struct RankedGraph<'a> {
     pub roots: Arc<Vec<RankedRoot>>,
     pub ignored: IgnoredFields,
     pub assumption: Assumption,
+    /// The worst rank of the references that marking follows.
+    last_marked: Rank,
     /// The rank of each link.
     ranks: Vec<Rank>,
     /// The class object of each class, or [`NO_OBJECT`].
@@ -42,6 +44,7 @@ impl<'a> RankedGraph<'a> {
             roots: Arc::new(ranked_roots(heap, &mirrors, assumption)),
             assumption,
             ignored: IgnoredFields::default(),
+            last_marked: Rank::LAST_STRONG,
             ranks: (0..heap.links.len() as LinkId)
                 .map(|link| Rank::of_link(heap, &collections, link))
                 .collect(),
@@ -56,6 +59,11 @@ impl<'a> RankedGraph<'a> {
         let mut graph = Self { ignored, ..self.clone() };
         graph.ignored.links().for_each(|link| graph.ranks[link as usize] = Rank::Ignored);
         graph
+    }
+
+    /// The same heap, where marking does not follow these fields.
+    pub fn without(&self, ignored: IgnoredFields) -> Self {
+        Self { last_marked: Rank::Transient, ..self.ignoring(ignored) }
     }
 
     /// The same heap, where a path goes through a thread-local value or a thread's other short-lived fields only if
@@ -123,7 +131,7 @@ impl<'a> RankedGraph<'a> {
                 holder,
                 #[inline(always)]
                 |edge, rank| {
-                    if rank <= Rank::LAST_STRONG && marked.insert(edge.to) {
+                    if rank <= self.last_marked && marked.insert(edge.to) {
                         queue.push_back(edge.to);
                     }
                 },

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::evaluator::{Evaluator, Members};
 use super::excused::Excused;
-use super::ignored_fields::IgnoredFields;
+use super::ignored_fields::unused_rules;
 use super::limits::{Limit, limits};
 use super::tally::{ClassTally, Tally};
 use super::unmatched_names::unmatched_names;
@@ -19,10 +19,12 @@ use crate::scope::Scope;
 pub struct Summary {
     /// The members.
     pub members: ObjectSet,
-    /// The members that are strongly held only through ignored fields.
+    /// The members that do not count, because they are known leaks.
     pub excused: ObjectSet,
     /// The excused members behind each `<ignore>` of the set.
     pub ignored: Vec<Tally>,
+    /// Those that an `<ignore>` names by an expression, with the index of that rule.
+    pub named_by_rules: Vec<(usize, ObjectSet)>,
     /// All the members, in whatever scope.
     pub total: Tally,
     /// The size of the members and all that they retain.
@@ -72,16 +74,15 @@ impl Summary {
             _ => Tally::of(heap, &evaluator.retained(&members)).bytes,
         };
 
-        let ignored_fields = IgnoredFields::new(heap, &set.ignored);
         let mut warnings = Vec::new();
         if set.warnings {
             warnings.extend(unmatched_names(heap, &set.expression));
             warnings.extend(diagnostics);
-            warnings.extend(ignored_fields.unused_rules(heap, &set.ignored));
+            warnings.extend(unused_rules(heap, &set.ignored));
             warnings.sort();
             warnings.dedup();
         }
-        let excused = Excused::find(evaluator, ignored_fields, set.ignored.len(), &members);
+        let excused = Excused::find(evaluator, &set.ignored, &members);
         let limits = limits(evaluator, set, &members, &excused.objects, Some(retained_bytes));
         Self {
             total,
@@ -96,6 +97,7 @@ impl Summary {
             members,
             excused: excused.objects,
             ignored: excused.by_rule,
+            named_by_rules: excused.named,
         }
     }
 }

@@ -41,11 +41,18 @@ pub struct Caller {
     pub released: Vec<ObjectId>,
     /// The classes of the test runner.
     pub releasers: Vec<Pattern>,
+    /// Objects that no frame holds but in variables which are out of scope, or which a compiler has added.
+    pub in_unnamed_locals: Vec<ObjectId>,
 }
 
 impl Caller {
     pub(super) fn objects(&self) -> impl Iterator<Item = ObjectId> {
-        self.subjects.iter().chain(&self.arguments).chain(&self.released).copied()
+        self.subjects
+            .iter()
+            .chain(&self.arguments)
+            .chain(&self.released)
+            .chain(&self.in_unnamed_locals)
+            .copied()
     }
 
     pub(super) fn apply(self, heap: &mut Heap) {
@@ -53,7 +60,16 @@ impl Caller {
         if !self.released.is_empty() {
             self.cut_runner_references(heap);
         }
+        if !self.in_unnamed_locals.is_empty() {
+            self.cut_unnamed_locals(heap);
+        }
         heap.subjects = self.subjects;
+    }
+
+    fn cut_unnamed_locals(&self, heap: &mut Heap) {
+        let objects = ObjectSet::of(heap.graph.object_count(), self.in_unnamed_locals.iter().copied());
+        let locals = select_links(heap, |link| link.kind == LinkKind::Local);
+        heap.roots.retain(|root| !(objects.contains(root.object) && is_in_frame(root, &locals)));
     }
 
     /// Cuts every reference to the arguments and to the instances of the API's classes, except to subjects. Also

@@ -15,12 +15,14 @@ pub struct Link {
     pub declared_by: Option<ClassId>,
     /// Whether it is a strong reference, or which kind of referent.
     pub strength: Strength,
+    /// Whether it is a `final` field. A heap dump does not say.
+    pub is_final: bool,
 }
 
 impl Link {
     /// A strong link without a name.
     pub fn of_kind(kind: LinkKind) -> Self {
-        Self { kind, name: None, declared_by: None, strength: Strength::Strong }
+        Self { kind, name: None, declared_by: None, strength: Strength::Strong, is_final: false }
     }
 
     /// A strong link through a field.

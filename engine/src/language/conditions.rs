@@ -7,11 +7,13 @@ use crate::heap::Number;
 
 /// Bounds the reads that one object can cause in the pause.
 const MAX_PATH: usize = 8;
-const COMPARISONS: [(&str, Comparison); 4] = [
+const INSTANCE_OF: &str = "instance-of";
+const COMPARISONS: [(&str, Comparison); 5] = [
     ("equals", Comparison::Equals),
     ("not-equals", Comparison::NotEquals),
     ("at-least", Comparison::AtLeast),
     ("at-most", Comparison::AtMost),
+    (INSTANCE_OF, Comparison::Equals),
 ];
 
 impl Checks {
@@ -20,12 +22,14 @@ impl Checks {
         self.leaf(element, &[&["field"][..], &COMPARISONS.map(|(name, _)| name)].concat());
         let given = || COMPARISONS.into_iter().filter(|(name, _)| attribute(element, name).is_some());
         if given().next().is_none() {
-            let help = "add equals=\"…\", not-equals, at-least or at-most";
+            let help = "add equals=\"…\", not-equals, at-least, at-most or instance-of";
             self.fault(element, "`<where>` compares its field with nothing", help);
         }
         let path = self.path(element).unwrap_or_default();
         let condition = |(name, comparison)| {
-            let value = if matches!(comparison, Comparison::Equals | Comparison::NotEquals) {
+            let value = if name == INSTANCE_OF {
+                self.class_pattern(element, name).map(Value::InstanceOf)
+            } else if matches!(comparison, Comparison::Equals | Comparison::NotEquals) {
                 let help = "write true, false, a number, null or the name of an enum constant";
                 self.value(element, name, value, help)
             } else {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::checks::{Checks, attribute};
 use super::xml::Element;
-use super::{Expression, FieldRule, Ignore};
+use super::{Expression, FieldRule, IgnoreSubject};
+use crate::Pattern;
 
 impl Checks {
     /// Parses `<objects>`. With a `loader` attribute or conditions, the result is an `And` of several expressions.
@@ -35,15 +36,11 @@ impl Checks {
         Some(Expression::And([objects].into_iter().chain(loader).chain(conditions).map(Arc::new).collect()))
     }
 
-    /// The `<ignore>` children of an element.
-    pub fn ignored(&mut self, parent: &Element) -> Vec<Ignore> {
-        let ignore = |element| {
-            self.leaf(element, &["class", "field", "reason"]);
-            let (class, field) = (self.class_pattern(element, "class"), self.required(element, "field"));
-            let reason = attribute(element, "reason").map(|reason| reason.value.clone());
-            Some(Ignore { class: class?, field: field?.value.clone(), reason })
-        };
-        parent.children.iter().filter(|child| child.name == "ignore").filter_map(ignore).collect()
+    /// An `<ignore>` that has no expression inside.
+    pub fn ignored_field(&mut self, element: &Element) -> Option<IgnoreSubject> {
+        self.leaf(element, &["class", "field", "reason"]);
+        let (class, field) = (self.class_pattern(element, "class"), self.required(element, "field"));
+        Some(IgnoreSubject::Field { class: class?, field: Pattern::new(&field?.value) })
     }
 
     pub fn field_filter(&mut self, filter: &Element) -> Vec<FieldRule> {

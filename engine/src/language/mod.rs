@@ -12,7 +12,9 @@ mod size;
 mod syntax;
 mod xml;
 
-pub use parser::parse;
+pub use parser::{parse, parse_known_leaks};
 pub use problem::Problem;
 pub use size::parse_size;
-pub use syntax::{Budget, Comparison, Condition, Expression, FieldRule, Ignore, SetDefinition, Value};
+pub use syntax::{
+    Budget, Comparison, Condition, Expression, FieldRule, Ignore, IgnoreSubject, SetDefinition, Value,
+};

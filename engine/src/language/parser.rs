@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::checks::{Checks, attribute};
 use super::xml::{self, Element, MAX_DEPTH};
-use super::{Budget, Expression, Problem, SetDefinition, parse_size};
+use super::{Budget, Expression, Ignore, IgnoreSubject, Problem, SetDefinition, parse_size};
 use crate::spelling::advice;
 use crate::{Pattern, Scope};
 
@@ -19,6 +19,8 @@ const MAX_PROBLEMS: usize = 100;
 const EXPRESSIONS: &[&str] = &[
     "objects",
     "roots",
+    "constants",
+    "abandoned-loaders",
     "and",
     "or",
     "not",
@@ -37,6 +39,18 @@ const SET_ATTRIBUTES: &[&str] =
 /// Returns the sets that `source` asks to have reported, or its problems in the order of the file.
 /// A file that is one bare expression gives a set called `bare_name`.
 pub fn parse(source: &str, bare_name: &str) -> Result<Vec<SetDefinition>, Vec<Problem>> {
+    parse_with(source, |parser, top| parser.file(top, bare_name))
+}
+
+/// Returns the rules of a file of known leaks, which is `<sets>` with `<ignore>` elements and no reported set.
+pub fn parse_known_leaks(source: &str) -> Result<Vec<Ignore>, Vec<Problem>> {
+    parse_with(source, |parser, top| parser.known_leaks(top))
+}
+
+fn parse_with<T>(
+    source: &str,
+    read: impl for<'a> FnOnce(&mut Parser<'a>, &'a [Element]) -> Vec<T>,
+) -> Result<Vec<T>, Vec<Problem>> {
     let mut problems = Vec::new();
     let top = xml::read(source, &mut problems);
     let mut parser = Parser {
@@ -46,10 +60,10 @@ pub fn parse(source: &str, bare_name: &str) -> Result<Vec<SetDefinition>, Vec<Pr
         depth: 0,
         reported_size: 0,
     };
-    let sets = top.as_ref().map(|top| parser.file(top, bare_name)).unwrap_or_default();
+    let found = top.as_ref().map(|top| read(&mut parser, top)).unwrap_or_default();
     let mut problems = parser.checks.problems;
     if problems.is_empty() {
-        return Ok(sets);
+        return Ok(found);
     }
     problems.sort();
     problems.dedup();
@@ -95,7 +109,7 @@ impl<'a> Parser<'a> {
                 self.checks.allow(root, &[]);
                 let mut sets = self.checks.children(root, &["set", "ignore"]);
                 sets.retain(|child| child.name == "set");
-                let (mut sets, everywhere) = (self.sets(root, sets), self.checks.ignored(root));
+                let (mut sets, everywhere) = (self.sets(root, sets), self.ignored(root));
                 sets.iter_mut().for_each(|set| set.ignored.extend_from_slice(&everywhere));
                 sets
             }
@@ -108,6 +122,44 @@ impl<'a> Parser<'a> {
                 self.expression(root).map(|parsed| SetDefinition::new(bare_name, parsed.expression)),
             ),
         }
+    }
+
+    fn known_leaks(&mut self, top: &'a [Element]) -> Vec<Ignore> {
+        let help = "write <sets><ignore class=\"…\" field=\"…\" reason=\"…\"/></sets>";
+        let root = match top {
+            [root] if root.name == "sets" => root,
+            _ => {
+                self.checks.problems.push(Problem::new(&(0..0), "this is no file of known leaks", help));
+                return Vec::new();
+            }
+        };
+        self.checks.allow(root, &[]);
+        let mut helpers = self.checks.children(root, &["set", "ignore"]);
+        helpers.retain(|child| child.name == "set");
+        let names: Vec<_> = helpers.iter().map(|element| self.declare(element)).collect();
+        for (helper, name) in helpers.into_iter().zip(names) {
+            if self.set(helper, name).is_some() {
+                let help = "move it to a set file, or add report=\"false\" if a rule refers to it";
+                self.checks.fault(helper, "a set in a file of known leaks would never be checked", help);
+            }
+        }
+        self.ignored(root).into_iter().map(|rule| Ignore { is_shared: true, ..rule }).collect()
+    }
+
+    /// The `<ignore>` elements among the children of `parent`.
+    fn ignored(&mut self, parent: &'a Element) -> Vec<Ignore> {
+        let rule = |element: &'a Element| {
+            let subject = if element.children.is_empty() {
+                self.checks.ignored_field(element)
+            } else {
+                self.checks.allow(element, &["reason"]);
+                self.checks.required(element, "reason");
+                self.only_operand(element).map(|parsed| IgnoreSubject::Objects(parsed.expression))
+            };
+            let reason = attribute(element, "reason").map(|reason| reason.value.clone());
+            Some(Ignore { subject: subject?, reason, is_shared: false })
+        };
+        parent.children.iter().filter(|child| child.name == "ignore").filter_map(rule).collect()
     }
 
     fn sets(&mut self, root: &Element, elements: Vec<&'a Element>) -> Vec<SetDefinition> {
@@ -156,7 +208,7 @@ impl<'a> Parser<'a> {
             let help = "remove the budget or report=\"false\"";
             self.checks.fault(set, "the budget of a set that is not reported would never be checked", help);
         }
-        let ignored = self.checks.ignored(set);
+        let ignored = self.ignored(set);
         if !report && !ignored.is_empty() {
             let help = "move it to the set that has the budget, or to `<sets>`";
             self.checks.fault(set, "`<ignore>` has no effect in a set that is not reported", help);
@@ -224,12 +276,8 @@ impl<'a> Parser<'a> {
                 self.checks.leaf(element, &["name"]);
                 Expression::Generation(Pattern::new(&self.checks.required(element, "name")?.value))
             }
-            "roots" => {
-                self.checks.leaf(element, &[]);
-                Expression::Roots
-            }
             name => {
-                let Some(scope) = Scope::ALL.into_iter().find(|scope| scope.name() == name) else {
+                let Some(leaf) = without_attributes(name) else {
                     self.checks.unknown(element, EXPRESSIONS);
                     for child in element.children.iter().filter(|child| EXPRESSIONS.contains(&&*child.name)) {
                         self.expression(child);
@@ -237,7 +285,7 @@ impl<'a> Parser<'a> {
                     return None;
                 };
                 self.checks.leaf(element, &[]);
-                Expression::Scope(scope)
+                leaf
             }
         };
         Some(node(leaf, &[]))
@@ -335,6 +383,16 @@ impl<'a> Parser<'a> {
     fn operands(&mut self, element: &'a Element) -> Option<Vec<Parsed>> {
         let all: Vec<_> = operand_elements(element).map(|child| self.expression(child)).collect();
         all.into_iter().collect()
+    }
+}
+
+/// The expression of an element that has neither attributes nor children.
+fn without_attributes(name: &str) -> Option<Expression> {
+    match name {
+        "roots" => Some(Expression::Roots),
+        "constants" => Some(Expression::Constants),
+        "abandoned-loaders" => Some(Expression::AbandonedLoaders),
+        _ => Scope::ALL.into_iter().find(|scope| scope.name() == name).map(Expression::Scope),
     }
 }
 

@@ -24,15 +24,30 @@ pub struct SetDefinition {
     pub expression: Arc<Expression>,
 }
 
-/// `<ignore>`: a field that causes a known leak.
+/// `<ignore>`: a known leak.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ignore {
-    /// The class that has the field.
-    pub class: Pattern,
-    /// The field's name.
-    pub field: String,
+    /// What does not count.
+    pub subject: IgnoreSubject,
     /// Why the leak is accepted.
     pub reason: Option<String>,
+    /// Whether it is from a file of known leaks. Such a rule applies to every set, and is mentioned only where it has
+    /// an effect.
+    pub is_shared: bool,
+}
+
+/// The two forms of `<ignore>`.
+#[derive(Debug, Clone, PartialEq)]
+pub enum IgnoreSubject {
+    /// The members that are held only through some fields.
+    Field {
+        /// The class that has the field.
+        class: Pattern,
+        /// The field's name.
+        field: Pattern,
+    },
+    /// The members that are also in this expression.
+    Objects(Arc<Expression>),
 }
 
 /// The limits of a set; each is optional.
@@ -57,6 +72,15 @@ impl SetDefinition {
             ignored: Vec::new(),
             expression,
         }
+    }
+
+    /// Its own expression, and those of its `<ignore>` rules.
+    pub fn expressions(&self) -> impl Iterator<Item = &Arc<Expression>> {
+        let of_rules = self.ignored.iter().filter_map(|rule| match &rule.subject {
+            IgnoreSubject::Objects(expression) => Some(expression),
+            IgnoreSubject::Field { .. } => None,
+        });
+        std::iter::once(&self.expression).chain(of_rules)
     }
 }
 
@@ -97,6 +121,10 @@ pub enum Expression {
     Subjects,
     /// `<roots/>`
     Roots,
+    /// `<constants/>`
+    Constants,
+    /// `<abandoned-loaders/>`
+    AbandonedLoaders,
     /// `<and>`
     And(Vec<Arc<Expression>>),
     /// `<or>`
@@ -161,6 +189,8 @@ pub enum Value {
     Number(Number),
     /// The name of an enum constant.
     Constant(String),
+    /// Any instance of the matching classes or of their subtypes.
+    InstanceOf(Pattern),
 }
 
 impl Comparison {

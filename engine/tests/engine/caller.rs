@@ -19,6 +19,7 @@ fn snapshot(text: &str) -> Snapshot {
         method: "Api.call".to_owned(),
         released: vec![sketch.object_id("test")],
         releasers: vec![Pattern::new("junit.*")],
+        in_unnamed_locals: Vec::new(),
     };
     SnapshotBuilder { caller: Some(caller), ..sketch.builder() }.build().unwrap()
 }

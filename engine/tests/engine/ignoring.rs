@@ -3,6 +3,7 @@
 use heapsets_engine::Diagnostic;
 
 use heapsets_engine::evaluate::Verdict;
+use heapsets_engine::language::parse_known_leaks;
 
 use crate::explanations::*;
 use crate::model::summarize;
@@ -68,5 +69,34 @@ fn a_rule_that_matches_no_field_gets_a_warning() {
             suggestion: Some(meant.into()),
         };
         assert_eq!(warnings(class, field), [expected]);
+    }
+}
+
+#[test]
+fn a_star_names_several_fields() {
+    assert_eq!(count("@tool.A one a:Leak \n @tool.B two b:Leak \n @C one c:Leak", "tool.*", "*"), (1, 2));
+}
+
+#[test]
+fn an_expression_names_members_and_does_not_see_through_ignored_fields() {
+    let heap = "@A cache x:Cache first a:Leak \n @A known a \n x second b:Leak \n @A real b";
+    let set = "<set name='s' max-objects='0'><objects class='Leak'/><ignore class='A' field='known'/>
+        <ignore reason='cached'><retained-objects><objects class='Cache'/></retained-objects></ignore></set>";
+    let summary = summarize(&sketch(heap), set);
+    assert_eq!((summary.limits[0].found, summary.ignored[0].objects, summary.ignored[1].objects), (1, 0, 1));
+}
+
+#[test]
+fn a_file_of_known_leaks_has_rules_and_no_set_to_check() {
+    let rules = "<sets><ignore class='A' field='f'/><ignore reason='r'><ref set='s'/></ignore>
+        <set name='s' report='false'><roots/></set></sets>";
+    assert_eq!(Vec::from_iter(parse_known_leaks(rules).unwrap().iter().map(|it| it.is_shared)), [true, true]);
+    assert_eq!(parse_known_leaks("<sets/>"), Ok(Vec::new()));
+    for (wrong, message) in [
+        ("<sets><set name='s' max-objects='0'><roots/></set></sets>", "would never be checked"),
+        ("<sets><ignore><roots/></ignore></sets>", "reason"),
+        ("<ignore class='A' field='f'/>", "no file of known leaks"),
+    ] {
+        assert!(format!("{:?}", parse_known_leaks(wrong).unwrap_err()).contains(message), "{wrong}");
     }
 }

@@ -1,8 +1,10 @@
 //! The engine against a naive evaluator, and on heaps and set files written out by hand.
 
+mod abandoned_loaders;
 mod builder;
 mod caller;
 mod conditions;
+mod constants;
 mod contents;
 mod dominators;
 mod examples;

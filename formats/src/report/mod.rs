@@ -1,6 +1,7 @@
 //! A report: its types, its three output formats, and the reader of its JSON. docs/reports.md describes the keys.
 
 mod allocation_text;
+mod brief;
 mod growth;
 mod html;
 mod parsing;
@@ -10,7 +11,7 @@ mod schema;
 mod text;
 mod wording;
 
-pub use rendering::capture_table;
+pub use rendering::{capture_table, growth_in_test};
 pub use schema::{
     Allocation, CaptureInfo, Code, Diagnostic, FORMAT, Growth, HeapDump, Held, HeldAllocations, HeldSite,
     HeldThreads, HeldValues, HolderNode, Holders, Ignored, Layout, Limit, Loader, Part, Path, Report,

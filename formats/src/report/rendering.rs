@@ -1,8 +1,8 @@
 //! The methods that turn a report, or a part of one, into text.
 
 use super::growth::{self, Figures, Outline};
-use super::schema::{CaptureInfo, Report, SetReport};
-use super::{html, text, wording};
+use super::schema::{CaptureInfo, Growth, Report, SetReport};
+use super::{brief, html, text, wording};
 use crate::options::Format;
 use crate::text::shortened;
 
@@ -30,6 +30,11 @@ impl Report {
         Outline::of(self).map(|outline| text::join_lines(&growth::lines(&outline)))
     }
 
+    /// The sets that fail, in at most about so many lines: each headline, and as many paths that count as there is room for.
+    pub fn failures_in_brief(&self, max_lines: usize) -> String {
+        text::join_lines(&brief::failures(self, max_lines))
+    }
+
     fn growth_summary(&self) -> Vec<String> {
         let period = growth::period(&self.captures);
         let entries = self.steady_growth().take(MAX_SUMMARY_ENTRIES).map(|entry| {
@@ -47,6 +52,11 @@ impl Report {
 /// The part of a text report that names the file, the process and the time of each capture.
 pub fn capture_table(captures: &[CaptureInfo]) -> String {
     text::join_lines(&growth::capture_lines(captures))
+}
+
+/// What a test says if these entries have grown steadily in so many runs of its scenario. It starts with the first holder.
+pub fn growth_in_test(entries: &[Growth], runs: u64) -> String {
+    text::join_lines(&growth::lines(&Outline::of_test(entries, runs)))
 }
 
 impl SetReport {

@@ -72,8 +72,7 @@ fn details(set: &SetReport, with_generations: bool) -> Vec<String> {
     }
     lines.push(String::new());
     lines.extend(table("scope", &set.scopes, usize::MAX));
-    let ignored = set.ignored.iter().map(|rule| Part { name: wording::ignored(rule), tally: rule.tally });
-    lines.extend(table("ignored", &ignored.collect::<Vec<_>>(), usize::MAX));
+    lines.extend(ignored_table(set, usize::MAX));
     lines.extend(table("class", &set.classes, MAX_CLASSES));
     if with_generations {
         lines.extend(table("generation", &set.generations, MAX_GENERATIONS));
@@ -89,6 +88,11 @@ fn details(set: &SetReport, with_generations: bool) -> Vec<String> {
         ]);
     }
     lines
+}
+
+pub fn ignored_table(set: &SetReport, limit: usize) -> Vec<String> {
+    let ignored = set.ignored.iter().map(|rule| Part { name: wording::ignored(rule), tally: rule.tally });
+    table("ignored", &ignored.collect::<Vec<_>>(), limit)
 }
 
 fn table(title: &str, parts: &[Part], limit: usize) -> Vec<String> {
@@ -107,7 +111,7 @@ fn table(title: &str, parts: &[Part], limit: usize) -> Vec<String> {
     parts.iter().take(limit).enumerate().map(row).chain(more).collect()
 }
 
-fn path_group(set: &SetReport, path: &Path) -> Vec<String> {
+pub fn path_group(set: &SetReport, path: &Path) -> Vec<String> {
     let mut lines = path_lines(
         format!("  {} × {}", number(path.tally.objects), shortened(&path.class)),
         path,

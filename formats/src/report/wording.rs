@@ -104,7 +104,8 @@ fn verdict(set: &SetReport) -> String {
 }
 
 pub fn ignored(Ignored { class, field, reason, .. }: &Ignored) -> String {
-    format!("{class}.{field}{}", reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default())
+    let field = (!field.is_empty()).then(|| format!("{class}.{field}"));
+    Vec::from_iter(field.into_iter().chain(reason.clone())).join(": ")
 }
 
 /// The labels that say how a path differs from an ordinary strong path.

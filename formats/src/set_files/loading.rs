@@ -3,12 +3,12 @@
 use std::io;
 use std::path::Path;
 
-use heapsets_engine::language::{SetDefinition, parse};
+use heapsets_engine::language::{Ignore, Problem, SetDefinition, parse, parse_known_leaks};
 use heapsets_engine::spelling::nearest;
 
 use super::mistakes::describe;
 use super::predefined::{ALL, predefined, predefined_names};
-use super::text_file::{MAX_FILE_SIZE, read};
+use super::text_file::{MAX_FILE_SIZE, decode, read};
 use crate::text::{printable, size};
 
 /// Loads the sets of all `sources`. A source is a file or, if there is no such file, the name of a predefined set.
@@ -33,8 +33,30 @@ pub fn load(sources: &[String]) -> Result<Vec<SetDefinition>, Vec<String>> {
 
 fn load_one(source: &str) -> Result<Vec<SetDefinition>, String> {
     let text = text(source)?;
-    let stem = Path::new(source).file_stem().unwrap_or_default().to_string_lossy();
-    parse(&text, &stem).map_err(|problems| describe(&problems, &printable(source), &text))
+    parse(&text, &stem(source)).map_err(|problems| describe(&problems, &printable(source), &text))
+}
+
+/// Parses a set file that somebody else has read, as the Java API does from the class path.
+pub fn sets_of_file(name: &str, content: &[u8]) -> Result<Vec<SetDefinition>, String> {
+    parse_content(name, content, |text| parse(text, &stem(name)))
+}
+
+/// The same for a file of known leaks.
+pub fn known_leaks_of_file(name: &str, content: &[u8]) -> Result<Vec<Ignore>, String> {
+    parse_content(name, content, parse_known_leaks)
+}
+
+fn parse_content<T>(
+    name: &str,
+    content: &[u8],
+    parse: impl FnOnce(&str) -> Result<T, Vec<Problem>>,
+) -> Result<T, String> {
+    let text = decode(content).map_err(|cause| printable(&format!("cannot read {name}: {cause}")))?;
+    parse(&text).map_err(|problems| describe(&problems, &printable(name), &text))
+}
+
+fn stem(file: &str) -> String {
+    Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Returns the XML of a source, without checking it.

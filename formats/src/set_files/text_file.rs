@@ -20,15 +20,15 @@ pub fn read(path: &Path) -> io::Result<String> {
     }
     let mut bytes = Vec::new();
     File::open(path)?.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_SIZE {
-        return Err(io::Error::other(format!("it is larger than {}", size(MAX_FILE_SIZE))));
-    }
     decode(&bytes).map_err(io::Error::other)
 }
 
 /// The XML declaration is used only if the bytes do not show the encoding. An editor that saves a file in
 /// another encoding does not update the declaration.
-fn decode(bytes: &[u8]) -> Result<String, String> {
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    if bytes.len() as u64 > MAX_FILE_SIZE {
+        return Err(format!("it is larger than {}", size(MAX_FILE_SIZE)));
+    }
     if matches!(bytes, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) {
         return Err("it is in UTF-32; save it as UTF-8".to_owned());
     }

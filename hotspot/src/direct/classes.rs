@@ -251,7 +251,9 @@ impl<'a> Classes<'a> {
         let is_reference_class = dotted_name == jdk::REFERENCE;
         let is_string = class.name == "java/lang/String";
         let is_chunk = class.name == "jdk/internal/vm/StackChunk";
-        for Declared { name, offset, is_static, letter } in fields::declared(memory, layout, class.klass) {
+        for Declared { name, offset, is_static, is_final, letter } in
+            fields::declared(memory, layout, class.klass)
+        {
             let (is_reference, is_probed) =
                 (matches!(letter, b'L' | b'['), !is_static && !self.probes.is_empty());
             if !is_reference && !is_string && !is_chunk && !is_probed {
@@ -278,7 +280,7 @@ impl<'a> Classes<'a> {
             let kind = if is_static { LinkKind::StaticField } else { LinkKind::Field };
             let field = ReferenceField {
                 offset: offset as u32,
-                link: self.add_link(Link::field(kind, &name, owner))?,
+                link: self.add_link(Link { is_final, ..Link::field(kind, &name, owner) })?,
             };
             if is_static {
                 class.statics.push(field);

@@ -5,6 +5,7 @@
 use crate::memory::Memory;
 
 const STATIC: usize = 0x8;
+const FINAL: usize = 0x10;
 /// The flags of a streamed field that are each followed by one more number.
 const WITH_EXTRA_NUMBER: usize = 0b1_0101;
 /// The class file format allows no more.
@@ -16,6 +17,7 @@ pub struct Declared {
     pub name: usize,
     pub offset: usize,
     pub is_static: bool,
+    pub is_final: bool,
     /// The first letter of its signature.
     pub letter: u8,
 }
@@ -80,6 +82,7 @@ impl ClassLayout {
             name: symbol(name),
             offset,
             is_static: access & STATIC != 0,
+            is_final: access & FINAL != 0,
             letter: memory.u8(symbol(signature) + self.symbol_body),
         };
         match self.field_table {

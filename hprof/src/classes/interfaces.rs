@@ -4,18 +4,12 @@
 //! of the boot loader that implements or extends it, in any JDK from 8 on. Subclasses and the types that get it through
 //! another listed interface are left out. The test `interfaces` of java-tests/tests/analyze prints the missing lines.
 
-use std::collections::BTreeSet;
-
 use heapsets_engine::heap::{Class, ClassId, Implementers};
-use heapsets_engine::language::Expression::{self, Objects, Where};
-use heapsets_engine::language::SetDefinition;
 use rustc_hash::FxHashMap;
 
 use super::table::ClassTable;
 
 const TABLE: &str = include_str!("interfaces.txt");
-const EXCEPTION_HANDLER: &str = "java.lang.Thread$UncaughtExceptionHandler";
-const LEAKED_LOADERS: &str = "leaked-loaders";
 
 /// Adds the known interfaces to the supertypes of the boot loader's classes.
 pub fn add_known(classes: &mut [Class]) {
@@ -41,23 +35,5 @@ pub fn add_maps(classes: &mut [Class], table: &ClassTable) {
     {
         let has = |name| dumped.fields.iter().any(|field| field.name == name && field.link.is_some());
         class.supertypes.extend((has("keySet") && has("entrySet")).then_some(map));
-    }
-}
-
-/// Makes the classes of the threads' exception handlers implement `UncaughtExceptionHandler`.
-///
-/// The set `leaked-loaders` means only those. If any class could implement the interface, that set would not pass on a
-/// program with its own class loader. So the list counts as complete, unless another of the `sets` names the interface.
-pub fn add_exception_handlers(classes: &mut [Class], handlers: BTreeSet<ClassId>, sets: &[SetDefinition]) {
-    let Some(interface) = classes.iter().position(|class| class.name == EXCEPTION_HANDLER) else { return };
-    handlers.into_iter().for_each(|class| classes[class as usize].supertypes.push(interface as ClassId));
-    let mut parts =
-        sets.iter().filter(|set| set.name != LEAKED_LOADERS).flat_map(|set| set.expression.descendants());
-    let asks_for_it = |part: &Expression| {
-        let (Objects { class, .. } | Where { class, .. }) = part else { return false };
-        class.as_str() != "*" && class.matches_class(EXCEPTION_HANDLER)
-    };
-    if !parts.any(asks_for_it) {
-        classes[interface].implementers = Implementers::Known;
     }
 }

@@ -9,5 +9,4 @@ mod table;
 
 pub use description::describe;
 pub use inference::{Sizing, infer};
-pub use interfaces::add_exception_handlers;
 pub use table::{ClassTable, Field, FieldId, links};

@@ -7,12 +7,13 @@ import java.util.concurrent.CountDownLatch;
 import javax.swing.JButton;
 import javax.swing.JDialog;
 import javax.swing.JFrame;
+import javax.swing.JOptionPane;
 import javax.swing.JTextField;
 import javax.swing.SwingUtilities;
 
 /**
  * A frame that opens a dialog on each order. "close" disposes it, "hide" keeps it, and "leak" does both. "quit"
- * disposes and forgets every window.
+ * disposes and forgets every window. "message" shows and disposes an option pane.
  */
 public final class Dialogs {
     static final class Settings extends JDialog {
@@ -50,6 +51,10 @@ public final class Dialogs {
         Robot robot = new Robot();
         robot.waitForIdle();
         Turns.serve(order -> {
+            if (order.equals("message")) {
+                showMessage(robot);
+                return "done";
+            }
             CountDownLatch focused = new CountDownLatch(1);
             SwingUtilities.invokeAndWait(() -> open = new Settings(frame, focused));
             focused.await();
@@ -58,6 +63,21 @@ public final class Dialogs {
             return "done";
         });
         System.exit(0);
+    }
+
+    /** Swing remembers the window that it has painted last, and so the option pane, which is no longer in it. */
+    private static void showMessage(Robot robot) throws Exception {
+        SwingUtilities.invokeAndWait(() -> {
+            open = new JOptionPane("saved").createDialog(frame, "message");
+            open.setModal(false);
+            open.setVisible(true);
+        });
+        robot.waitForIdle();
+        SwingUtilities.invokeAndWait(() -> {
+            open.getRootPane().paintImmediately(open.getRootPane().getBounds());
+            close("close");
+        });
+        robot.waitForIdle();
     }
 
     private static void close(String order) {

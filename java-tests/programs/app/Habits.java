@@ -6,7 +6,11 @@ import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Timer;
+import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -18,10 +22,13 @@ import javax.xml.transform.stream.StreamSource;
 /** Uses, without a leak, everything that the predefined sets look at. Most orders add a leak. */
 public final class Habits {
     static final List<Object> KEPT = new ArrayList<>();
+    static final Map<Class<?>, Object> BY_CLASS = new ConcurrentHashMap<>();
+    static final Map<ClassLoader, Object> BY_LOADER = new WeakHashMap<>();
     static final ThreadLocal<Object> IN_USE = new ThreadLocal<>();
     static final ExecutorService WORKER = Executors.newSingleThreadExecutor();
     static final CountDownLatch BLOCKED = new CountDownLatch(1);
     static ExecutorService finishedPool;
+    static ExecutorService closedForkJoinPool;
     static Thread finishedThread;
     static Timer cancelledTimer;
     static Service stoppedService;
@@ -92,6 +99,12 @@ public final class Habits {
             }
         }
         finishedPool = finish(Executors.newSingleThreadExecutor());
+        closedForkJoinPool = new ForkJoinPool(2);
+        Thread worker = CompletableFuture.supplyAsync(Thread::currentThread, closedForkJoinPool).join();
+        finish(closedForkJoinPool);
+        if (worker != Thread.currentThread()) {
+            worker.join();
+        }
         for (ExecutorService pool : pools()) {
             finish(pool);
         }
@@ -103,6 +116,8 @@ public final class Habits {
             loader.create("Plain");
         }
         KEPT.add(new PluginLoader().create("Plain"));
+        Object listed = new PluginLoader().create("Plain");
+        BY_CLASS.put(listed.getClass(), listed);
         new Host(new PluginLoader().create("Plain")).start();
         PluginLoader running = new PluginLoader();
         Thread thread = new Thread((Runnable) running.create("Waiter"));
@@ -119,6 +134,7 @@ public final class Habits {
         ThreadLocal<Object> brief = new ThreadLocal<>();
         brief.set(new Object());
         brief.remove();
+        new ThreadLocal<>().set(true);
     }
 
     private static void leak(String order) throws Exception {
@@ -156,6 +172,14 @@ public final class Habits {
                 try (PluginLoader loader = new PluginLoader()) {
                     KEPT.add(loader.create("Plain"));
                 }
+                break;
+            case "class-cache":
+                Class<?> described = new PluginLoader().create("Plain").getClass();
+                BY_CLASS.put(described, described.getMethods());
+                break;
+            case "loader-cache":
+                PluginLoader key = new PluginLoader();
+                BY_LOADER.put(key, key.create("Plain"));
                 break;
             case "context-loader":
                 Thread idle = new Host(null);

@@ -1,4 +1,5 @@
 import java.lang.management.ManagementFactory;
+import java.net.URL;
 import java.security.Provider;
 import java.security.Security;
 import java.util.logging.Logger;
@@ -49,6 +50,14 @@ public final class InRegistries {
         public void run() {
             ((NotificationEmitter) ManagementFactory.getMemoryMXBean())
                     .addNotificationListener((notification, handback) -> {}, null, null);
+        }
+    }
+
+    /** The factory of handlers for URLs. */
+    public static final class AsFactory implements Runnable {
+        @Override
+        public void run() {
+            URL.setURLStreamHandlerFactory(protocol -> null);
         }
     }
 

@@ -82,7 +82,7 @@ fn each_leak_is_found_by_its_set_alone() {
 }
 
 #[test]
-fn an_open_loader_is_leaked_if_only_a_thread_or_a_registry_keeps_it() {
+fn an_open_loader_is_leaked_if_only_the_jdk_or_a_cache_keeps_it() {
     let terminal = Terminal::new();
     for jdk in jdks() {
         let mut jvm = plain(jdk, "Habits").start();
@@ -97,6 +97,9 @@ fn an_open_loader_is_leaked_if_only_a_thread_or_a_registry_keeps_it() {
             ("InRegistries$AsBean", "domainTb"),
             ("InRegistries$AsLastResort", "defaultUncaughtExceptionHandler"),
             ("InRegistries$AsListener", "listenerList"),
+            ("InRegistries$AsFactory", "factory"),
+            ("class-cache", "BY_CLASS"),
+            ("loader-cache", "BY_LOADER"),
         ];
         ways.iter().for_each(|(order, _)| jvm.order(order));
         let report = terminal.dump(jvm.pid(), "--sets leaked-loaders --paths 30");
@@ -112,7 +115,7 @@ fn only_a_window_that_is_disposed_and_kept_is_found() {
     let terminal = Terminal::new();
     for jdk in jdks() {
         let mut jvm = display.launch(jdk, "Dialogs").start();
-        for order in ["hide", "close"] {
+        for order in ["hide", "message", "close"] {
             jvm.order(order);
             assert_eq!(findings(&terminal.dump(jvm.pid(), "--sets leaks")), []);
         }

@@ -49,7 +49,8 @@ pub fn snapshot(
         class.primitive_fields = primitives.map(|field| field.name().to_owned()).collect();
         let link = |field: &Field<'_>| {
             let kind = if field.is_static() { LinkKind::StaticField } else { LinkKind::Field };
-            field.is_reference().then(|| links.add(Link::field(kind, field.name(), owner)))
+            let link = || Link { is_final: field.is_final(), ..Link::field(kind, field.name(), owner) };
+            field.is_reference().then(|| links.add(link()))
         };
         declared.push(fields.iter().map(link).collect());
     }

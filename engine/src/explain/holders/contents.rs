@@ -114,7 +114,7 @@ impl Counting<'_, '_> {
         // The keys of a map are often shared by chance, and the values of a set are all one object.
         let (count, is_payload) = match part {
             CollectionPart::Internal => return,
-            _ if node == Some(collection) => return,
+            _ if node == Some(collection) || node.is_none() && self.placement.has_focus => return,
             CollectionPart::Element => (&mut counter.elements, true),
             CollectionPart::Key => (&mut counter.keys, is_set),
             CollectionPart::Value => (&mut counter.values, !is_set),

@@ -21,6 +21,7 @@
 mod cleanup;
 mod contents;
 mod executors;
+mod focus;
 mod folding;
 mod names;
 mod placement;
@@ -34,8 +35,10 @@ use rustc_hash::FxHashMap;
 
 use super::threads::running_threads;
 use crate::evaluate::Evaluator;
+use crate::evaluate::ignored_fields::IgnoredFields;
 use crate::evaluate::ranked_graph::RankedGraph;
-use crate::heap::{ObjectId, Snapshot};
+use crate::heap::{ObjectId, ObjectSet, Snapshot};
+use crate::language::SetDefinition;
 use crate::memory;
 use crate::parallel::LARGE_HEAP;
 use placement::Placement;
@@ -53,18 +56,33 @@ impl HolderTree {
     /// It also returns the evaluator of that search.
     ///
     /// While it is built, the tree has at most `max_nodes`. Past that, an object counts for the node of its holder.
-    pub fn search(snapshot: &Snapshot, max_nodes: usize) -> (Self, Evaluator<'_>) {
-        let graph = RankedGraph::new(snapshot.heap()).with_thread_state_last();
+    ///
+    /// With a set `within`, the tree has only that set's members and their holders, without its known leaks.
+    pub fn search<'a>(
+        snapshot: &'a Snapshot,
+        max_nodes: usize,
+        within: Option<&SetDefinition>,
+    ) -> (Self, Evaluator<'a>) {
+        let mut graph = RankedGraph::new(snapshot.heap()).with_thread_state_last();
+        if let Some(set) = within {
+            graph = graph.ignoring(IgnoredFields::new(snapshot.heap(), &set.ignored));
+        }
         let (evaluator, survey) = if graph.object_count() > LARGE_HEAP {
             Evaluator::beside(snapshot, graph, true, |_| Survey::of(snapshot))
         } else {
             (Evaluator::on(snapshot, graph, true), Survey::of(snapshot))
         };
-        (Self::of(&evaluator, survey, max_nodes), evaluator)
+        let focus = within.map(|set| focus::objects(&evaluator, set));
+        (Self::of(&evaluator, survey, max_nodes, focus.as_ref()), evaluator)
     }
 
-    fn of(evaluator: &Evaluator<'_>, survey: Survey<'_>, max_nodes: usize) -> Self {
-        let mut placement = Placement::of(evaluator, survey, max_nodes);
+    fn of(
+        evaluator: &Evaluator<'_>,
+        survey: Survey<'_>,
+        max_nodes: usize,
+        focus: Option<&ObjectSet>,
+    ) -> Self {
+        let mut placement = Placement::of(evaluator, survey, max_nodes, focus);
         contents::count(evaluator, &mut placement);
         for resource in evaluator.snapshot().native_resources() {
             if let Some(node) = placement.node_of(resource.owner) {
@@ -82,7 +100,7 @@ impl HolderTree {
             threads,
             allocations,
             thread_patterns: names.into_thread_patterns(),
-            min_bytes: 0,
+            min_bytes: if focus.is_some() { pruning::MIN_BYTES_IN_FOCUS } else { pruning::MIN_BYTES },
         };
         pruning::prune(whole)
     }

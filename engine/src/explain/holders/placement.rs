@@ -12,7 +12,7 @@ use crate::evaluate::path_tree::{Parent, Reference};
 use crate::evaluate::ranked_graph::RankedGraph;
 use crate::evaluate::reachability::RootPaths;
 use crate::heap::jdk::{self, CollectionPart};
-use crate::heap::{ClassId, Edge, LinkId, LinkKind, ObjectId, RootKind, Strength};
+use crate::heap::{ClassId, Edge, LinkId, LinkKind, ObjectId, ObjectSet, RootKind, Strength};
 use crate::{Scope, memory};
 
 const RECENT_COUNT: usize = 1 << 14;
@@ -27,6 +27,8 @@ pub struct Placement<'a> {
     pub paths: &'a RootPaths,
     /// `java.lang.ref.Reference` and its subclasses.
     pub reference_classes: FixedBitSet,
+    /// Whether only some objects are placed. The others are no entries of a collection either.
+    pub has_focus: bool,
     graph: &'a RankedGraph<'a>,
     /// The node of each object, or zero.
     placed: Vec<NodeId>,
@@ -39,8 +41,14 @@ pub struct Placement<'a> {
 }
 
 impl<'a> Placement<'a> {
-    /// Places all objects but for those that are only weakly reachable, since any collection takes them.
-    pub fn of(evaluator: &'a Evaluator<'a>, survey: Survey<'a>, max_nodes: usize) -> Self {
+    /// Places all objects but for those that are only weakly reachable, since any collection takes them. With a
+    /// `focus`, it places only those objects and what is on their paths.
+    pub fn of(
+        evaluator: &'a Evaluator<'a>,
+        survey: Survey<'a>,
+        max_nodes: usize,
+        focus: Option<&ObjectSet>,
+    ) -> Self {
         let (graph, heap) = (&evaluator.graph, evaluator.heap());
         let paths = evaluator.root_paths().expect("the tree's own search records paths");
         let mut placement = Self {
@@ -48,6 +56,7 @@ impl<'a> Placement<'a> {
             names: survey.names,
             paths,
             reference_classes: survey.reference_classes,
+            has_focus: focus.is_some(),
             graph,
             placed: memory::zeroed(graph.object_count()),
             recent: memory::filled(RECENT_COUNT, None),
@@ -59,11 +68,14 @@ impl<'a> Placement<'a> {
             placement.place(list.owner);
             placement.cleanup_lists.push(list);
         }
-        let live_owners = survey.executor_owners.into_iter().filter(|it| paths.surviving.contains(it.holder));
-        for Reference { holder, edge } in live_owners {
+        let wanted = focus.unwrap_or(&paths.surviving);
+        for Reference { holder, edge } in
+            survey.executor_owners.into_iter().filter(|it| wanted.contains(it.holder))
+        {
             placement.place_under(holder, edge);
         }
-        for objects in [&paths.surviving, evaluator.scope(Scope::PendingFinalization)] {
+        let finalizable = focus.is_none().then(|| evaluator.scope(Scope::PendingFinalization));
+        for objects in std::iter::once(wanted).chain(finalizable) {
             objects.runs().flatten().for_each(|object| placement.place(object));
         }
         placement

@@ -6,15 +6,19 @@ use super::tree::{Arrival, HolderTree, Node, NodeId};
 use crate::memory;
 
 /// A subtree of this size is kept, unless the tree has too many nodes.
-const MIN_BYTES: u64 = 1024;
+pub const MIN_BYTES: u64 = 1024;
+/// The same for the tree of one set. A test repeats its scenario only a few hundred times.
+pub const MIN_BYTES_IN_FOCUS: u64 = 128;
 /// An entry or an instance weighs this much, so that a list of four is kept however small its elements are.
 const ENTRY_WEIGHT: u64 = MIN_BYTES / 4;
 /// The most nodes that are kept. In JSON, each takes about 60 bytes.
 const MAX_KEPT: usize = 60_000;
 
 /// Takes a tree in which each node has only the figures of its own objects, and the totals of the classes are zero.
+/// Its `min_bytes` is the least limit.
 pub fn prune(whole: HolderTree) -> HolderTree {
-    let HolderTree { mut nodes, mut class_totals, mut threads, mut allocations, thread_patterns, .. } = whole;
+    let HolderTree { mut nodes, mut class_totals, mut threads, mut allocations, thread_patterns, min_bytes } =
+        whole;
     for node in nodes.iter().filter(|node| !matches!(node.arrival, Arrival::Shared { .. })) {
         node.target.filter(|it| !it.is_class).inspect(|it| class_totals[it.class as usize] += node.instances);
     }
@@ -33,10 +37,10 @@ pub fn prune(whole: HolderTree) -> HolderTree {
         nodes[parent as usize].figures.add(figures);
     }
     weights[HolderTree::TOP as usize] = u64::MAX;
-    let mut ranking = memory::collect(weights.iter().copied().filter(|&weight| weight >= MIN_BYTES));
+    let mut ranking = memory::collect(weights.iter().copied().filter(|&weight| weight >= min_bytes));
     let min_bytes = match ranking.len().checked_sub(MAX_KEPT + 1) {
         Some(too_many) => *ranking.select_nth_unstable(too_many).1 + 1,
-        None => MIN_BYTES,
+        None => min_bytes,
     };
 
     let is_kept = |node: NodeId| weights[node as usize] >= min_bytes;

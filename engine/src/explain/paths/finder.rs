@@ -204,9 +204,10 @@ impl<'a> PathFinder<'a> {
             result.omitted += groups.omitted;
         };
         add(Scope::Strong, &counted);
-        add(Scope::Strong, &set.excused);
+        add(Scope::Strong, &members_in(Scope::Strong).and(&set.excused));
         for scope in [Scope::WeakOrSoft, Scope::PendingFinalization] {
-            add(scope, &members_in(scope));
+            add(scope, &members_in(scope).without(&set.excused));
+            add(scope, &members_in(scope).and(&set.excused));
         }
         self.visits_left -= granted_visits - visits_left;
         result

@@ -20,6 +20,11 @@ pub fn is_built_in_loader(loader_class: &str) -> bool {
     BUILT_IN_LOADERS.contains(&loader_class)
 }
 
+/// Whether this is the class of the loader that defines the JDK's classes which the boot loader does not.
+pub fn is_platform_loader(loader_class: &str) -> bool {
+    is_built_in_loader(loader_class) && !loader_class.ends_with("$AppClassLoader")
+}
+
 /// Whether a class is never unloaded. `loader_class` is `None` for the boot loader.
 pub fn is_permanent(name: &str, loader_class: Option<&str>) -> bool {
     loader_class.is_none_or(is_built_in_loader) && !is_hidden(name)

@@ -28,7 +28,8 @@ pub(crate) use generated::uuid_length;
 pub use generated::{class_pattern, stable_name};
 pub use launcher::main_of;
 pub use loaders::{
-    Metadata, implied_references, is_built_in_loader, is_loader_field, is_permanent, loader_classes,
+    Metadata, implied_references, is_built_in_loader, is_loader_field, is_permanent, is_platform_loader,
+    loader_classes,
 };
 pub use names::{binary_name, from_internal_name, is_hidden};
 pub(crate) use native::native_resources;

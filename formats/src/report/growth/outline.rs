@@ -2,7 +2,7 @@
 
 use super::figures::{self, Figures};
 use crate::report::schema::{CaptureInfo, Growth, Held, Report, Trend};
-use crate::text::{count, duration, number};
+use crate::text::{count, duration, number, shortened};
 
 /// The most entries that are shown of steady growth, of the growth between two captures, and of each other section.
 const MAX_STEADY: usize = 20;
@@ -61,6 +61,15 @@ impl<'a> Outline<'a> {
         sections.retain(|section| !section.entries.is_empty());
         let advice = (!can_tell).then_some("It takes three captures or more to tell steady growth.");
         Some(Self { captures: &report.captures, headline, advice, sections })
+    }
+
+    /// For a test that has run its scenario so many times, and has found these steady entries.
+    pub fn of_test(entries: &'a [Growth], runs: u64) -> Self {
+        let holder = entries.first().map(|entry| shortened(&entry.holder)).unwrap_or_default();
+        let headline =
+            format!("{holder} grows on every round of the scenario, which has run {}.", count(runs, "time"));
+        let section = Section::new(None, true, entries.iter().collect(), usize::MAX);
+        Self { captures: &[], headline, advice: None, sections: vec![section] }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a report says about one set.
 
+use heapsets_engine::Scope;
 use serde::{Deserialize, Serialize};
 
 use super::paths::Path;
@@ -73,14 +74,25 @@ pub struct SetReport {
 /// One `<ignore>` rule, and the members that it keeps from counting against the budget.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ignored {
-    /// The rule's class pattern.
+    /// The rule's class pattern. It is empty, like the field, if the rule has an expression.
     pub class: String,
     /// The rule's field name.
     pub field: String,
     /// The reason from the set file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
-    /// The members that are strongly reachable only through ignored fields.
+    /// The members that do not count because of it.
     #[serde(flatten)]
     pub tally: Tally,
+}
+
+impl SetReport {
+    /// The paths that explain its verdict. Those are the strong ones that no rule ignores or, if there are none, the others
+    /// that no rule ignores.
+    pub fn counted_paths(&self) -> impl Iterator<Item = &Path> {
+        let paths = self.paths.iter().filter(|path| path.ignored_by.is_none());
+        let is_strong = |path: &Path| path.scope == Scope::Strong.name();
+        let has_strong = paths.clone().any(is_strong);
+        paths.filter(move |path| is_strong(path) || !has_strong)
+    }
 }

@@ -14,7 +14,7 @@ use crate::heap_walk::{self, Visit};
 use crate::layout::{LoaderReferences, fields};
 use crate::memory::Memory;
 
-const FRAME: Source = Source::Frame { thread: 0, method: None, is_jni: false };
+const FRAME: Source = Source::Frame { thread: 0, method: None, is_jni: false, variable: None };
 
 #[test]
 fn damage_to_a_recorded_image_is_refused_with_its_reason() {

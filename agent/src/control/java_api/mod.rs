@@ -3,24 +3,27 @@
 //! A jar may meet a library of another release, so keys are only ever added, and a library refuses a request
 //! with a key that it does not know.
 
-use std::fmt::Display;
-use std::sync::Arc;
+mod request;
+mod response;
 
+use std::fmt::Display;
+
+use heapsets_analysis::growth::{Next, Rounds};
+use heapsets_analysis::{memory, settling};
 use heapsets_bindings::{BootField, Env, Jni, Object, Weak};
 use heapsets_engine::Pattern;
 use heapsets_engine::heap::jdk;
-use heapsets_engine::language::{Budget, Expression, SetDefinition};
-use heapsets_formats::options::{Format, Options};
-use heapsets_formats::report::{Report, SetReport};
-use heapsets_formats::set_files;
-use serde::{Deserialize, Serialize};
+use heapsets_formats::options::Options;
+use heapsets_hotspot::HotSpot;
 
 use super::agent::Agent;
 use super::caller::{Caller, Role};
-use super::commands::{Job, Outcome, Status, Timeline};
-use super::settings::Purpose;
-use crate::capture::Failure;
+use super::commands::{Job, Outcome, State, Status, Timeline};
+use super::settings::{Purpose, Settings};
+use crate::capture::{Cancellation, Failure};
 use crate::log::Log;
+use request::{Request, Round};
+use response::Advice;
 
 pub const VERSION: i32 = 1;
 
@@ -42,59 +45,10 @@ pub struct ArrayArgument<'a> {
 
 /// What the native method returns.
 pub struct Answer {
-    /// A [`Response`] in JSON.
+    /// The response in JSON.
     pub response: Vec<u8>,
     /// The members of the first set, if they were asked for.
     pub members: Option<Vec<Weak>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Request {
-    /// An option string, for this call alone.
-    options: String,
-    sets: Vec<InlineSets>,
-    /// Zero for the JVM's generations; any other number for a private sequence of them.
-    timeline: u64,
-    /// Whether to return the members of the first set.
-    members: bool,
-    /// The top-level classes of the Java API.
-    own: Vec<String>,
-    /// Patterns for the classes of the test runner.
-    releasers: Vec<String>,
-    /// Replaces the budget of every set.
-    budget: Option<RequestBudget>,
-    /// A bare expression, with which every set is intersected.
-    within: Option<String>,
-    /// Whether to run a collection first.
-    collect: bool,
-    /// Whether to record where the tracked objects of `timeline` are made, from this generation on.
-    allocations: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct RequestBudget {
-    max_objects: Option<u64>,
-    max_bytes: Option<u64>,
-    max_retained_bytes: Option<u64>,
-}
-
-#[derive(Deserialize)]
-struct InlineSets {
-    /// For a bare expression.
-    name: String,
-    xml: String,
-}
-
-#[derive(Serialize)]
-struct Response<'a> {
-    status: i32,
-    messages: Vec<String>,
-    report: Option<&'a Report>,
-    text: String,
-    /// By set.
-    texts: Vec<String>,
 }
 
 impl Answer {
@@ -104,23 +58,10 @@ impl Answer {
     }
 
     fn refusal(problems: Vec<String>) -> Self {
-        Self::new(Status::Refused, problems, None, None)
-    }
-
-    fn new(
-        status: Status,
-        messages: Vec<String>,
-        report: Option<&Report>,
-        members: Option<Vec<Weak>>,
-    ) -> Self {
-        let response = Response {
-            status: status as i32,
-            messages,
-            report,
-            text: report.map(|report| report.render(Format::Text)).unwrap_or_default(),
-            texts: report.iter().flat_map(|report| &report.sets).map(SetReport::text).collect(),
-        };
-        Self { response: serde_json::to_vec(&response).expect("a response has only string keys"), members }
+        Self {
+            response: response::encode(Status::Refused, problems, None, &Advice::default()),
+            members: None,
+        }
     }
 }
 
@@ -132,8 +73,11 @@ pub fn call(agent: &Agent, jni: &mut Jni<'_>, arguments: &Arguments<'_>) -> Answ
     };
     let answer = request.map_err(|error| mismatch(&error)).and_then(|request| {
         let log = Log::in_memory();
-        let Outcome { status, report, members } = run(agent, jni, arguments, &request, &log)?;
-        Ok(Answer::new(status, log.take_messages(), report.as_ref(), request.members.then_some(members)))
+        let (Outcome { status, report, members }, advice) = run(agent, jni, arguments, &request, &log)?;
+        Ok(Answer {
+            response: response::encode(status, log.take_messages(), report.as_ref(), &advice),
+            members: request.members.then_some(members),
+        })
     });
     answer.unwrap_or_else(Answer::refusal)
 }
@@ -153,19 +97,11 @@ fn run(
     arguments: &Arguments<'_>,
     request: &Request,
     log: &Log,
-) -> Result<Outcome, Vec<String>> {
+) -> Result<(Outcome, Advice), Vec<String>> {
     let env = agent.env(jni.vm());
     let (options, mut problems) = Options::parse(&request.options);
-    let mut parse = |name, xml| {
-        set_files::inline(name, xml).map_err(|problem| problems.push(problem)).unwrap_or_default()
-    };
-    let mut sets = Vec::new();
-    if !arguments.subjects.elements.is_empty() {
-        let budget = Budget { max_objects: Some(0), ..Budget::default() };
-        sets.push(SetDefinition { budget, ..SetDefinition::new("subjects", Arc::new(Expression::Subjects)) });
-    }
-    sets.extend(request.sets.iter().flat_map(|InlineSets { name, xml }| parse(name, xml)));
-    let within = request.within.as_ref().and_then(|xml| parse("within", xml).pop());
+    let sets = request.sets(!arguments.subjects.elements.is_empty(), &mut problems);
+    let adjustments = request.adjustments(&mut problems);
     let caller =
         describe_caller(env, jni, arguments, request).map_err(|failure| vec![failure.to_string()])?;
     // Not under the lock: once ZGC has stopped for the JVM's exit this never returns, and the exit needs the lock.
@@ -173,22 +109,20 @@ fn run(
         env.collect_garbage().map_err(|error| vec![Failure::from(error).to_string()])?;
     }
     let timeline = if request.timeline == 0 { Timeline::Jvm } else { Timeline::Private(request.timeline) };
-    let purpose =
-        Purpose::JavaCall { sets, has_own_generations: timeline != Timeline::Jvm, log: log.clone() };
+    let purpose = Purpose::JavaCall {
+        sets,
+        adds_sets: request.adds_sets,
+        has_own_generations: timeline != Timeline::Jvm,
+        log: log.clone(),
+    };
     let outcome = agent.with_state(|state| {
         let (mut settings, problems) = state.settings.merged(&options, purpose, problems);
         if !problems.is_empty() {
             return Err(problems);
         }
-        for set in settings.sets.iter_mut().filter(|set| *set.expression != Expression::Subjects) {
-            if let Some(RequestBudget { max_objects, max_bytes, max_retained_bytes }) = request.budget {
-                set.budget = Budget { max_objects, max_bytes, max_retained_bytes };
-            }
-            if let Some(within) = &within {
-                let operands = [&set.expression, &within.expression].map(Arc::clone);
-                set.expression = Arc::new(Expression::And(operands.into()));
-            }
-        }
+        settings.sets.iter_mut().for_each(|set| adjustments.apply(set));
+        settings.holders_of_set = request.round.is_some();
+        settings.holders |= settings.holders_of_set;
         let job = Job {
             caller,
             timeline,
@@ -197,11 +131,39 @@ fn run(
             wants_allocations: request.allocations,
             ..Job::default()
         };
-        Ok(state.execute(env, jni, &options.commands, &settings, job))
+        let mut outcome = state.execute(env, jni, &options.commands, &settings, job);
+        let add =
+            |round: Round| Some((add_round(state, timeline, round, &settings, &mut outcome)?, round.runs));
+        let round = request.round.and_then(add);
+        let wait = outcome.report.as_ref().and_then(|report| settling::wait(report, &settings.sets));
+        Ok((outcome, Advice { wait, round }))
     });
     outcome.unwrap_or_else(|| {
         Err(vec!["the JVM is shutting down, or this thread is already in the agent".to_owned()])
     })
+}
+
+/// Adds a capture to its growth check. If that is not possible, the outcome is a failure.
+fn add_round(
+    state: &mut State,
+    timeline: Timeline,
+    Round { runs, max_runs, max_heap }: Round,
+    settings: &Settings,
+    outcome: &mut Outcome,
+) -> Option<Next> {
+    let report = outcome.report.as_mut()?;
+    let nodes = report.holders.as_ref().map_or(0, |holders| holders.nodes.len());
+    // A failed allocation in the series would end the JVM.
+    let room = settings.limits(&Cancellation::default()).memory().check(memory::for_growth(nodes));
+    let room = room.map_err(|shortage| settings.log.say(&shortage.to_string()));
+    let rounds = state.rounds.entry(timeline).or_insert_with(|| Rounds::new(max_runs, max_heap));
+    let next = room.ok().and_then(|()| rounds.add(report, runs));
+    // The tree is large, and the jar has no use for it.
+    report.holders = None;
+    if next.is_none() {
+        outcome.status = Status::Failed;
+    }
+    next
 }
 
 fn describe_caller(
@@ -222,6 +184,12 @@ fn describe_caller(
                 REFERENT.read(env, jni, reference).map_or(Ok(()), |it| caller.add(jni, role, it))
             })?;
         }
+    }
+    if let Some(hotspot) = HotSpot::of(env).filter(|_| request.without_unnamed_locals) {
+        jni.frame(|jni| {
+            let objects = hotspot.in_unnamed_locals(env, jni)?;
+            objects.into_iter().try_for_each(|object| caller.add(jni, Role::InUnnamedLocal, object))
+        })?;
     }
     Ok(caller)
 }
