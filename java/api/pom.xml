@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>heapsets</artifactId>
-  <description>Memory tests in Java, with a JUnit Jupiter extension and the native library</description>
+  <description>Memory tests in Java, for JUnit and TestNG, with the native library</description>
 
   <properties>
     <!-- Holds native/OS-ARCH-LIBC/libheapsets.so for each platform. scripts/package fills it. -->
@@ -26,6 +26,19 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <version>4.13.2</version>
+      <scope>provided</scope>
+    </dependency>
+    <!-- The last release that runs on Java 8. -->
+    <dependency>
+      <groupId>org.testng</groupId>
+      <artifactId>testng</artifactId>
+      <version>7.5.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <version>${junit.version}</version>
@@ -35,13 +48,16 @@
       <groupId>org.junit.platform</groupId>
       <artifactId>junit-platform-launcher</artifactId>
       <version>${junit.platform.version}</version>
-      <scope>test</scope>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 
   <build>
     <finalName>heapsets</finalName>
     <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
       <resource>
         <directory>${heapsets.staging}</directory>
         <includes>
@@ -98,6 +114,8 @@
           <sourceFileExcludes>
             <exclude>**/internal/*</exclude>
             <exclude>**/ForkAgent.java</exclude>
+            <exclude>**/OldJupiter.java</exclude>
+            <exclude>**/EmptyTestExtension.java</exclude>
           </sourceFileExcludes>
           <detectJavaApiLink>false</detectJavaApiLink>
           <failOnWarnings>true</failOnWarnings>

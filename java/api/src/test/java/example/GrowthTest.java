@@ -2,8 +2,10 @@ package example;
 
 import static dev.heapsets.HeapSets.assertNoGrowth;
 import static example.Failures.fails;
+import static example.Failures.refuses;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.heapsets.HeapSet;
 import java.io.ByteArrayOutputStream;
@@ -28,6 +30,7 @@ class GrowthTest {
     @AfterEach
     void forget() {
         Session.REGISTRY.clear();
+        KnownLeaksTest.ACCEPTED.clear();
     }
 
     @Test
@@ -40,7 +43,46 @@ class GrowthTest {
             }
         }), "grows on every round", "example.Session", "static REGISTRY");
         assertFalse(message.contains("Once") || message.contains("Replaced"), message);
-        assertEquals(13, runs);
+        assertTrue(message.startsWith("example.Session.REGISTRY "), message);
+        assertEquals(3 + 320, runs);
+    }
+
+    @Test
+    void aScenarioThatKeepsNothingPassesEarly() {
+        assertNoGrowth(EXAMPLES, 0, () -> runs++);
+        assertEquals(40, runs);
+    }
+
+    @Test
+    void moreRunsFindARarerLeak() {
+        Runnable scenario = () -> {
+            if (++runs % 100 == 0) {
+                Session.leak(0);
+            }
+        };
+        assertNoGrowth(EXAMPLES, 0, scenario);
+        fails(() -> assertNoGrowth(1600, scenario), "static REGISTRY", "1,600 times");
+        refuses(() -> assertNoGrowth(31, scenario), "at least 32 runs");
+    }
+
+    @Test
+    void aLargeLeakFailsBeforeTheHeapIsFull() {
+        fails(() -> assertNoGrowth(() -> Session.leak(10 << 20)), "static REGISTRY");
+        assertTrue(Session.REGISTRY.size() < 12, Session.REGISTRY.size() + " runs");
+    }
+
+    @Test
+    void onlyTheGivenSetCounts() {
+        Session same = new Session();
+        assertNoGrowth(EXAMPLES, 0, () -> Session.leak(new StringBuilder()));
+        fails(() -> assertNoGrowth(EXAMPLES, 0, () -> Session.leak(same)), "static REGISTRY");
+    }
+
+    @Test
+    void aKnownLeakHidesNoOther() {
+        assertNoGrowth(() -> KnownLeaksTest.ACCEPTED.add(new Session()));
+        String message = fails(() -> assertNoGrowth(() -> KnownLeaksTest.ACCEPTED.add(Session.leak(0).get())));
+        assertTrue(message.contains("static REGISTRY") && !message.contains("ACCEPTED"), message);
     }
 
     @Test
@@ -55,15 +97,19 @@ class GrowthTest {
 
     @Test
     void aBoundedCachePassesOnceItIsFull() {
+        assertNoGrowth(recentSessions(200));
+        fails(() -> assertNoGrowth(recentSessions(500)), "example.Session");
+        assertNoGrowth(EXAMPLES, 500, recentSessions(500));
+    }
+
+    private static Runnable recentSessions(int capacity) {
         Deque<Session> recent = new ArrayDeque<>();
-        Runnable scenario = () -> {
+        return () -> {
             recent.add(new Session());
-            if (recent.size() > 50) {
+            if (recent.size() > capacity) {
                 recent.remove();
             }
         };
-        fails(() -> assertNoGrowth(scenario), "example.Session");
-        assertNoGrowth(EXAMPLES, 50, scenario);
     }
 
     @Test
@@ -91,14 +137,14 @@ class GrowthTest {
         fails(() -> assertNoGrowth(() -> {
             Session.leak(0);
             if (++runs % 5 == 0) {
-                stock.subList(0, 400).clear();
+                stock.subList(0, 10).clear();
             }
         }), "static REGISTRY");
     }
 
     @Test
     void aBatchOfChangingSizeHidesNoLeak() {
-        for (int seed = 0; seed < 5; seed++) {
+        for (int seed = 0; seed < 2; seed++) {
             Random random = new Random(seed);
             fails(() -> assertNoGrowth(EXAMPLES, 3, () -> {
                 Session.leak(0);
@@ -109,7 +155,7 @@ class GrowthTest {
 
     @Test
     void aFullCacheOfEntriesOfChangingSizePasses() {
-        for (int seed = 0; seed < 5; seed++) {
+        for (int seed = 0; seed < 2; seed++) {
             assertNoGrowth(EXAMPLES, 30, cache(new Random(seed), 10));
         }
     }

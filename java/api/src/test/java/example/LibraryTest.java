@@ -2,6 +2,7 @@ package example;
 
 import static example.Failures.says;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.heapsets.HeapSet;
@@ -41,7 +42,7 @@ class LibraryTest {
     @Test
     void withoutALibraryAnAssertionFails() throws IOException {
         Throwable failure = assertWithoutLibrary();
-        assertEquals(AssertionError.class, failure.getClass());
+        assertInstanceOf(AssertionError.class, failure);
         says(failure, "has no library for linux-", "-agentpath", "-Dheapsets.unsupported=skip");
     }
 

@@ -8,6 +8,8 @@ import static org.junit.jupiter.api.Assertions.fail;
 import dev.heapsets.junit.NoLeaks;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -24,6 +26,8 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.TestInstanceFactory;
+import org.junit.jupiter.api.extension.TestInstanceFactoryContext;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -54,6 +58,27 @@ class NoLeaksTest {
     }
 
     @Test
+    void soDoesThatOfAFactory() {
+        check("leaks!", FromFactory.class);
+    }
+
+    @Test
+    void aMistakeOfADisabledTestHidesNoLeakOfTheConstructor() {
+        check("leaks!", BesideMistakes.class);
+    }
+
+    @Test
+    void skippingRunsTheTestsAndShowsThemAsUnchecked() {
+        System.setProperty("heapsets.skip", "");
+        try {
+            Outcomes outcomes = check("aLeaks? bIsClean? cFails! dCleansUpAfter? eKeepsItself? fIsClean?", Plain.class);
+            says(outcomes.failure("aLeaks"), "Not checked for memory leaks");
+        } finally {
+            System.clearProperty("heapsets.skip");
+        }
+    }
+
+    @Test
     void oneInstanceMayServeAllTests() {
         check("aKeepsInAField bLeaks! cIsClean", Shared.class);
     }
@@ -70,7 +95,7 @@ class NoLeaksTest {
 
     @Test
     void aPackageHasNoLeakInWhatTheJvmMakesOnce() {
-        check("keepsAListener! usesAnEnum usesLambdas", Packaged.class);
+        check("fillsASingleton! keepsAListener! usesASingleton usesAnEnum usesLambdas", Packaged.class);
     }
 
     @Test
@@ -156,6 +181,44 @@ class NoLeaksTest {
         void plain() {}
     }
 
+    static class Factory implements TestInstanceFactory {
+        @Override
+        public Object createTestInstance(TestInstanceFactoryContext factory, ExtensionContext context) {
+            return new FromFactory();
+        }
+    }
+
+    @ExtendWith(Factory.class)
+    static class FromFactory {
+        FromFactory() {
+            Session.leak(0);
+        }
+
+        @Test
+        @NoLeaks(Session.class)
+        void leaks() {}
+    }
+
+    static class BesideMistakes {
+        BesideMistakes() {
+            Session.leak(0);
+        }
+
+        @Test
+        @Disabled
+        @NoLeaks(sets = {"<objcts/>", "missing.xml", "classpath:missing.xml"})
+        void bad() {}
+
+        @Test
+        @Disabled
+        @NoLeaks
+        void empty() {}
+
+        @Test
+        @NoLeaks(Session.class)
+        void leaks() {}
+    }
+
     @NoLeaks(sets = "<objects class='example.Session'/>")
     @TestInstance(TestInstance.Lifecycle.PER_CLASS)
     static class Shared {
@@ -200,6 +263,27 @@ class NoLeaksTest {
     @NoLeaks(classes = "example.NoLeaksTest$Packaged*")
     static class Packaged {
         enum Currency { EURO }
+
+        static final class Singleton {
+            static final Singleton INSTANCE = new Singleton();
+            private final Part part = new Part();
+        }
+
+        static final class Registry {
+            static final List<Part> PARTS = new ArrayList<>();
+        }
+
+        static final class Part {}
+
+        @Test
+        void fillsASingleton() {
+            Registry.PARTS.add(new Part());
+        }
+
+        @Test
+        void usesASingleton() {
+            assertNotNull(Singleton.INSTANCE.part);
+        }
 
         @Test
         void keepsAListener() {

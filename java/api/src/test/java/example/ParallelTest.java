@@ -3,6 +3,8 @@ package example;
 import static example.Failures.says;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.heapsets.HeapSet;
+import dev.heapsets.HeapSets;
 import dev.heapsets.junit.NoLeaks;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
@@ -10,6 +12,8 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 class ParallelTest {
     private static final CyclicBarrier MEETING = new CyclicBarrier(2);
@@ -33,9 +37,38 @@ class ParallelTest {
         says(other.join().failure("meets"), "at the same time");
     }
 
+    @Test
+    void theLocalVariableOfAnotherTestIsCalledThat() {
+        says(Outcomes.inParallel(Neighbouring.class).failure("asserts"),
+                "The local variable in example.ParallelTest$Neighbouring.holds belongs to another test");
+    }
+
     private static synchronized void leak() {
         Session.leak(0);
     }
+
+    @Execution(ExecutionMode.CONCURRENT)
+    static class Neighbouring {
+        @Test
+        void holds() throws Exception {
+            Visitor visitor = new Visitor();
+            MEETING.await(1, TimeUnit.MINUTES);
+            MEETING.await(1, TimeUnit.MINUTES);
+            assertEquals(Visitor.class, visitor.getClass());
+        }
+
+        @Test
+        void asserts() throws Exception {
+            MEETING.await(1, TimeUnit.MINUTES);
+            try {
+                HeapSets.assertEmpty(HeapSet.objects(Visitor.class));
+            } finally {
+                MEETING.await(1, TimeUnit.MINUTES);
+            }
+        }
+    }
+
+    static class Visitor {}
 
     static class Unwatched {
         @RepeatedTest(200)

@@ -2,7 +2,10 @@ package dev.heapsets;
 
 import dev.heapsets.internal.ClassPath;
 import dev.heapsets.internal.Diagnostic;
+import dev.heapsets.internal.Failure;
+import dev.heapsets.internal.Neighbours;
 import dev.heapsets.internal.Response;
+import dev.heapsets.internal.Skipping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,17 +27,22 @@ final class Checks {
 
     /** Returns one result for each set. Fails if a set is inconclusive, because its figures may miss a leak. */
     static List<Result> results(Request request) {
+        if (Skipping.isRequested()) {
+            // A test would go on to check the figures. Any other caller needs them.
+            Skipping.skipRunningTest(Skipping.UNCHECKED);
+        }
         Response response = request.send();
         printNewWarnings(response);
         return results(response);
     }
 
-    /** Like {@link #results(Request)}, but also fails if a set has a mistake, such as a misspelt name. */
-    static List<Result> checkedResults(Request request) {
+    /** Returns the response. Fails if a set is inconclusive or has a mistake, such as a misspelt name. */
+    static Response conclusive(Request request) {
         Response response = request.send();
         failOnMistakes(response);
         printNewWarnings(response);
-        return results(response);
+        results(response);
+        return response;
     }
 
     /**
@@ -42,13 +50,17 @@ final class Checks {
      * message in the first two cases.
      */
     static void assertBudgets(String headline, Request request) {
-        Response response = request.send();
+        if (Skipping.endsCheck()) {
+            return;
+        }
+        Response response = Request.requireDone(request.attemptUntilSettled());
         if (!response.hasBudget()) {
             throw new IllegalArgumentException("no set has a budget; add one: <set name=\"a\" max-objects=\"0\">");
         }
         String failures = response.failures();
         if (!failures.isEmpty()) {
-            throw new AssertionError(headline + "\n\n" + failures);
+            String start = headline + Neighbours.notes(response) + "\n\n";
+            throw Failure.of(start + failures, start + response.failuresInBrief());
         }
         failOnMistakes(response);
         printNewWarnings(response);
@@ -58,7 +70,7 @@ final class Checks {
         List<Result> results = new ArrayList<>();
         for (int index = 0; index < response.sets().size(); index++) {
             if (response.sets().get(index).get("verdict").text().equals("inconclusive")) {
-                throw new AssertionError("heapsets cannot tell.\n\n" + response.text(index));
+                throw Failure.of("heapsets cannot tell.\n\n" + response.text(index));
             }
             results.add(new Result(response, index));
         }
@@ -76,14 +88,14 @@ final class Checks {
     private static void failOnMistakes(Response response) {
         List<Diagnostic> mistakes = response.mistakes();
         if (!mistakes.isEmpty()) {
-            throw new AssertionError(mistakes.get(0).asSentence() + " So the set may miss a leak. "
+            throw Failure.of(mistakes.get(0).asSentence() + " So the set may miss a leak. "
                     + "Correct it, or write <set warnings=\"false\" ...>.");
         }
         for (Diagnostic unmatched : response.unmatchedClasses().values()) {
             String pattern = unmatched.subject();
             String samePackage = pattern.substring(0, pattern.lastIndexOf('.') + 1) + "*";
             if (!exists(pattern) && (unmatched.suggestion() != null || exists(samePackage))) {
-                throw new AssertionError(ClassPath.missingClassMessage(unmatched));
+                throw Failure.of(ClassPath.missingClassMessage(unmatched));
             }
         }
     }

@@ -1,5 +1,6 @@
 package dev.heapsets;
 
+import dev.heapsets.internal.Skipping;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
@@ -10,17 +11,19 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Queries and assertions about the heap of this JVM. None of them needs a garbage collection, a sleep or a JVM flag.
+ * Queries and assertions about the heap of this JVM. A test needs no {@code System.gc()}, no sleep and no JVM flag.
  *
  * <p>A set given as a string is XML if it starts with {@code <}, and otherwise the name of a set file or of a
- * predefined set. A set that cannot be parsed or found gives an {@link IllegalArgumentException}.
+ * predefined set. A name that starts with {@code classpath:} is that of a file on the class path. A set that cannot be
+ * parsed or found gives an {@link IllegalArgumentException}.
  *
  * <p>Assertions count strongly reachable members only, unless the set names another scope. They fail with an
  * {@link AssertionError} that shows the paths from the GC roots. They also fail if a field, an enum constant or a
  * generation in the set matches nothing, or if a class name looks misspelt.
  *
  * <p>Every method throws an {@link AssertionError} when the result is inconclusive, or when there is no usable native
- * library. In the second case, {@code -Dheapsets.unsupported=skip} skips the test instead.
+ * library. In the second case, {@code -Dheapsets.unsupported=skip} skips the test instead. With
+ * {@code -Dheapsets.skip}, every check skips its test.
  */
 public final class HeapSets {
     private static final String NOT_EMPTY = "The set is not empty.";
@@ -102,7 +105,7 @@ public final class HeapSets {
      * @param description what the program does next
      */
     public static void advanceGeneration(String description) {
-        new Request().option("generation", description).send();
+        advanceGeneration(description, new String[0]);
     }
 
     /**
@@ -116,12 +119,12 @@ public final class HeapSets {
         for (String pattern : classPatterns) {
             request.option("generations", pattern);
         }
-        request.send();
+        sendUnlessSkipped(request);
     }
 
     /** Forgets the JVM's generations, and frees the memory that they took. */
     public static void resetGenerations() {
-        new Request().command("generation-reset").send();
+        sendUnlessSkipped(new Request().command("generation-reset"));
     }
 
     /**
@@ -257,30 +260,54 @@ public final class HeapSets {
     }
 
     /**
-     * Asserts that repeating a scenario does not make the heap grow on every round. Objects that it allocates only
-     * once, or replaces each time, are not growth. The scenario runs 7 times if nothing changes, 13 times if something
-     * does, and at most 216 times if the result is still unclear.
+     * Asserts that repeating a scenario does not make the heap grow. Objects that it makes once, replaces, evicts from
+     * a bounded cache or holds weakly are not growth.
+     *
+     * <p>After 3 runs to warm up, the scenario runs 40 times if nothing grows, and at most 320 times. That finds a leak
+     * which happens at least once in every 20 runs, and passes a cache that is full after 200.
      *
      * @param scenario should end in the state that it began in
      */
     public static void assertNoGrowth(Runnable scenario) {
-        assertNoGrowth(HeapSet.strongReachable(), GrowthCheck.WARM_UPS, scenario);
+        assertNoGrowth(GrowthCheck.MAX_RUNS, scenario);
+    }
+
+    /**
+     * Like {@link #assertNoGrowth(Runnable)}, with another limit. All its numbers of runs change in proportion.
+     *
+     * @param maxRuns the most runs after the warm-up, at least 32; the default is 320
+     * @param scenario should end in the state that it began in
+     */
+    public static void assertNoGrowth(int maxRuns, Runnable scenario) {
+        assertNoGrowth(HeapSet.strongReachable(), GrowthCheck.WARM_UPS, maxRuns, scenario);
     }
 
     /**
      * Like {@link #assertNoGrowth(Runnable)}, for a part of the heap.
      *
      * @param set the objects to look at
-     * @param warmUps how often the scenario runs before the first count; enough to fill every bounded cache
+     * @param warmUps how often the scenario runs before the first capture
      * @param scenario should end in the state that it began in
      */
     public static void assertNoGrowth(HeapSet set, int warmUps, Runnable scenario) {
-        GrowthCheck.check(set, warmUps, scenario, false);
+        assertNoGrowth(set, warmUps, GrowthCheck.MAX_RUNS, scenario);
     }
 
     /**
-     * Like {@link #assertNoGrowth(Runnable)}, and a failure also says where the growing objects were made. The scenario
-     * runs much more slowly once something is seen to change. It needs JDK 11 or later.
+     * Like {@link #assertNoGrowth(int, Runnable)}, for a part of the heap.
+     *
+     * @param set the objects to look at
+     * @param warmUps how often the scenario runs before the first capture
+     * @param maxRuns the most runs after the warm-up, at least 32; the default is 320
+     * @param scenario should end in the state that it began in
+     */
+    public static void assertNoGrowth(HeapSet set, int warmUps, int maxRuns, Runnable scenario) {
+        GrowthCheck.check(set, warmUps, maxRuns, scenario, false);
+    }
+
+    /**
+     * Like {@link #assertNoGrowth(Runnable)}, and a failure also says where the growing objects were made. For that,
+     * the scenario runs an eighth more often, and much more slowly in those runs. It needs JDK 11 or later.
      *
      * @param scenario should end in the state that it began in
      */
@@ -292,11 +319,29 @@ public final class HeapSets {
      * Like {@link #assertNoGrowthWithAllocations(Runnable)}, for a part of the heap.
      *
      * @param set the objects to look at
-     * @param warmUps how often the scenario runs before the first count; enough to fill every bounded cache
+     * @param warmUps how often the scenario runs before the first capture
      * @param scenario should end in the state that it began in
      */
     public static void assertNoGrowthWithAllocations(HeapSet set, int warmUps, Runnable scenario) {
-        GrowthCheck.check(set, warmUps, scenario, true);
+        assertNoGrowthWithAllocations(set, warmUps, GrowthCheck.MAX_RUNS, scenario);
+    }
+
+    /**
+     * Like {@link #assertNoGrowthWithAllocations(HeapSet, int, Runnable)}, with another limit.
+     *
+     * @param set the objects to look at
+     * @param warmUps how often the scenario runs before the first capture
+     * @param maxRuns the most runs after the warm-up, at least 32; the default is 320
+     * @param scenario should end in the state that it began in
+     */
+    public static void assertNoGrowthWithAllocations(HeapSet set, int warmUps, int maxRuns, Runnable scenario) {
+        GrowthCheck.check(set, warmUps, maxRuns, scenario, true);
+    }
+
+    private static void sendUnlessSkipped(Request request) {
+        if (!Skipping.isRequested()) {
+            request.send();
+        }
     }
 
     private static Result only(Request request) {

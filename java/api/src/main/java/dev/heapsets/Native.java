@@ -1,6 +1,8 @@
 package dev.heapsets;
 
 import dev.heapsets.internal.Library;
+import dev.heapsets.internal.Response;
+import dev.heapsets.internal.Skipping;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.file.Files;
@@ -12,8 +14,11 @@ import java.nio.file.Path;
  */
 final class Native {
     private static final int VERSION = 1;
+    /** Within a version, each revision adds keys to the request. */
+    private static final int REVISION = 2;
     private static final Reference<?>[] NONE = {};
 
+    private static volatile boolean isCurrent;
     private static boolean linked;
     private static String problem;
 
@@ -31,8 +36,13 @@ final class Native {
             }
         }
         if (!linked) {
-            throw Unsupported.end(problem);
+            throw Skipping.withoutLibrary(problem);
         }
+    }
+
+    /** Whether the linked library knows all that this jar can ask. An older one still serves plain assertions. */
+    static boolean isCurrent() {
+        return isCurrent;
     }
 
     /** Returns two elements: the response as UTF-8 bytes, and the members or null. */
@@ -74,7 +84,8 @@ final class Native {
     }
 
     private static void ping() {
-        send(new byte[] {'{', '}'}, NONE, NONE);
+        Response response = new Response((byte[]) send(new byte[] {'{', '}'}, NONE, NONE)[0], null);
+        isCurrent = response.revision() >= REVISION;
     }
 
     static native Object[] call(int version, byte[] request, Reference<?>[] subjects, Reference<?>[] released);

@@ -1,6 +1,9 @@
 package dev.heapsets;
 
+import dev.heapsets.internal.ClassPathFile;
+import dev.heapsets.internal.Failure;
 import dev.heapsets.internal.Json;
+import dev.heapsets.internal.KnownLeaks;
 import dev.heapsets.internal.Response;
 import dev.heapsets.internal.Syntax;
 import java.lang.ref.Reference;
@@ -15,17 +18,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * One call to the agent. Everything that the call needs is kept in fields. The agent ignores references from instances
  * of this jar's classes, but a local variable would count as a GC root.
  */
 final class Request {
+    private static final long FIRST_PAUSE_MILLIS = 10;
     private static volatile Object sink;
 
     private final Map<String, Object> body = new LinkedHashMap<>();
     private final List<String> options = new ArrayList<>();
     private final List<Object> sets = new ArrayList<>();
+    private final List<Object> setFiles = new ArrayList<>();
     private Reference<?>[] subjects = {};
     private Reference<?>[] released = {};
 
@@ -48,6 +55,11 @@ final class Request {
         sink = null;
     }
 
+    /** Whether the user wants allocation sites from every check. */
+    static boolean alwaysWantsAllocations() {
+        return Boolean.getBoolean("heapsets.allocations");
+    }
+
     Request command(String name) {
         options.add(name);
         return this;
@@ -60,7 +72,11 @@ final class Request {
 
     /** Takes XML, or the name of a file or a predefined set. */
     Request sets(String source) {
-        if (!Syntax.isXml(Objects.requireNonNull(source, "the set is null"))) {
+        if (Objects.requireNonNull(source, "the set is null").startsWith(ClassPathFile.PREFIX)) {
+            setFiles.add(ClassPathFile.named(source));
+            return with("set_files", setFiles);
+        }
+        if (!Syntax.isXml(source)) {
             return option("sets", source);
         }
         return xml(sets.isEmpty() ? "set" : "set " + (sets.size() + 1), source);
@@ -99,6 +115,20 @@ final class Request {
         return with("timeline", timeline);
     }
 
+    /** Keeps the sets that the agent was started with, beside those of this request. */
+    Request addingSets() {
+        return with("adds_sets", true);
+    }
+
+    /** Makes it one capture of a growth check, after so many runs of the scenario. */
+    Request round(long runs, long maxRuns) {
+        Map<String, Object> round = new LinkedHashMap<>();
+        round.put("runs", runs);
+        round.put("max_runs", maxRuns);
+        round.put("max_heap", Runtime.getRuntime().maxMemory());
+        return with("round", round);
+    }
+
     Request withMembers() {
         return with("members", true);
     }
@@ -108,7 +138,7 @@ final class Request {
      * says so.
      */
     Request allocations(boolean wanted) {
-        return wanted || Boolean.getBoolean("heapsets.allocations") ? with("allocations", true) : this;
+        return wanted || alwaysWantsAllocations() ? with("allocations", true) : this;
     }
 
     Request afterCollection() {
@@ -137,12 +167,37 @@ final class Request {
 
     /** Sends the request, and throws unless the agent has carried out all of it. */
     Response send() {
-        Response response = attempt();
+        return requireDone(attempt());
+    }
+
+    /** Throws unless the agent has carried out all of a request. */
+    static Response requireDone(Response response) {
         if (response.isRefused()) {
-            throw new IllegalArgumentException(response.messages());
+            throw new IllegalArgumentException(response.messages() + (Native.isCurrent() ? ""
+                    : "\nThe JVM has the library of an older release than the jar, which may be the cause."));
         }
         if (!response.isDone()) {
-            throw new AssertionError("heapsets cannot tell: " + response.messages());
+            throw Failure.of("heapsets cannot tell: " + response.messages());
+        }
+        return response;
+    }
+
+    /**
+     * Like {@link #attempt()}. But while a set fails for objects that the JVM may let go by itself, it runs a
+     * collection and asks again, for as long as the agent advises.
+     */
+    Response attemptUntilSettled() {
+        Response response = attempt();
+        long start = System.nanoTime();
+        long pause = 0;
+        while (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) < response.waitMillis()) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pause));
+            pause = Math.max(FIRST_PAUSE_MILLIS, 2 * pause);
+            response = afterCollection().with("without_unnamed_locals", true).attempt();
+            if (pause == FIRST_PAUSE_MILLIS) {
+                // On a large heap one capture outlasts the whole wait, and a cleaner needs a second look.
+                start = System.nanoTime();
+            }
         }
         return response;
     }
@@ -164,6 +219,9 @@ final class Request {
 
     private byte[] encode() {
         with("options", String.join(",", options)).with("sets", sets).with("own", Arrays.asList(OwnClasses.NAMES));
+        if (Native.isCurrent()) {
+            with("known_leaks", KnownLeaks.files());
+        }
         return Json.write(body).getBytes(StandardCharsets.UTF_8);
     }
 }

@@ -1,28 +1,39 @@
 package dev.heapsets;
 
+import dev.heapsets.internal.KnownLeaks;
+import dev.heapsets.internal.Skipping;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
  * Checks that objects made after a certain point do not stay reachable. It does not affect the JVM's generations or
- * other watches. The JUnit extension is built on it, and it also suits a rule or a listener for another framework.
+ * other watches. {@code @NoLeaks} is built on it, and it also suits a listener for another test framework.
  *
  * <p>Only one thread at a time may use a watch, but it sees the objects that all threads make.
  */
 public final class Watch implements AutoCloseable {
-    private static final HeapSet MADE_SINCE = HeapSet.generation("#2: *");
+    private static final HeapSet MADE_SINCE = HeapSet.generation("*: since the *");
 
     private final long timeline = Request.newTimeline();
     private final Set<String> sets = new LinkedHashSet<>();
     private final List<WeakReference<Object>> released = new ArrayList<>();
     private final Set<String> holders = new LinkedHashSet<>();
+    private final String[] firstSets;
+    private final boolean isOff = Skipping.isRequested();
+    private final boolean wantsAllocations;
+    private boolean isInSetUp;
     private boolean closed;
 
-    private Watch() {}
+    private Watch(String[] firstSets, boolean wantsAllocations) {
+        this.wantsAllocations = wantsAllocations;
+        this.firstSets = firstSets.clone();
+        sets.addAll(Arrays.asList(firstSets));
+    }
 
     /**
      * Starts to watch a set.
@@ -90,20 +101,45 @@ public final class Watch implements AutoCloseable {
         sets.retainAll(wanted);
     }
 
+    /**
+     * Says that a framework now prepares the test. Objects made until {@link #endSetUp()} count like any others, but a
+     * rule for known leaks can tell them apart. Those for Spring do that for a context that many tests share.
+     */
+    public void beginSetUp() {
+        if (!isInSetUp && !isOff && KnownLeaks.useGenerations()) {
+            isInSetUp = true;
+            advance("since the start of the set-up").send();
+        }
+    }
+
+    /** Says that the test's own code runs from now on. */
+    public void endSetUp() {
+        if (isInSetUp) {
+            isInSetUp = false;
+            advance("since the end of the set-up").send();
+        }
+    }
+
     /** Asserts that no member made since the start is still strongly reachable, whatever budgets the sets declare. */
     public void assertNoSurvivors() {
-        if (closed) {
-            throw new IllegalStateException("the watch is closed");
-        }
-        Checks.assertBudgets("Objects made during the test outlive it.",
-                withWatchedSets(Request.dump()).released(released, holders).budget("max_objects", 0));
+        check("Objects made during the test outlive it.");
+    }
+
+    /**
+     * Like {@link #assertNoSurvivors()}, with a name in the message.
+     *
+     * @param test the name of the test
+     */
+    public void assertNoSurvivors(String test) {
+        check("Objects made during the test outlive it. The test is " + test + ".");
     }
 
     /** Frees the memory that the watch takes. */
     @Override
     public void close() {
-        if (!closed) {
-            closed = true;
+        boolean wasOpen = !closed && !isOff;
+        closed = true;
+        if (wasOpen) {
             new Request().command("generation-reset").timeline(timeline).send();
         }
     }
@@ -112,17 +148,28 @@ public final class Watch implements AutoCloseable {
         if (sets.length == 0) {
             throw new IllegalArgumentException("there is no set to watch");
         }
-        Watch watch = new Watch();
-        watch.sets.addAll(Arrays.asList(sets));
-        watch.withWatchedSets(new Request().option("generation", "since the start of the watch"))
-                .allocations(allocations).send();
+        Watch watch = new Watch(sets, allocations);
+        if (!watch.isOff) {
+            watch.advance("since the start of the watch").send();
+        }
         return watch;
     }
 
-    private Request withWatchedSets(Request request) {
-        for (String set : sets) {
-            request.sets(set);
+    private void check(String headline) {
+        if (closed) {
+            throw new IllegalStateException("the watch is closed");
         }
+        Checks.assertBudgets(headline,
+                withSets(Request.dump(), sets).released(released, holders).budget("max_objects", 0));
+    }
+
+    private Request advance(String generation) {
+        return withSets(new Request().option("generation", generation), Arrays.asList(firstSets))
+                .allocations(wantsAllocations);
+    }
+
+    private Request withSets(Request request, Collection<String> watched) {
+        watched.forEach(request::sets);
         return request.within(MADE_SINCE).timeline(timeline);
     }
 }

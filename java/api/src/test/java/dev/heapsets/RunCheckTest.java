@@ -62,7 +62,7 @@ class RunCheckTest {
 
     private String check(String sets) throws IOException, BuildFailure {
         Fork.register(reports).finish(Request.dump().sets("<sets>" + sets + "</sets>").attempt());
-        return RunCheck.check(Fork.in(reports), ClassPath.ofThisThread(), warnings::add);
+        return RunCheck.check(Fork.in(reports), ClassPath.ofThisThread()::lacks, warnings::add);
     }
 
     private static String set(String attributes, String field, String constant) {

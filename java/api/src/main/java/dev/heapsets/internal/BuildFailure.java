@@ -4,7 +4,8 @@ package dev.heapsets.internal;
 public final class BuildFailure extends Exception {
     private static final long serialVersionUID = 1;
 
-    BuildFailure(String message) {
-        super(message);
+    /** The message may have the symbols of a report. */
+    public BuildFailure(String message) {
+        super(Console.printable(message));
     }
 }

@@ -28,12 +28,23 @@ public final class ClassPath {
             Arrays.asList("boolean", "byte", "char", "short", "int", "long", "float", "double");
 
     private final List<File> entries;
+    private final boolean withJdk;
     private ClassLoader loader;
 
     /** Searches these folders and jars, and the JDK. */
     public ClassPath(Collection<File> entries) {
-        this.entries = new ArrayList<>(entries);
+        this(entries, true);
         addAll("sun.boot.class.path");
+    }
+
+    private ClassPath(Collection<File> entries, boolean withJdk) {
+        this.entries = new ArrayList<>(entries);
+        this.withJdk = withJdk;
+    }
+
+    /** Searches one folder or jar, and not the JDK. */
+    public static ClassPath only(File entry) {
+        return new ClassPath(Arrays.asList(entry), false);
     }
 
     /** Returns the class path of the running test. */
@@ -57,6 +68,11 @@ public final class ClassPath {
                 + "<set warnings=\"false\" ...>.";
     }
 
+    /** Returns whether no class matches the pattern that a diagnostic is about. */
+    public boolean lacks(Diagnostic unmatchedClass) {
+        return !has(unmatchedClass.subject());
+    }
+
     /** Returns whether a class matches {@code pattern}, which is a class pattern of the set language. */
     public boolean has(String pattern) {
         // For an array, look for its element class. For a generated class such as Host$$Lambda, look for Host.
@@ -76,7 +92,7 @@ public final class ClassPath {
                     return true;
                 }
             }
-            return inRuntimeImage(matches);
+            return withJdk && inRuntimeImage(matches);
         } catch (IOException e) {
             throw new UncheckedIOException("cannot search the class path for " + pattern, e);
         }

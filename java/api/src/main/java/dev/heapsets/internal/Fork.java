@@ -1,11 +1,14 @@
 package dev.heapsets.internal;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -41,9 +44,10 @@ public final class Fork {
         return forks;
     }
 
-    /** Deletes the files of the forks of an earlier run. */
+    /** Deletes the files of the forks and the failed tests of an earlier run. */
     public static void clear(Path folder) throws IOException {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "{fork,.fork}-[0-9]*")) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder,
+                "{fork-,.fork-," + Failure.FILE_PREFIX + "}[0-9]*")) {
             for (Path file : files) {
                 Files.delete(file);
             }
@@ -61,6 +65,12 @@ public final class Fork {
         Files.move(draft, state(), StandardCopyOption.ATOMIC_MOVE);
     }
 
+    /** Records a reason to fail the build that is not in the agent's response. */
+    public void addProblem(String problem) throws IOException {
+        Files.write(problemFile(), Collections.singleton(problem), StandardCharsets.UTF_8, StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND);
+    }
+
     @Override
     public String toString() {
         return "fork-" + number;
@@ -70,6 +80,14 @@ public final class Fork {
     Response response() throws IOException {
         byte[] encoded = Files.readAllBytes(state());
         return encoded.length == 0 ? null : new Response(encoded, null);
+    }
+
+    List<String> problems() throws IOException {
+        return Files.exists(problemFile()) ? Files.readAllLines(problemFile()) : Collections.emptyList();
+    }
+
+    private Path problemFile() {
+        return folder.resolve("." + this + ".problems");
     }
 
     private Path state() {

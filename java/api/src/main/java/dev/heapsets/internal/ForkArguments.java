@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -18,6 +19,8 @@ public final class ForkArguments {
     private static final String JAR = "heapsets.jar";
     /** Options about files. The trial JVM does not get them, because its working folder is not the tests'. */
     private static final String FILE_OPTIONS = "(sets|out|keep|log|classload|decorate).*";
+    /** With a number after it, this system property names a set file that only the test JVM can find. */
+    private static final String CLASS_PATH_SET = "heapsets.classPathSet.";
 
     private ForkArguments() {}
 
@@ -27,7 +30,7 @@ public final class ForkArguments {
      * @param jar the API's jar
      * @param work a folder for the agent
      * @param reports a folder for the reports
-     * @param sets absolute paths and predefined names
+     * @param sets absolute paths, predefined names, and names that start with {@code classpath:}
      * @param options more agent options, each as {@code key=value} without escapes
      */
     public static List<String> prepare(URL jar, Path work, Path reports, List<String> sets, List<String> options)
@@ -43,8 +46,13 @@ public final class ForkArguments {
         }
         // ForkAgent asks for the report before the shutdown hooks run, so on=signal turns off the one at exit.
         StringBuilder agent = new StringBuilder("-agentpath:" + Library.extract(folder) + "=on=signal");
+        List<String> arguments = new ArrayList<>();
         for (String set : sets) {
-            agent.append(',').append(Syntax.option("sets", set));
+            if (set.startsWith(ClassPathFile.PREFIX)) {
+                arguments.add("-D" + CLASS_PATH_SET + arguments.size() + "=" + set);
+            } else {
+                agent.append(',').append(Syntax.option("sets", set));
+            }
         }
         StringBuilder trial = new StringBuilder(agent);
         for (String option : options) {
@@ -55,7 +63,18 @@ public final class ForkArguments {
         }
         checkAgentLoads(trial.toString(), folder);
         Files.createDirectories(reports);
-        return Arrays.asList(agent.toString(), "-javaagent:" + folder.resolve(JAR) + "=" + reports.toAbsolutePath());
+        arguments.add(agent.toString());
+        arguments.add("-javaagent:" + folder.resolve(JAR) + "=" + reports.toAbsolutePath());
+        return arguments;
+    }
+
+    /** In a test JVM, returns those of the sets that are on the class path. */
+    public static List<String> classPathSets() {
+        List<String> sets = new ArrayList<>();
+        while (System.getProperty(CLASS_PATH_SET + sets.size()) != null) {
+            sets.add(System.getProperty(CLASS_PATH_SET + sets.size()));
+        }
+        return sets;
     }
 
     /**

@@ -41,6 +41,21 @@ public final class Response {
         return String.join("\n", messages.isEmpty() ? warningTexts() : messages);
     }
 
+    /** The revision of the library's protocol. */
+    public long revision() {
+        return json.get("revision").isNull() ? 1 : json.get("revision").number();
+    }
+
+    /** For how long it is worth repeating a request that has failed. */
+    public long waitMillis() {
+        return revision() == 1 ? 0 : json.get("wait_ms").number();
+    }
+
+    /** The result of one capture of a growth check. */
+    public Json round() {
+        return json.get("round");
+    }
+
     /** The sets of the JSON report. */
     public List<Json> sets() {
         return sets;
@@ -102,6 +117,11 @@ public final class Response {
             }
         }
         return String.join("\n\n", parts);
+    }
+
+    /** Like {@link #failures()}, in few enough lines for a console. */
+    public String failuresInBrief() {
+        return revision() == 1 ? failures() : json.get("brief").text().trim();
     }
 
     /**

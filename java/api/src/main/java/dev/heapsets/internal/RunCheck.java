@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Decides whether a run of tests passes, from the responses that its forks have stored.
@@ -28,19 +29,19 @@ public final class RunCheck {
 
     private RunCheck() {}
 
-    /** Throws if the run fails, and otherwise returns a summary line. There must be at least one fork. */
-    public static String check(List<Fork> forks, ClassPath classPath, Consumer<String> warn)
+    /**
+     * Throws if the run fails, and otherwise returns a summary line. There must be at least one fork. {@code isMissing}
+     * says whether a class pattern that no fork has matched is a mistake.
+     */
+    public static String check(List<Fork> forks, Predicate<Diagnostic> isMissing, Consumer<String> warn)
             throws IOException, BuildFailure {
         RunCheck run = new RunCheck();
         for (Fork fork : forks) {
             run.read(fork);
         }
         if (run.unmatched != null && run.hasAnyBudget) {
-            run.unmatched.forEach((pattern, diagnostic) -> {
-                if (!classPath.has(pattern)) {
-                    run.problems.add(ClassPath.missingClassMessage(diagnostic));
-                }
-            });
+            run.unmatched.values().stream().filter(isMissing).map(ClassPath::missingClassMessage)
+                    .forEach(run.problems::add);
         }
         run.warnings.forEach(warn);
         if (!run.problems.isEmpty()) {
@@ -55,21 +56,19 @@ public final class RunCheck {
 
     private void read(Fork fork) throws IOException {
         Response response = fork.response();
+        problems.addAll(fork.problems());
         if (response == null) {
-            problems.add(fork + " left no report. Its JVM crashed, was killed or halted, or ran out of time to exit.");
+            if (fork.problems().isEmpty()) {
+                problems.add(fork + " left no report. Its JVM crashed, was killed or halted, or ran out of time to "
+                        + "exit.");
+            }
             return;
         }
         if (!response.isDone()) {
             problems.add(fork + " could not report: " + response.messages());
             return;
         }
-        String failures = response.failures();
-        if (!failures.isEmpty()) {
-            failedForks++;
-            problems.add(failedForks <= MAX_FORKS_SHOWN
-                    ? "After the last test of " + fork + " (" + fork.report("txt") + "):\n\n" + failures
-                    : fork + " has failed too: " + fork.report("txt"));
-        }
+        addFailures(fork, response);
         for (Diagnostic mistake : response.mistakes()) {
             if (response.isAboutSetWithBudget(mistake)) {
                 problems.add(mistake
@@ -86,6 +85,16 @@ public final class RunCheck {
             if (!warning.isUnmatchedClass()) {
                 warnings.add(warning.toString());
             }
+        }
+    }
+
+    private void addFailures(Fork fork, Response response) {
+        String failures = response.failures();
+        if (!failures.isEmpty()) {
+            String shown = Console.fits(failures) ? failures : response.failuresInBrief();
+            problems.add(++failedForks <= MAX_FORKS_SHOWN
+                    ? "After the last test of " + fork + " (" + fork.report("txt") + "):\n\n" + shown
+                    : fork + " has failed too: " + fork.report("txt"));
         }
     }
 }

@@ -1,8 +1,5 @@
 package dev.heapsets.internal;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -30,8 +27,7 @@ public final class Shutdown implements Runnable {
     }
 
     /** Must be called before the application starts. */
-    public static void runFirst(Runnable action, Instrumentation instrumentation)
-            throws IOException, ReflectiveOperationException {
+    public static void runFirst(Runnable action, Instrumentation instrumentation) throws ReflectiveOperationException {
         // This class's static initializer fills the slot.
         Class.forName("java.lang.ApplicationShutdownHooks");
         Class<?> reader = new IsolatedLoader().define(Shutdown.class.getName() + "$HookTableReader");
@@ -91,14 +87,9 @@ public final class Shutdown implements Runnable {
             super(null);
         }
 
-        Class<?> define(String name) throws IOException {
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            try (InputStream in = Shutdown.class.getResourceAsStream("/" + name.replace('.', '/') + ".class")) {
-                for (int next = in.read(); next >= 0; next = in.read()) {
-                    bytes.write(next);
-                }
-            }
-            return defineClass(name, bytes.toByteArray(), 0, bytes.size());
+        Class<?> define(String name) {
+            byte[] bytes = ClassPathFile.bytes(Shutdown.class.getResource("/" + name.replace('.', '/') + ".class"));
+            return defineClass(name, bytes, 0, bytes.length);
         }
     }
 }

@@ -1,70 +1,97 @@
 package dev.heapsets.junit;
 
 import dev.heapsets.Watch;
+import dev.heapsets.internal.Declarations;
+import dev.heapsets.internal.PendingWatch;
+import dev.heapsets.internal.WatchedTest;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.TestInstance.Lifecycle;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
-import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.TestInstancePreDestroyCallback;
 import org.junit.platform.commons.support.AnnotationSupport;
-import org.opentest4j.TestAbortedException;
 
 /**
- * The JUnit extension behind {@link NoLeaks}. It starts a watch before the test instance is made. It checks the watch
- * in JUnit's last callback, after other extensions have cleaned up.
+ * The JUnit Jupiter extension behind {@link NoLeaks}. It starts a watch before the test instance is made. It checks the
+ * watch in JUnit's last callback, after other extensions have cleaned up.
  */
 final class LeakCheck
         implements InvocationInterceptor, BeforeEachCallback, AfterEachCallback, TestInstancePreDestroyCallback {
     private static final String JUNIT = "org.junit.*";
 
-    /**
-     * For each thread, the watch of a test whose instance exists but which has not begun yet. JUnit makes the instance
-     * and runs the test on the same thread.
-     */
-    private static final Map<Thread, PendingWatch> PENDING = new ConcurrentHashMap<>();
+    /** The threads on which {@link BeforeConstruction} has just prepared for a constructor. */
+    private static final Set<Thread> PREPARED = ConcurrentHashMap.newKeySet();
     /** The tests that have begun, by their context. */
-    private static final Map<ExtensionContext, RunningTest> RUNNING = new ConcurrentHashMap<>();
+    private static final Map<ExtensionContext, WatchedTest> RUNNING = new ConcurrentHashMap<>();
+
+    /** Starts the watch for an instance that a constructor or a factory is about to make. */
+    static void prepare(Class<?> type, ExtensionContext context) {
+        PREPARED.add(Thread.currentThread());
+        try {
+            // Initialize the class before the watch starts, because its static fields belong to no single test.
+            Class.forName(type.getName(), true, type.getClassLoader());
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
+        if (!hasOwnInstance(context)) {
+            PendingWatch.close();
+        } else if (!isInner(type) || !PendingWatch.exists()) {
+            PendingWatch.start(ofEnclosingClasses(context).addAnyTestIn(context.getRequiredTestClass()));
+        }
+    }
 
     @Override
     public <T> T interceptTestClassConstructor(Invocation<T> invocation,
             ReflectiveInvocationContext<Constructor<T>> constructor, ExtensionContext context) throws Throwable {
-        Class<?> type = constructor.getTargetClass();
-        // Initialize the class before the watch starts, because its static fields belong to no single test.
-        Class.forName(type.getName(), true, type.getClassLoader());
-        boolean inner = type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
-        if (!inner || !PENDING.containsKey(Thread.currentThread()) || !hasOwnInstance(context)) {
-            closePending();
-            if (hasOwnInstance(context)) {
-                startPending(context);
-            }
+        // What an extension has made for the constructor's parameters is not the test's.
+        if (!PREPARED.contains(Thread.currentThread()) || !constructor.getArguments().isEmpty()) {
+            prepare(constructor.getTargetClass(), context);
         }
-        return invocation.proceed();
+        PREPARED.remove(Thread.currentThread());
+        T instance = invocation.proceed();
+        PendingWatch.beginSetUp();
+        return instance;
     }
 
     @Override
     public void beforeEach(ExtensionContext context) {
-        try {
-            Declarations declarations = Declarations.of(context);
-            PendingWatch pending = PENDING.get(Thread.currentThread());
-            Watch watch;
-            if (pending != null && hasOwnInstance(context) && pending.declarations.covers(declarations)) {
-                watch = PENDING.remove(Thread.currentThread()).watch;
-                watch.retain(declarations.sets());
-            } else {
-                watch = declarations.startWatch();
-            }
-            begin(context, new RunningTest(watch));
-        } finally {
-            closePending();
-        }
+        PREPARED.remove(Thread.currentThread());
+        Declarations declarations = ofEnclosingClasses(context).addMethod(context.getRequiredTestMethod());
+        RUNNING.put(context, WatchedTest.begin(declarations, hasOwnInstance(context)));
+        RUNNING.get(context).watch().beginSetUp();
+    }
+
+    @Override
+    public void interceptBeforeEachMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> method,
+            ExtensionContext context) throws Throwable {
+        afterSetUp(invocation, context);
+    }
+
+    @Override
+    public void interceptTestMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> method,
+            ExtensionContext context) throws Throwable {
+        afterSetUp(invocation, context);
+    }
+
+    @Override
+    public void interceptTestTemplateMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> method,
+            ExtensionContext context) throws Throwable {
+        afterSetUp(invocation, context);
+    }
+
+    @Override
+    public <T> T interceptTestFactoryMethod(Invocation<T> invocation, ReflectiveInvocationContext<Method> method,
+            ExtensionContext context) throws Throwable {
+        return afterSetUp(invocation, context);
     }
 
     @Override
@@ -76,8 +103,20 @@ final class LeakCheck
 
     @Override
     public void preDestroyTestInstance(ExtensionContext context) {
-        closePending();
+        PendingWatch.close();
         finish(context);
+    }
+
+    /** Runs code of the test itself. The other extensions have prepared everything by then. */
+    private static <T> T afterSetUp(Invocation<T> invocation, ExtensionContext context) throws Throwable {
+        if (RUNNING.containsKey(context)) {
+            RUNNING.get(context).watch().endSetUp();
+        }
+        return invocation.proceed();
+    }
+
+    private static boolean isInner(Class<?> type) {
+        return type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
     }
 
     private static boolean hasOwnInstance(ExtensionContext context) {
@@ -89,49 +128,20 @@ final class LeakCheck
         return true;
     }
 
-    private static void startPending(ExtensionContext context) {
-        try {
-            Declarations declarations = Declarations.ofAnyTestIn(context);
-            PENDING.put(Thread.currentThread(), new PendingWatch(declarations, declarations.startWatch()));
-        } catch (IllegalArgumentException | ExtensionConfigurationException | TestAbortedException | AssertionError e) {
-            // The mistake may be in another test's annotation. If it is in this test's, beforeEach will report it.
-            closePending();
+    private static Declarations ofEnclosingClasses(ExtensionContext innermost) {
+        Declarations found = new Declarations();
+        for (ExtensionContext context = innermost; context != null; context = context.getParent().orElse(null)) {
+            found.addClass(context.getTestClass().orElse(null));
         }
-    }
-
-    /** Closes this thread's pending watch. One is left over if a test is disabled or its constructor throws. */
-    private static void closePending() {
-        PendingWatch pending = PENDING.remove(Thread.currentThread());
-        if (pending != null) {
-            pending.watch.close();
-        }
-    }
-
-    private static synchronized void begin(ExtensionContext context, RunningTest test) {
-        for (RunningTest other : RUNNING.values()) {
-            if (other.thread != test.thread) {
-                other.overlapped = true;
-                test.overlapped = true;
-            }
-        }
-        RUNNING.put(context, test);
+        return found;
     }
 
     private static void finish(ExtensionContext context) {
-        RunningTest test = RUNNING.remove(context);
-        if (test == null) {
-            return;
-        }
-        try (Watch watch = test.watch) {
-            if (context.getExecutionException().isPresent()) {
-                return;
+        try (WatchedTest test = RUNNING.remove(context)) {
+            if (test != null && !context.getExecutionException().isPresent()) {
+                release(context, test.watch());
+                test.check(context.getRequiredTestClass(), context.getRequiredTestMethod().getName());
             }
-            if (test.overlapped) {
-                throw new ExtensionConfigurationException("@NoLeaks cannot tell which test made an object, since "
-                        + "another such test ran at the same time. Run them one after another, or in separate JVMs.");
-            }
-            release(context, watch);
-            watch.assertNoSurvivors();
         }
     }
 
@@ -146,26 +156,6 @@ final class LeakCheck
             for (Object extension : AnnotationSupport.findAnnotatedFieldValues(instance, RegisterExtension.class)) {
                 watch.release(extension, JUNIT);
             }
-        }
-    }
-
-    private static final class PendingWatch {
-        private final Declarations declarations;
-        private final Watch watch;
-
-        PendingWatch(Declarations declarations, Watch watch) {
-            this.declarations = declarations;
-            this.watch = watch;
-        }
-    }
-
-    private static final class RunningTest {
-        private final Thread thread = Thread.currentThread();
-        private final Watch watch;
-        private volatile boolean overlapped;
-
-        RunningTest(Watch watch) {
-            this.watch = watch;
         }
     }
 }

@@ -17,13 +17,15 @@ import org.junit.jupiter.api.parallel.Resources;
  * only if it has passed. An object does not count if it is reachable only through JUnit's references to the test
  * instance. The annotations on a method, its class, the supertypes and the enclosing classes all apply.
  *
- * <p>The heap is shared by all threads, so under parallel execution a class with such tests runs alone.
+ * <p>JUnit Jupiter and TestNG need nothing else. JUnit 4 also needs a {@link NoLeaksRule}.
+ *
+ * <p>The heap is shared by all threads, so under Jupiter's parallel execution a class with such tests runs alone.
  */
 @Documented
 @Inherited
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.TYPE, ElementType.METHOD})
-@ExtendWith(LeakCheck.class)
+@ExtendWith({LeakCheck.class, BeforeConstruction.class})
 @ResourceLock(Resources.GLOBAL)
 public @interface NoLeaks {
     /**

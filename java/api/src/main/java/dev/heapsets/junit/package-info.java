@@ -1,2 +1,2 @@
-/** The JUnit Jupiter extension. */
+/** The annotation {@code @NoLeaks}, with its JUnit Jupiter extension and its JUnit 4 rule. */
 package dev.heapsets.junit;

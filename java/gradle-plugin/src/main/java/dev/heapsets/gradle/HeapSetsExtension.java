@@ -14,6 +14,13 @@ public interface HeapSetsExtension {
     ConfigurableFileCollection getSets();
 
     /**
+     * Names set files on the class path of the tests.
+     *
+     * @return names such as {@code shop/leaks.xml}
+     */
+    ListProperty<String> getClassPathSets();
+
+    /**
      * Names predefined sets.
      *
      * @return names such as {@code lostui}

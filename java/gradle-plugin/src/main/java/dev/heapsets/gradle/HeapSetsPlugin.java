@@ -1,5 +1,6 @@
 package dev.heapsets.gradle;
 
+import dev.heapsets.internal.Skipping;
 import org.gradle.api.Action;
 import org.gradle.api.Plugin;
 import org.gradle.api.Project;
@@ -22,6 +23,7 @@ public final class HeapSetsPlugin implements Plugin<Project> {
             TestAgent agent = project.getObjects().newInstance(TestAgent.class);
             for (HeapSetsExtension extension : new HeapSetsExtension[] {shared, own}) {
                 agent.getSets().from(extension.getSets());
+                agent.getClassPathSets().addAll(extension.getClassPathSets());
                 agent.getPredefined().addAll(extension.getPredefined());
                 agent.getOptions().addAll(extension.getOptions());
             }
@@ -29,6 +31,7 @@ public final class HeapSetsPlugin implements Plugin<Project> {
             agent.getEnabled().set(shared.getExcludedTasks().zip(own.getExcludedTasks(),
                     (ofProject, ofTask) -> !ofProject.contains(name) && !ofTask.contains(name)));
             agent.getUnsupported().set(project.getProviders().systemProperty(TestAgent.UNSUPPORTED));
+            agent.getSkip().set(project.getProviders().systemProperty(Skipping.PROPERTY));
             agent.getReports().set(project.getLayout().getBuildDirectory().dir("reports/heapsets/" + name));
 
             test.getJvmArgumentProviders().add(agent);

@@ -2,10 +2,12 @@ package dev.heapsets.gradle;
 
 import dev.heapsets.internal.BuildFailure;
 import dev.heapsets.internal.ClassPath;
+import dev.heapsets.internal.ClassPathFile;
 import dev.heapsets.internal.Fork;
 import dev.heapsets.internal.ForkArguments;
 import dev.heapsets.internal.Library;
 import dev.heapsets.internal.RunCheck;
+import dev.heapsets.internal.Skipping;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
@@ -24,6 +26,7 @@ import org.gradle.api.tasks.OutputDirectory;
 import org.gradle.api.tasks.PathSensitive;
 import org.gradle.api.tasks.PathSensitivity;
 import org.gradle.api.tasks.testing.Test;
+import org.gradle.api.tasks.testing.logging.TestExceptionFormat;
 import org.gradle.process.CommandLineArgumentProvider;
 
 /** The agent of one test task, with the inputs and outputs that it adds. Gradle needs it to be public. */
@@ -32,11 +35,17 @@ public abstract class TestAgent implements CommandLineArgumentProvider {
 
     /** The JVM arguments. They are set when the task starts, and stay empty if it runs without the agent. */
     private final List<String> arguments = new ArrayList<>();
+    /** Whether Gradle itself prints the message of a failed test. It is set when the task starts. */
+    private boolean showsMessages;
 
     /** The set files. Their names are inputs too, because a set without a name is named after its file. */
     @InputFiles
     @PathSensitive(PathSensitivity.NAME_ONLY)
     public abstract ConfigurableFileCollection getSets();
+
+    /** The names of set files on the class path, whose content is an input of the task already. */
+    @Input
+    public abstract ListProperty<String> getClassPathSets();
 
     /** The names of predefined sets. */
     @Input
@@ -55,6 +64,11 @@ public abstract class TestAgent implements CommandLineArgumentProvider {
     @Optional
     public abstract Property<String> getUnsupported();
 
+    /** The build's own {@code -Dheapsets.skip}. */
+    @Input
+    @Optional
+    public abstract Property<String> getSkip();
+
     /** Where each test JVM writes its report. */
     @OutputDirectory
     public abstract DirectoryProperty getReports();
@@ -64,6 +78,12 @@ public abstract class TestAgent implements CommandLineArgumentProvider {
         List<String> all = new ArrayList<>(arguments);
         if (getUnsupported().isPresent()) {
             all.add("-D" + UNSUPPORTED + "=" + getUnsupported().get());
+        }
+        if (getSkip().isPresent()) {
+            all.add("-D" + Skipping.PROPERTY + "=" + Skipping.meansSkip(getSkip().get()));
+        }
+        if (showsMessages) {
+            all.add("-Dheapsets.gradleShowsMessages=true");
         }
         return all;
     }
@@ -82,7 +102,11 @@ public abstract class TestAgent implements CommandLineArgumentProvider {
         List<String> sets = new ArrayList<>();
         getSets().forEach(file -> sets.add(file.getAbsolutePath()));
         sets.addAll(getPredefined().get());
-        if (!getEnabled().get()) {
+        getClassPathSets().get().forEach(name -> sets.add(ClassPathFile.PREFIX + name));
+        showsMessages = test.getTestLogging().getExceptionFormat() == TestExceptionFormat.FULL;
+        if (Skipping.meansSkip(getSkip().getOrNull())) {
+            test.getLogger().lifecycle("heapsets: " + test.getPath() + ": " + Skipping.UNCHECKED);
+        } else if (!getEnabled().get()) {
             test.getLogger().lifecycle("heapsets: " + test.getPath() + " is excluded from the check");
         } else if (sets.isEmpty()) {
             warn(test, test.getPath() + " has no sets to check; write heapsets { sets.from(\"leaks.xml\") }");
@@ -103,7 +127,8 @@ public abstract class TestAgent implements CommandLineArgumentProvider {
         List<Fork> forks = Fork.in(reports());
         if (!arguments.isEmpty() && !forks.isEmpty()) {
             ClassPath classPath = new ClassPath(test.getClasspath().getFiles());
-            attempt(() -> test.getLogger().lifecycle(RunCheck.check(forks, classPath, warning -> warn(test, warning))));
+            attempt(() -> test.getLogger()
+                    .lifecycle(RunCheck.check(forks, classPath::lacks, warning -> warn(test, warning))));
         }
     }
 

@@ -1,10 +1,8 @@
 package dev.heapsets.maven;
 
 import dev.heapsets.internal.BuildFailure;
-import dev.heapsets.internal.ClassPath;
 import dev.heapsets.internal.Fork;
 import dev.heapsets.internal.RunCheck;
-import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,53 +41,36 @@ public class CheckMojo extends HeapSetsMojo {
         if (prepared < 0 && (forks.isEmpty() || ranTestsSince(session.getStartTime().getTime()))) {
             throw new MojoFailureException("No test JVM had the agent. Add the goal prepare-agent to the execution.");
         }
+        Executions executions = new Executions(session, project, execution, excludedExecutions);
+        MissingClasses missingClasses = missingClasses();
         if (!forks.isEmpty()) {
             remember(CHECKED_FORKS, all.size());
-            getLog().info(RunCheck.check(forks, classPath(), getLog()::warn));
-            requireAllExecutionsChecked();
+            getLog().info(RunCheck.check(forks, missingClasses::isMistake, getLog()::warn));
+            executions.requireAgents(propertyName);
         } else if (ranTestsSince(Math.max(prepared, recall(CHECK_TIME, 0)))) {
             throw new MojoFailureException("Tests ran, but no test JVM left a report, since none had the agent. If the "
                     + "test plugin has an <argLine>, put @{argLine} in it. Do not set -DargLine or forkCount=0.");
         } else {
             getLog().info("No tests ran.");
         }
+        executions.requireChecks();
+        missingClasses.finish(getLog()::warn);
         remember(CHECK_TIME, System.currentTimeMillis());
     }
 
-    /** The plugin whose JVMs this goal is for. */
-    TestPlugin testPlugin() {
-        return TestPlugin.SUREFIRE;
+    /** The modules that share a set file with this one must not wait for its check. */
+    @Override
+    final void skipped() throws BuildFailure {
+        missingClasses().finish(getLog()::warn);
     }
 
-    /**
-     * Fails if an execution of the test plugin has no agent or runs after this check. Reports from other executions
-     * would otherwise hide that its tests go unchecked.
-     */
-    private void requireAllExecutionsChecked() throws MojoFailureException {
-        TestPlugin plugin = testPlugin();
-        refuse(plugin.withoutAgent(propertyName, project),
-                "has no agent. Put @{" + propertyName + "} in its <argLine>, and do not set forkCount=0");
-        refuse(plugin.after(execution.getPlugin(), execution.getLifecyclePhase(), project),
-                "runs after the check. Declare heapsets-maven-plugin below " + plugin);
-    }
-
-    private void refuse(List<String> executions, String problem) throws MojoFailureException {
-        executions.removeAll(excludedExecutions);
-        if (!executions.isEmpty()) {
-            throw new MojoFailureException("The execution " + executions.get(0) + " of " + testPlugin() + " " + problem
-                    + "; or name it in <excludedExecutions>.");
-        }
+    @SuppressWarnings("unchecked")
+    private MissingClasses missingClasses() {
+        Object sets = getPluginContext().getOrDefault(SETS, SetFiles.configured(execution.getPlugin(), project));
+        return new MissingClasses(session, project, execution, (List<String>) sets);
     }
 
     private boolean ranTestsSince(long millis) {
         return TestPlugin.SUREFIRE.ranTestsSince(millis, project) || TestPlugin.FAILSAFE.ranTestsSince(millis, project);
-    }
-
-    private ClassPath classPath() {
-        List<File> entries = new ArrayList<>();
-        entries.add(new File(project.getBuild().getTestOutputDirectory()));
-        entries.add(new File(project.getBuild().getOutputDirectory()));
-        project.getArtifacts().forEach(artifact -> entries.add(artifact.getFile()));
-        return new ClassPath(entries);
     }
 }

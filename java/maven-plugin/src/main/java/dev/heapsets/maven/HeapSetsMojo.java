@@ -15,6 +15,8 @@ import org.apache.maven.project.MavenProject;
 abstract class HeapSetsMojo extends AbstractMojo {
     /** The key, in the plugin's context, of the time at which this build set up the agent. */
     static final String PREPARE_TIME = "prepareTime";
+    /** The key of the sets that it was given. */
+    static final String SETS = "sets";
 
     @Parameter(defaultValue = "${project}", readonly = true, required = true)
     MavenProject project;
@@ -39,7 +41,7 @@ abstract class HeapSetsMojo extends AbstractMojo {
     public final void execute() throws MojoExecutionException, MojoFailureException {
         try {
             if (skip) {
-                getLog().info("Skipped.");
+                getLog().info("Skipped. The tests are not checked for memory leaks.");
                 skipped();
             } else if ("skip".equals(unsupported) && !Library.isBundled()) {
                 getLog().warn(Library.missing() + " Its checks are skipped.");
@@ -57,15 +59,15 @@ abstract class HeapSetsMojo extends AbstractMojo {
     abstract void run() throws IOException, BuildFailure, MojoFailureException;
 
     /** Called instead of {@link #run()} when the goal is skipped. */
-    void skipped() {}
+    void skipped() throws BuildFailure {}
 
     @SuppressWarnings("unchecked")
-    void remember(String key, long value) {
+    void remember(String key, Object value) {
         getPluginContext().put(key, value);
     }
 
     long recall(String key, long otherwise) {
         Object value = getPluginContext().get(key);
-        return value == null ? otherwise : (Long) value;
+        return value == null ? otherwise : ((Number) value).longValue();
     }
 }

@@ -3,7 +3,6 @@ package dev.heapsets.maven;
 import dev.heapsets.internal.BuildFailure;
 import dev.heapsets.internal.Fork;
 import dev.heapsets.internal.ForkArguments;
-import java.io.File;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Path;
@@ -21,7 +20,7 @@ import org.apache.maven.plugins.annotations.Parameter;
 /** Adds the agent to the property that Surefire and Failsafe take their JVM arguments from. */
 @Mojo(name = "prepare-agent", defaultPhase = LifecyclePhase.INITIALIZE, threadSafe = true)
 public final class PrepareAgentMojo extends HeapSetsMojo {
-    /** Set files, relative to the project's folder, and names of predefined sets. */
+    /** Set files in the module, in a parent or after {@code classpath:}, and names of predefined sets. */
     @Parameter(property = "heapsets.sets")
     private List<String> sets = new ArrayList<>();
 
@@ -42,7 +41,8 @@ public final class PrepareAgentMojo extends HeapSetsMojo {
                     + "<configuration><sets><set>leaks.xml</set></sets></configuration>.");
         }
         List<String> sources = new ArrayList<>();
-        sets.forEach(set -> sources.add(locate(set)));
+        sets.forEach(set -> sources.add(SetFiles.locate(set, project)));
+        remember(SETS, sources);
         URL jar = ForkArguments.class.getProtectionDomain().getCodeSource().getLocation();
         Path work = Paths.get(project.getBuild().getDirectory(), "heapsets-agent");
         Path reports = reportsDirectory.toPath();
@@ -74,15 +74,6 @@ public final class PrepareAgentMojo extends HeapSetsMojo {
     private boolean isOnlyAParent() {
         return project.getPackaging().equals("pom")
                 && Arrays.stream(TestPlugin.values()).noneMatch(plugin -> plugin.runsIn(project));
-    }
-
-    /**
-     * Returns the name of a predefined set, or an absolute path. A missing file is passed on as a path too, so that the
-     * agent's error says where it looked.
-     */
-    private String locate(String set) {
-        File file = project.getBasedir().toPath().resolve(set).normalize().toFile();
-        return !file.isFile() && set.matches("[\\w-]+") ? set : file.getAbsolutePath();
     }
 
     /** Surefire splits at spaces outside quotes, and joins quoted parts that touch. */

@@ -1,14 +1,18 @@
 package dev.heapsets.maven;
 
+import dev.heapsets.internal.ClassPath;
 import java.io.File;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
 import org.apache.maven.project.MavenProject;
@@ -19,28 +23,52 @@ enum TestPlugin {
     SUREFIRE,
     FAILSAFE;
 
+    private static final List<String> SKIP_SETTINGS = Arrays.asList("skip", "skipTests", "skipITs");
+
     /** Whether the project has any execution of this plugin. */
     boolean runsIn(MavenProject project) {
         return !executions(project).isEmpty();
     }
 
-    /** Returns the ids of the executions that fork no JVM, or whose {@code argLine} does not use {@code property}. */
-    List<String> withoutAgent(String property, MavenProject project) {
-        String reference = "{" + property + "}";
-        return ids(project, execution -> "0".equals(setting("forkCount", execution))
-                || !Objects.toString(setting("argLine", execution), reference).contains(reference));
+    /** Returns the executions that run tests, and that are not turned off. */
+    List<PluginExecution> activeExecutions(MavenProject project, MavenSession session) {
+        Predicate<String> isSet = property -> Boolean.parseBoolean(
+                session.getUserProperties().getProperty(property, project.getProperties().getProperty(property)));
+        boolean areSkipped = isSet.test("maven.test.skip") || isSet.test("skipTests")
+                || this == FAILSAFE && isSet.test("skipITs");
+        return executions(project).stream().filter(it -> it.getGoals().contains(goal()) && phaseOf(it) >= 0)
+                .filter(it -> SKIP_SETTINGS.stream().noneMatch(skip -> "true".equals(setting(skip, it))))
+                .filter(it -> !areSkipped || SKIP_SETTINGS.stream().anyMatch(skip -> "false".equals(setting(skip, it))))
+                .collect(Collectors.toList());
     }
 
-    /**
-     * Returns the ids of the executions that run after {@code other} in {@code phase}. Maven always runs its default
-     * executions first.
-     */
-    List<String> after(Plugin other, String phase, MavenProject project) {
+    /** Returns the {@linkplain Phases#position position} of the phase in which an execution runs. */
+    int phaseOf(PluginExecution execution) {
+        return Phases.position(Objects.toString(execution.getPhase(), goal()));
+    }
+
+    /** Whether an execution forks its JVMs with an {@code argLine} that uses {@code property}. */
+    static boolean hasAgent(PluginExecution execution, String property) {
+        String reference = "{" + property + "}";
+        return !"0".equals(setting("forkCount", execution))
+                && Objects.toString(setting("argLine", execution), reference).contains(reference);
+    }
+
+    /** Whether an execution runs after {@code other} within one phase. Maven runs its default executions first. */
+    boolean runsAfter(Plugin other, PluginExecution execution, MavenProject project) {
         List<Plugin> order = project.getBuildPlugins();
-        boolean isLater = order.indexOf(project.getPlugin(key())) > order.indexOf(other);
-        String usualPhase = this == SUREFIRE ? "test" : "integration-test";
-        return ids(project, execution -> isLater && !execution.getId().startsWith("default-")
-                && Objects.toString(execution.getPhase(), usualPhase).equals(phase));
+        return order.indexOf(project.getPlugin(key())) > order.indexOf(other)
+                && !execution.getId().startsWith("default-");
+    }
+
+    /** Many parent POMs give Failsafe to every module, also to those that have no integration test. */
+    boolean mayFindTests(PluginExecution execution, MavenProject project) {
+        ClassPath tests = ClassPath.only(new File(project.getBuild().getTestOutputDirectory()));
+        boolean hasOwnChoice = Stream.of("test", "includes", "includesFile", "suiteXmlFiles")
+                .anyMatch(parameter -> element(parameter, execution) != null);
+        Stream<String> patterns = this == SUREFIRE || hasOwnChoice ? Stream.of("*")
+                : Stream.of("IT*", "*.IT*", "*IT", "*ITCase");
+        return element("dependenciesToScan", execution) != null || patterns.anyMatch(tests::has);
     }
 
     /** Whether this plugin has written any test result since the time {@code millis}. */
@@ -71,22 +99,26 @@ enum TestPlugin {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** Returns the ids of the executions that are not turned off and that {@code test} accepts. */
-    private List<String> ids(MavenProject project, Predicate<PluginExecution> test) {
-        return executions(project).stream().filter(execution -> !"none".equals(execution.getPhase()))
-                .filter(execution -> !"true".equals(setting("skip", execution)))
-                .filter(execution -> !"true".equals(setting("skipTests", execution)))
-                .filter(test).map(PluginExecution::getId).collect(Collectors.toList());
+    /** The goal that runs tests. It is also the name of its usual phase. */
+    private String goal() {
+        return this == SUREFIRE ? "test" : "integration-test";
     }
 
     /**
-     * Returns a parameter of an execution, or null if it is not set. Maven has already merged the plugin's own
-     * configuration into each execution.
+     * Returns a parameter of an execution, or null if it has its default value. An empty element has that too, unless
+     * it overrides what it inherits.
      */
     private static String setting(String parameter, PluginExecution execution) {
+        Xpp3Dom setting = element(parameter, execution);
+        String value = setting == null ? "" : Objects.toString(setting.getValue(), "");
+        boolean overrides = setting != null && "override".equals(setting.getAttribute("combine.self"));
+        return value.isEmpty() && !overrides ? null : value;
+    }
+
+    /** Maven has already merged the plugin's own configuration into each execution. */
+    private static Xpp3Dom element(String parameter, PluginExecution execution) {
         Xpp3Dom configuration = (Xpp3Dom) execution.getConfiguration();
-        Xpp3Dom setting = configuration == null ? null : configuration.getChild(parameter);
-        return setting == null ? null : setting.getValue();
+        return configuration == null ? null : configuration.getChild(parameter);
     }
 
     private List<PluginExecution> executions(MavenProject project) {

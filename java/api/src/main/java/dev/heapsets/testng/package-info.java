@@ -1,0 +1,2 @@
+/** The TestNG listener. */
+package dev.heapsets.testng;

@@ -1,0 +1,3 @@
+<sets>
+  <ignore class="org.mockito.*" field="*" reason="Mockito keeps its mocks, their stubs and their calls"/>
+</sets>

@@ -1,0 +1,1 @@
+<objects class="example.Session"/>
