@@ -29,6 +29,6 @@ pub fn dist() -> Option<&'static Path> {
 /// Compiles a program of one file against `jars`, into a new folder.
 pub fn compile(jdk: &Jdk, source: &str, jars: &str) -> TempDir {
     let classes = TempDir::new().expect("there is a temporary folder");
-    run(jdk.javac().args(["-Xlint:all", "-Werror", "-cp", jars, source, "-d"]).arg(classes.path()));
+    run(jdk.javac().args(["-g", "-Xlint:all", "-Werror", "-cp", jars, source, "-d"]).arg(classes.path()));
     classes
 }

@@ -17,6 +17,8 @@
     <module>halted</module>
     <module>overridden</module>
     <module>unforked</module>
+    <module>emptied</module>
+    <module>late</module>
     <module>untested</module>
     <module>integration</module>
     <module>plain</module>

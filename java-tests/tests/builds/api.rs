@@ -16,7 +16,8 @@ fn the_java_tests_pass_on_the_oldest_and_the_newest_jdk() {
     for jdk in ends {
         let log = Log::of(
             Command::new("mvn")
-                .args(["--batch-mode", "--file", "java/api", "compiler:testCompile", "surefire:test"])
+                .args(["--batch-mode", "--file", "java/api"])
+                .args(["resources:testResources", "compiler:testCompile", "surefire:test"])
                 .arg(format!("-Djvm={}", jdk.tool("java").display()))
                 .env("MAVEN_OPTS", QUICK_JVM)
                 .current_dir(repository()),

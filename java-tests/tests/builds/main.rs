@@ -2,7 +2,10 @@
 
 mod api;
 mod gradle;
+mod growth;
 mod manual;
 mod maven;
+mod modules;
 mod released;
 mod sample;
+mod spring;

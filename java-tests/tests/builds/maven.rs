@@ -1,37 +1,49 @@
 //! The Maven plugin and the `argLine` recipe. Each module of the sample is one case.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::Command;
+use std::sync::Once;
 
 use heapsets_formats::report::Report;
 use heapsets_java_tests::*;
 
 use crate::api::newest;
-use crate::manual;
 use crate::sample::{Log, Sample, assert_says, cache};
+use crate::{manual, modules, spring};
 
 const LEAK: &[&str] =
     &["The heapsets check has failed", "class shop.Shop", "static LISTENERS", "shop.Session"];
 
+pub fn command(sample: &Sample, dist: &Path, arguments: &str) -> Command {
+    // Maven never fetches a release twice.
+    static FORGET_EARLIER_BUILD: Once = Once::new();
+    FORGET_EARLIER_BUILD.call_once(|| drop(std::fs::remove_dir_all(cache("maven").join("dev/heapsets"))));
+    let mut maven = Command::new("mvn");
+    maven
+        .args(["--batch-mode", "--no-transfer-progress", "--fail-at-end"])
+        .args(arguments.split(' '))
+        .arg(format!("-Dmaven.repo.local={}", cache("maven").display()))
+        .arg(format!("-Dheapsets.repository={}", dist.join("repository").display()))
+        .arg(format!("-Dheapsets.library={}", agent_library().display()))
+        .env("MAVEN_OPTS", QUICK_JVM)
+        .current_dir(sample.path(""));
+    maven
+}
+
+/// It is one test, because two runs of Maven must not download into one repository at the same time.
 #[test]
 fn maven_builds() {
     let Some(dist) = dist() else { return };
-    let sample = Sample::new();
+    the_plugin(dist);
+    modules::check(dist);
+    spring::check(dist);
+}
+
+fn the_plugin(dist: &Path) {
+    let sample = Sample::new("shop");
     let snippets = manual::write_snippets(&sample.path("manual/src/test/java"));
-    // Maven never fetches a release twice.
-    let _ = std::fs::remove_dir_all(cache("maven").join("dev/heapsets"));
-    let maven = |arguments: &str| {
-        Log::of(
-            Command::new("mvn")
-                .args(["--batch-mode", "--no-transfer-progress", "--fail-at-end"])
-                .args(arguments.split(' '))
-                .arg(format!("-Dmaven.repo.local={}", cache("maven").display()))
-                .arg(format!("-Dheapsets.repository={}", dist.join("repository").display()))
-                .arg(format!("-Dheapsets.library={}", agent_library().display()))
-                .env("MAVEN_OPTS", QUICK_JVM)
-                .current_dir(sample.path("")),
-        )
-    };
+    let maven = |arguments: &str| Log::of(&mut command(&sample, dist, arguments));
 
     let log = maven("test --projects !integration");
     assert!(!log.passed && !log.text.contains("Corrupted"));
@@ -47,6 +59,9 @@ fn maven_builds() {
     assert_says(&log.text, &["No memory budget is broken in 1 test JVM"]);
     assert_says(failure(&log, "integration"), &[&[":check-integration", "fork-2"], LEAK].concat());
     assert!(!log.text.contains("WARNING: A restricted method"));
+
+    let log = maven("integration-test --projects late");
+    assert_says(failure(&log, "late"), &["The execution again of", "Add the goal check-integration"]);
 
     let unsupported = "initialize --projects fixed -Dos.arch=vax";
     assert_says(
@@ -74,6 +89,8 @@ fn verdicts(log: &Log) {
     assert_says(failure(log, "halted"), &["fork-2 left no report"]);
     assert_says(failure(log, "overridden"), &["no test JVM left a report", "@{argLine}"]);
     assert_says(failure(log, "unforked"), &["The execution again of maven-surefire-plugin has no agent"]);
+    assert_says(failure(log, "emptied"), &["The execution again of maven-surefire-plugin has no agent"]);
+    assert_says(passed(log, "late"), &["No memory budget is broken in 1 test JVM"]);
     assert_says(failure(log, "plain-leaking"), &["maven-surefire-plugin"]);
     assert_says(&log.text, &["exiting with status 4"]);
 }
@@ -93,7 +110,7 @@ fn reports(sample: &Sample) {
 
 /// What Maven said while it built a module that passed.
 #[track_caller]
-fn passed<'a>(log: &'a Log, module: &str) -> &'a str {
+pub fn passed<'a>(log: &'a Log, module: &str) -> &'a str {
     assert!(!log.text.contains(&format!("on project {module}:")), "{module} failed");
     let (_, rest) = log.text.split_once(&format!("< shop:{module} >")).expect(module);
     rest.split("< shop:").next().unwrap()
@@ -101,7 +118,14 @@ fn passed<'a>(log: &'a Log, module: &str) -> &'a str {
 
 /// What Maven said at the end, of a module that failed.
 #[track_caller]
-fn failure<'a>(log: &'a Log, module: &str) -> &'a str {
+pub fn failure<'a>(log: &'a Log, module: &str) -> &'a str {
     let mut failures = log.text.split("Failed to execute goal").skip(1);
     failures.find(|failure| failure.contains(&format!("on project {module}:"))).expect(module)
+}
+
+/// What Surefire's results say of a test that has failed.
+#[track_caller]
+pub fn failed_test<'a>(log: &'a Log, name: &str) -> &'a str {
+    let (_, rest) = log.text.split_once(&format!("\n[ERROR]   {name}")).expect(name);
+    rest.split("\n[").next().unwrap()
 }

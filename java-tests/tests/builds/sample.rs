@@ -1,4 +1,4 @@
-//! A copy of the sample project, and what a tool says of it.
+//! A copy of a sample project, and what a tool says of it.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,15 +16,23 @@ pub struct Log {
 }
 
 impl Sample {
-    pub fn new() -> Self {
+    pub fn new(name: &str) -> Self {
+        let original = repository().join("java-tests/samples").join(name);
         let folder = TempDir::new().unwrap();
-        let copy = Log::of(Command::new("cp").arg("-R").arg(shop().join(".")).arg(folder.path()));
+        let copy = Log::of(Command::new("cp").arg("-R").arg(original.join(".")).arg(folder.path()));
         assert!(copy.passed, "{}", copy.text);
         Self(folder)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    /// Replaces a part of one of its files.
+    pub fn edit(&self, file: &str, old: &str, new: &str) {
+        let text = std::fs::read_to_string(self.path(file)).unwrap();
+        assert_says(&text, &[old]);
+        std::fs::write(self.path(file), text.replace(old, new)).unwrap();
     }
 
     /// The JSON reports in a folder.
@@ -37,7 +45,11 @@ impl Sample {
 
 impl Log {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.env_remove("JAVA_TOOL_OPTIONS").env("LC_ALL", "C.UTF-8").output().unwrap();
+        Self::in_locale("C.UTF-8", command)
+    }
+
+    pub fn in_locale(locale: &str, command: &mut Command) -> Self {
+        let output = command.env_remove("JAVA_TOOL_OPTIONS").env("LC_ALL", locale).output().unwrap();
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
         // The test runner shows this only for a test that fails.
         eprintln!("{command:?}\n{text}");
@@ -50,10 +62,6 @@ pub fn assert_says(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "no `{part}` in:\n{text}");
     }
-}
-
-pub fn shop() -> PathBuf {
-    repository().join("java-tests/samples/shop")
 }
 
 /// A folder for a tool's downloads, apart from the user's, and kept between runs.

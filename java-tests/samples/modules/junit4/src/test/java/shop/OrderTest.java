@@ -1,0 +1,33 @@
+package shop;
+
+import dev.heapsets.junit.NoLeaks;
+import dev.heapsets.junit.NoLeaksRule;
+import org.junit.After;
+import org.junit.Rule;
+import org.junit.Test;
+
+/** JUnit 4 needs its tests to be public. */
+@NoLeaks(classes = "shop.*")
+public class OrderTest {
+    @Rule
+    public final NoLeaksRule noLeaks = new NoLeaksRule(this);
+    private final Order fixture = new Order();
+
+    /** The check comes after this. */
+    @After
+    public void closeFixture() {
+        fixture.close();
+    }
+
+    /** Has a known leak. */
+    @Test
+    public void archives() {
+        Order.ARCHIVE.add(fixture);
+    }
+
+    /** Has the planted leak. */
+    @Test
+    public void cancels() {
+        new Order().cancel();
+    }
+}

@@ -1,0 +1,3 @@
+<sets>
+  <ignore class="shop.Order" field="ARCHIVE" reason="emptied every night"/>
+</sets>

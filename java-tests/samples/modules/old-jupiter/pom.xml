@@ -1,0 +1,31 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>shop</groupId>
+    <artifactId>modules</artifactId>
+    <version>1</version>
+  </parent>
+  <artifactId>old-jupiter</artifactId>
+  <description>The oldest JUnit Jupiter, with one more set file on its class path</description>
+  <dependencies>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <version>5.8.2</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>dev.heapsets</groupId>
+        <artifactId>heapsets-maven-plugin</artifactId>
+        <configuration>
+          <sets combine.children="append">
+            <set>classpath:carts.xml</set>
+          </sets>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,1 @@
+<set name="carts" max-objects="0"><objects class="shop.Cart"/></set>

@@ -1,0 +1,78 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>shop</groupId>
+  <artifactId>modules</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <description>Three modules with their own classes and test frameworks, and one set file. -Dshop.bug plants the leaks</description>
+
+  <modules>
+    <module>junit4</module>
+    <module>testng</module>
+    <module>old-jupiter</module>
+  </modules>
+
+  <properties>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <maven.compiler.release>8</maven.compiler.release>
+    <heapsets.repository>${maven.multiModuleProjectDirectory}/../../../dist/repository</heapsets.repository>
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
+  </properties>
+
+  <repositories>
+    <repository>
+      <id>heapsets</id>
+      <url>file://${heapsets.repository}</url>
+    </repository>
+  </repositories>
+  <pluginRepositories>
+    <pluginRepository>
+      <id>heapsets</id>
+      <url>file://${heapsets.repository}</url>
+    </pluginRepository>
+  </pluginRepositories>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.heapsets</groupId>
+      <artifactId>heapsets</artifactId>
+      <version>0.1.0</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.3.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.14.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.4</version>
+      </plugin>
+      <plugin>
+        <groupId>dev.heapsets</groupId>
+        <artifactId>heapsets-maven-plugin</artifactId>
+        <version>0.1.0</version>
+        <configuration>
+          <sets>
+            <set>leaks.xml</set>
+          </sets>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>prepare-agent</goal>
+              <goal>check</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,1 @@
+<set name="doors" max-objects="0"><objects class="shop.Door"/></set>

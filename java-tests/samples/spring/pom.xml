@@ -1,0 +1,72 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.springframework.boot</groupId>
+    <artifactId>spring-boot-starter-parent</artifactId>
+    <version>4.1.1</version>
+    <relativePath/>
+  </parent>
+  <groupId>shop</groupId>
+  <artifactId>spring</artifactId>
+  <version>1</version>
+  <description>Spring Boot, Mockito and JUnit 6, with no rule of its own. -Dshop.bug plants the leaks</description>
+
+  <properties>
+    <heapsets.repository>${project.basedir}/../../../dist/repository</heapsets.repository>
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
+  </properties>
+
+  <repositories>
+    <repository>
+      <id>heapsets</id>
+      <url>file://${heapsets.repository}</url>
+    </repository>
+  </repositories>
+  <pluginRepositories>
+    <pluginRepository>
+      <id>heapsets</id>
+      <url>file://${heapsets.repository}</url>
+    </pluginRepository>
+  </pluginRepositories>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-webmvc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-webmvc-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.heapsets</groupId>
+      <artifactId>heapsets</artifactId>
+      <version>0.1.0</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>dev.heapsets</groupId>
+        <artifactId>heapsets-maven-plugin</artifactId>
+        <version>0.1.0</version>
+        <configuration>
+          <sets>
+            <set>leaks</set>
+          </sets>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>prepare-agent</goal>
+              <goal>check</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

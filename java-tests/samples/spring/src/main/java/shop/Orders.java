@@ -1,0 +1,5 @@
+package shop;
+
+interface Orders {
+    Order save(Order order);
+}
