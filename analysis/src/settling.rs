@@ -9,7 +9,7 @@ use heapsets_formats::report::{Path, Report, Verdict};
 const FOR_THE_JVM: Duration = Duration::from_secs(5);
 /// A cleaner or a finalizer lets go once a collection has found its owner dead, and its thread has run.
 const FOR_A_CLEANER: Duration = Duration::from_secs(2);
-/// A thread still has a task for a moment after it has published the result.
+/// A thread still has a task for a moment after it has published the result, and may be about to end.
 const FOR_A_THREAD: Duration = Duration::from_millis(300);
 
 /// The classes of the JDK's records of cleaners and finalizers start with these.
@@ -32,10 +32,9 @@ fn wait_for(path: &Path) -> Option<Duration> {
     if path.steps.iter().any(|step| is_cleanup(&step.class) || is_cleanup(&step.target)) {
         return Some(FOR_A_CLEANER);
     }
-    let starts_in_frame = path.steps.first().is_some_and(|step| step.method.is_some());
     match path.root.kind.as_str() {
         "jni-global" | "jvm" => Some(FOR_THE_JVM),
-        "frame" | "monitor" => Some(FOR_A_THREAD),
-        _ => starts_in_frame.then_some(FOR_A_THREAD),
+        "thread" | "frame" | "monitor" => Some(FOR_A_THREAD),
+        _ => None,
     }
 }

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use heapsets_formats::report::{CaptureInfo, Growth, HeldAllocations, Holders};
 use rustc_hash::FxHashMap;
 
+use super::demands::ENTRY_DEMANDS;
 use super::matching::{match_nodes, take_over};
 use super::node::{Name, Node};
-use super::series::{Changes, Figures};
+use super::round_trend::ByRuns;
+use super::series::{Changes, ENTRIES, Figures};
 use super::tree::{ThreadGroup, ThreadKey, Tree};
 use super::trend::Axis;
 use super::{entry, merging, places};
@@ -83,7 +85,20 @@ impl History {
 
     /// The same for a test. `runs` says how often its scenario had run, for each capture that was ever added.
     pub(super) fn growth_by_runs(&self, runs: &[u64]) -> Vec<Growth> {
-        self.growth_along(Axis::of_runs(self.numbers.iter().map(|&number| runs[number as usize]).collect()))
+        self.growth_along(Axis::of_runs(self.kept(runs)))
+    }
+
+    /// Whether the length of some collection goes up and down in such a test.
+    pub(super) fn has_fluctuation(&self, runs: &[u64]) -> bool {
+        let runs = &self.kept(runs);
+        let changed =
+            self.nodes[..self.present].iter().filter(|node| node.figures.last_change() > self.numbers[0]);
+        let mut lengths = changed.map(|node| node.figures.series(&self.numbers, ENTRIES));
+        lengths.any(|series| ByRuns { series: &series, runs }.fluctuates(ENTRY_DEMANDS.min_gain_in_test))
+    }
+
+    fn kept(&self, runs: &[u64]) -> Vec<u64> {
+        self.numbers.iter().map(|&number| runs[number as usize]).collect()
     }
 
     fn growth_along(&self, axis: Axis) -> Vec<Growth> {

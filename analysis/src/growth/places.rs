@@ -174,7 +174,11 @@ fn by_size(tree: &Tree<'_>, places: &Places, node: usize) -> Option<Place> {
         return None;
     }
     // The length of a collection tells more than its size, which rises in jumps.
-    if tree.axis.trend(&tree.series(node, ENTRIES), ENTRY_DEMANDS) == Some(Trend::Levelling) {
+    let is_counted_in_test =
+        tree.axis.is_of_test() && tree.gain(node, ENTRIES) >= ENTRY_DEMANDS.min_gain_in_test;
+    if is_counted_in_test
+        || tree.axis.trend(&tree.series(node, ENTRIES), ENTRY_DEMANDS) == Some(Trend::Levelling)
+    {
         return None;
     }
     let own = |metric| {

@@ -2,7 +2,8 @@
 //!
 //! With a limit of 320 runs, the heap is captured after 0, 1, 10, 20 and 40 runs, and then after every 40 more. From 40
 //! runs on, the test passes as soon as nothing is still growing. It fails only at the limit, so that a cache has time
-//! to fill. The exception is growth that could use up the heap before then.
+//! to fill. The exception is growth that could use up the heap before then. While a collection goes up
+//! and down, the test does not pass early, and captures after every 10 runs.
 
 use heapsets_formats::report::{CaptureInfo, Growth, Report, Trend};
 
@@ -10,7 +11,7 @@ use super::entry::cost;
 use super::history::History;
 
 /// The most captures that are kept. Only large growth makes the rounds so short that there are more.
-const MAX_CAPTURES: usize = 32;
+const MAX_CAPTURES: usize = 48;
 /// The most memory that a test lets a leak take, and the share of the free heap that it may be.
 const MAX_GROWTH: u64 = 64 << 20;
 const FREE_HEAP_DIVISOR: u64 = 4;
@@ -60,9 +61,10 @@ impl Rounds {
             self.max_growth = MAX_GROWTH.min(free / FREE_HEAP_DIVISOR);
             return Some(Next::Run(1));
         }
+        let fluctuates = self.history.has_fluctuation(&self.runs);
         let mut growing = self.history.growth_by_runs(&self.runs);
         growing.retain(|entry| matches!(entry.trend, Trend::Rising | Trend::Unknown));
-        let (bytes_per_run, is_quiet) = (total_cost(&growing) / runs, growing.is_empty());
+        let (bytes_per_run, is_quiet) = (total_cost(&growing) / runs, growing.is_empty() && !fluctuates);
         growing.retain(|entry| entry.steady);
         let is_dangerous = runs >= MIN_RUNS_TO_FAIL && total_cost(&growing) >= self.max_growth;
         Some(if !growing.is_empty() && (runs >= self.max_runs || is_dangerous) {
@@ -71,12 +73,13 @@ impl Rounds {
             Next::Pass
         } else {
             let affordable = (self.max_growth / 4).checked_div(bytes_per_run).unwrap_or(u64::MAX);
-            Next::Run((self.next_capture(runs) - runs).min(affordable.max(1)))
+            Next::Run((self.next_capture(runs, fluctuates) - runs).min(affordable.max(1)))
         })
     }
 
-    fn next_capture(&self, runs: u64) -> u64 {
-        let mut planned = [1, 2].into_iter().chain((4..32).step_by(4)).map(|share| self.after_share(share));
+    fn next_capture(&self, runs: u64, fluctuates: bool) -> u64 {
+        let shares = (1..32).filter(|share| fluctuates || *share <= 2 || share % 4 == 0);
+        let mut planned = shares.map(|share| self.after_share(share));
         planned.find(|&planned| planned > runs).unwrap_or(self.max_runs)
     }
 

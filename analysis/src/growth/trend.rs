@@ -14,7 +14,7 @@
 
 use heapsets_formats::report::{CaptureInfo, Trend};
 
-use super::round_trend;
+use super::round_trend::ByRuns;
 use super::series::Series;
 
 /// A series may give back this share of its gain.
@@ -98,7 +98,7 @@ impl Axis {
     /// Returns `None` for a series that has gained too little to speak of.
     pub fn trend(&self, series: &Series, demands: Demands) -> Option<Trend> {
         if let Some(runs) = &self.runs {
-            return round_trend::judge(series, runs, demands.min_gain_in_test, demands.may_double);
+            return ByRuns { series, runs }.trend(demands.min_gain_in_test, demands.may_double);
         }
         if series.gain() < demands.min_gain {
             return None;

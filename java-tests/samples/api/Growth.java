@@ -32,7 +32,7 @@ public final class Growth {
             System.out.println(passes);
         } catch (AssertionError e) {
             System.err.println(e.getMessage());
-            System.out.println(e.getMessage().split(" ")[0]);
+            System.out.println(e.getMessage().split(":")[0]);
         }
     }
 

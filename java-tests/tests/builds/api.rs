@@ -19,6 +19,8 @@ fn the_java_tests_pass_on_the_oldest_and_the_newest_jdk() {
                 .args(["--batch-mode", "--file", "java/api"])
                 .args(["resources:testResources", "compiler:testCompile", "surefire:test"])
                 .arg(format!("-Djvm={}", jdk.tool("java").display()))
+                // These take a minute, and `growth` has the cases that could differ between JDKs.
+                .args((jdk.version != newest().version).then_some("-Dtest=*Test,!GrowthTest"))
                 .env("MAVEN_OPTS", QUICK_JVM)
                 .current_dir(repository()),
         );

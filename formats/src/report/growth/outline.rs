@@ -66,8 +66,10 @@ impl<'a> Outline<'a> {
     /// For a test that has run its scenario so many times, and has found these steady entries.
     pub fn of_test(entries: &'a [Growth], runs: u64) -> Self {
         let holder = entries.first().map(|entry| shortened(&entry.holder)).unwrap_or_default();
-        let headline =
-            format!("{holder} grows on every round of the scenario, which has run {}.", count(runs, "time"));
+        let headline = format!(
+            "{holder}: the heap grows on every round of the scenario, which has run {}.",
+            count(runs, "time")
+        );
         let section = Section::new(None, true, entries.iter().collect(), usize::MAX);
         Self { captures: &[], headline, advice: None, sections: vec![section] }
     }

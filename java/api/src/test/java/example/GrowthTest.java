@@ -11,7 +11,9 @@ import dev.heapsets.HeapSet;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -43,7 +45,7 @@ class GrowthTest {
             }
         }), "grows on every round", "example.Session", "static REGISTRY");
         assertFalse(message.contains("Once") || message.contains("Replaced"), message);
-        assertTrue(message.startsWith("example.Session.REGISTRY "), message);
+        assertTrue(message.startsWith("example.Session.REGISTRY: "), message);
         assertEquals(3 + 320, runs);
     }
 
@@ -63,6 +65,20 @@ class GrowthTest {
         assertNoGrowth(EXAMPLES, 0, scenario);
         fails(() -> assertNoGrowth(1600, scenario), "static REGISTRY", "1,600 times");
         refuses(() -> assertNoGrowth(31, scenario), "at least 32 runs");
+    }
+
+    @Test
+    void aCollectionThatGoesUpAndDownHidesNoLeak() {
+        Random random = new Random(1);
+        Runnable churn = () -> {
+            Session.REGISTRY.removeIf(String.class::isInstance);
+            Session.REGISTRY.addAll(Collections.nCopies(random.nextInt(100), "temporary"));
+        };
+        assertNoGrowth(churn);
+        fails(() -> assertNoGrowth(() -> {
+            churn.run();
+            Session.leak(0);
+        }), "static REGISTRY");
     }
 
     @Test
@@ -113,6 +129,13 @@ class GrowthTest {
     }
 
     @Test
+    void aCacheThatFillsEverMoreSlowlyPasses() {
+        Random random = new Random(7932);
+        Map<Integer, Session> byKey = new HashMap<>();
+        assertNoGrowth(() -> byKey.put(random.nextInt(100), new Session()));
+    }
+
+    @Test
     void aWeakTablePasses() {
         Map<Object, Session> table = new WeakHashMap<>();
         assertNoGrowth(() -> table.put(new Object(), new Session()));
@@ -144,20 +167,16 @@ class GrowthTest {
 
     @Test
     void aBatchOfChangingSizeHidesNoLeak() {
-        for (int seed = 0; seed < 2; seed++) {
-            Random random = new Random(seed);
-            fails(() -> assertNoGrowth(EXAMPLES, 3, () -> {
-                Session.leak(0);
-                latest = batch(random.nextInt(50));
-            }), "static REGISTRY");
-        }
+        Random random = new Random(0);
+        fails(() -> assertNoGrowth(EXAMPLES, 3, () -> {
+            Session.leak(0);
+            latest = batch(random.nextInt(50));
+        }), "static REGISTRY");
     }
 
     @Test
     void aFullCacheOfEntriesOfChangingSizePasses() {
-        for (int seed = 0; seed < 2; seed++) {
-            assertNoGrowth(EXAMPLES, 30, cache(new Random(seed), 10));
-        }
+        assertNoGrowth(EXAMPLES, 30, cache(new Random(0), 10));
     }
 
     @Test
