@@ -219,7 +219,7 @@ impl<'a> Evaluator<'a> {
             }
             Expression::Subjects => self.set_of(heap.subjects.iter().copied()).and(universe),
             Expression::Roots => self.set_of(heap.roots.iter().map(|root| root.object)),
-            Expression::Constants => constants::find(&self.graph),
+            Expression::Constants => constants::find(&self.graph, &self.live_objects()),
             Expression::AbandonedLoaders => abandoned_loaders::find(&self.graph, self.scope(Scope::Strong)),
             // Once the intersection is empty, the later operands are skipped. A mistake in a `<where>` among them
             // is then not reported. That hides no leak, since the result is empty whatever they say.

@@ -9,7 +9,11 @@ import dev.heapsets.junit.NoLeaks;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -266,11 +270,15 @@ class NoLeaksTest {
 
         static final class Singleton {
             static final Singleton INSTANCE = new Singleton();
+            static final List<Part> LIST = Collections.unmodifiableList(Arrays.asList(new Part()));
+            static final Map<String, Part> MAP =
+                    Collections.unmodifiableMap(new HashMap<>(Collections.singletonMap("key", new Part())));
             private final Part part = new Part();
         }
 
         static final class Registry {
             static final List<Part> PARTS = new ArrayList<>();
+            static final List<Part> VIEW = Collections.unmodifiableList(PARTS);
         }
 
         static final class Part {}
