@@ -15,8 +15,7 @@
       <strong-reachable/>
       <not><ref set="in-use"/></not>
     </and>
-    <ignore class="javax.swing.BufferStrategyPaintManager" field="rootJ" reason="Swing remembers what it painted last"/>
-    <ignore class="javax.swing.BufferStrategyPaintManager" field="bufferStrategy" reason="Swing remembers what it painted last"/>
+    <ignore class="javax.swing.BufferStrategyPaintManager" field="*" reason="Swing remembers what it painted last"/>
     <ignore class="java.awt.KeyboardFocusManager" field="newFocusOwner" reason="AWT remembers what had the focus last"/>
   </set>
 

@@ -61,7 +61,7 @@ fn kotlin_with_mockk(sample: &Sample, gradle: impl Fn(&str) -> Log) {
     let log = gradle("test -Pbug");
     assert_says(
         &log.text,
-        &["10 tests completed, 2 failed", "refunds() FAILED", "visits() FAILED", "MockK keeps"],
+        &["11 tests completed, 2 failed", "refunds() FAILED", "visits() FAILED", "MockK keeps"],
     );
     assert_says(
         &log.text,

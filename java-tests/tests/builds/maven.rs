@@ -63,6 +63,9 @@ fn the_plugin(dist: &Path) {
     let log = maven("integration-test --projects late");
     assert_says(failure(&log, "late"), &["The execution again of", "Add the goal check-integration"]);
 
+    let log = maven("test surefire:test@again --projects late");
+    assert_says(failure(&log, "late"), &["surefire:test@again runs after the last check"]);
+
     let unsupported = "initialize --projects fixed -Dos.arch=vax";
     assert_says(
         failure(&maven(unsupported), "fixed"),

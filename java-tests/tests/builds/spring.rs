@@ -13,14 +13,16 @@ pub fn check(dist: &Path) {
     assert!(log.passed);
     assert_says(
         &log.text,
-        &["Tests run: 17, Failures: 0, Errors: 0, Skipped: 0\n", "No memory budget is broken"],
+        &["Tests run: 18, Failures: 0, Errors: 0, Skipped: 0\n", "No memory budget is broken"],
     );
 
-    let log = maven("test -Dshop.bug -Dmaven.test.failure.ignore -Dtest=ContextTest,MockitoTest#re*+answers");
-    assert_says(&log.text, &["Tests run: 6, Failures: 3, Errors: 0, Skipped: 0\n"]);
+    let log =
+        maven("test -Dshop.bug -Dmaven.test.failure.ignore -Dtest=*ContextTest,MockitoTest#re*+answers");
+    assert_says(&log.text, &["Tests run: 7, Failures: 4, Errors: 0, Skipped: 0\n"]);
     for (test, parts) in [
         ("MockitoTest.refunds", ["static REFUNDS[…]", "Mockito keeps its mocks"]),
         ("MockitoTest.reserves", ["threadLocals[…].value  shop.Order", "found 1;"]),
+        ("ClosedContextTest.startsAndStops", ["static SUBSCRIBERS[…]", "found 1;"]),
         ("ContextTest.gives", ["gifts[…]", "made with a Spring context"]),
     ] {
         let message = failed_test(&log, test);

@@ -12,7 +12,8 @@ pub fn with_java_api(jdk: &'static Jdk, program: &str) -> Launch {
     javac.arg(format!("java-tests/programs/api/{program}.java")).arg("-d").arg(&compiled);
     let output = javac.current_dir(repository()).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let class_path = std::env::join_paths([compiled, app]).unwrap();
+    let class_path =
+        std::env::join_paths([compiled, app, repository().join("java/api/src/main/resources")]).unwrap();
     jdk.launch(program).flag("-cp").flag(class_path.to_str().unwrap()).agent("")
 }
 

@@ -58,7 +58,7 @@ public final class HeapAssertionError extends AssertionError {
     /** Names the line of the test that has called an assertion. It is empty if a framework has called the check. */
     private String place() {
         for (StackTraceElement frame : getStackTrace()) {
-            if (!frame.getClassName().startsWith("dev.heapsets.")) {
+            if (!frame.getClassName().matches("(dev\\.heapsets|java)\\..*")) {
                 return TestFramework.of(frame) == null ? ", in " + frame : "";
             }
         }

@@ -7,9 +7,10 @@ import org.testng.annotations.Test;
 @NoLeaks(classes = "shop.*")
 public class InvoiceTest {
     /** Has no leak. */
-    @Test
+    @Test(expectedExceptions = Refusal.class)
     public void closes() {
         new Invoice().close();
+        throw new Refusal();
     }
 
     /** Has the planted leak. */
@@ -17,4 +18,6 @@ public class InvoiceTest {
     public void cancels() {
         new Invoice().cancel();
     }
+
+    private static final class Refusal extends RuntimeException {}
 }

@@ -1,7 +1,7 @@
 package dev.heapsets.internal;
 
 import java.lang.annotation.Annotation;
-import java.lang.reflect.Method;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Modifier;
 import java.security.CodeSource;
 import java.util.Arrays;
@@ -17,7 +17,7 @@ public final class MissingRules {
 
     private MissingRules() {}
 
-    /** Records that a test class has made the rule, which it may keep inside another one. */
+    /** Records that a test class has used the rule, which it may keep inside another one. */
     public static void recordRule(Class<?> testClass) {
         WITH_RULE.add(testClass.getName());
     }
@@ -37,18 +37,18 @@ public final class MissingRules {
         }
         try {
             Declarations declarations = new Declarations();
-            Arrays.stream(type.getMethods()).filter(MissingRules::isTest)
+            Arrays.stream(type.getMethods()).filter(method -> has(method, TEST))
                     .forEach(test -> declarations.addClass(type).addMethod(test));
-            return !declarations.isEmpty()
-                    && Arrays.stream(type.getFields()).noneMatch(field -> field.getType().getName().equals(RULE));
+            return !declarations.isEmpty() && Arrays.stream(type.getFields())
+                    .noneMatch(field -> field.getType().getName().equals(RULE) && has(field, "org.junit.Rule"));
         } catch (LinkageError notATest) {
             return false;
         }
     }
 
-    private static boolean isTest(Method method) {
-        return Arrays.stream(method.getAnnotations()).map(Annotation::annotationType)
-                .anyMatch(type -> type.getName().equals(TEST));
+    private static boolean has(AnnotatedElement element, String annotation) {
+        return Arrays.stream(element.getAnnotations()).map(Annotation::annotationType)
+                .anyMatch(type -> type.getName().equals(annotation));
     }
 
     /** Reflection on the classes of libraries would load many more. */

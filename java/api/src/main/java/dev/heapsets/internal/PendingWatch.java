@@ -42,6 +42,14 @@ public final class PendingWatch {
         }
     }
 
+    /** Takes over the watch of another thread, if that has one. A timeout can move a test to a thread of its own. */
+    public static void takeOverFrom(Thread other) {
+        PendingWatch pending = BY_THREAD.remove(other);
+        if (pending != null) {
+            BY_THREAD.put(Thread.currentThread(), pending);
+        }
+    }
+
     /** Closes this thread's watch. One is left over if a test is disabled or its constructor throws. */
     public static void close() {
         if (exists()) {

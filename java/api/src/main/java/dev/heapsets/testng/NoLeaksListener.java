@@ -16,10 +16,11 @@ import org.testng.annotations.AfterMethod;
 /**
  * Makes {@link dev.heapsets.junit.NoLeaks} work under TestNG, which finds this listener by itself.
  *
- * <p>A test lasts from its first {@code @BeforeMethod} to its last {@code @AfterMethod}. TestNG has reported a test's
- * result before it runs those. So if there are any, a leak fails the last of them, with the name of the test.
+ * <p>A test lasts from its first {@code @BeforeMethod} to its last {@code @AfterMethod}. TestNG reports the result
+ * of a test before it runs an {@code @AfterMethod}. So if the class has one, a leak fails that method and not the test.
  */
 public final class NoLeaksListener implements IInvokedMethodListener, IConfigurationListener {
+    private static final String TESTNG = "org.testng.*";
     private static final ThreadLocal<Running> CURRENT = new ThreadLocal<>();
 
     /** TestNG calls this. */
@@ -47,6 +48,7 @@ public final class NoLeaksListener implements IInvokedMethodListener, IConfigura
         }
         if (method.isTestMethod()) {
             running.hasRun = true;
+            running.expectedException = result.getThrowable();
             running.afterMethodsLeft = Skipping.isRequested() ? 0 : countAfterMethods(running.method);
         } else if (isSureToFollow(method.getTestMethod(), running.method)) {
             running.afterMethodsLeft--;
@@ -77,7 +79,8 @@ public final class NoLeaksListener implements IInvokedMethodListener, IConfigura
                 fail(result, running.problem);
                 return;
             }
-            running.test.watch().release(running.method.getInstance(), "org.testng.*");
+            running.test.watch().release(running.method.getInstance(), TESTNG);
+            running.test.watch().release(running.expectedException, TESTNG);
             running.test.check(running.method.getRealClass(), running.method.getMethodName());
         } catch (RuntimeException | AssertionError e) {
             fail(result, e);
@@ -117,6 +120,8 @@ public final class NoLeaksListener implements IInvokedMethodListener, IConfigura
         private WatchedTest test;
         /** Why the watch could not start. An exception from a listener would end more than this test. */
         private Throwable problem;
+        /** TestNG keeps it in the result of the test. It is null for most tests. */
+        private Throwable expectedException;
         private boolean hasRun;
         private long afterMethodsLeft;
 

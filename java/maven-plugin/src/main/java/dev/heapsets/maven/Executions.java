@@ -1,5 +1,6 @@
 package dev.heapsets.maven;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.apache.maven.execution.MavenSession;
@@ -42,6 +43,7 @@ final class Executions {
         if (own == null || check.getLifecyclePhase() == null) {
             return;
         }
+        requireCheckOnCommandLine();
         int lastCheck = own.getExecutions().stream().mapToInt(Executions::lastCheckOf).max().orElse(-1);
         for (TestPlugin plugin : TestPlugin.values()) {
             for (PluginExecution tests : plugin.activeExecutions(project, session)) {
@@ -52,6 +54,24 @@ final class Executions {
                     refuse(plugin, tests, "runs after the last check. Add the goal check-integration");
                 }
             }
+        }
+    }
+
+    /** Maven runs the arguments of its command line in their order, so a goal there can come after every phase. */
+    private void requireCheckOnCommandLine() throws MojoFailureException {
+        String unchecked = null;
+        for (String argument : session.getGoals()) {
+            if (Phases.position(argument) >= Phases.position(check.getLifecyclePhase())
+                    || argument.matches(".*heapsets.*:check.*")) {
+                unchecked = null;
+            } else if (Arrays.stream(TestPlugin.values()).anyMatch(plugin -> plugin.isRunBy(argument))) {
+                String id = argument.contains("@") ? argument.substring(argument.indexOf('@') + 1) : "default-cli";
+                unchecked = excluded.contains(id) ? unchecked : argument;
+            }
+        }
+        if (unchecked != null) {
+            throw new MojoFailureException("The goal " + unchecked + " runs after the last check. Put heapsets:check "
+                    + "after it on the command line; or name its execution in <excludedExecutions>.");
         }
     }
 

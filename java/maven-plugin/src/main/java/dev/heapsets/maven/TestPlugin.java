@@ -23,8 +23,6 @@ enum TestPlugin {
     SUREFIRE,
     FAILSAFE;
 
-    private static final List<String> SKIP_SETTINGS = Arrays.asList("skip", "skipTests", "skipITs");
-
     /** Whether the project has any execution of this plugin. */
     boolean runsIn(MavenProject project) {
         return !executions(project).isEmpty();
@@ -34,12 +32,18 @@ enum TestPlugin {
     List<PluginExecution> activeExecutions(MavenProject project, MavenSession session) {
         Predicate<String> isSet = property -> Boolean.parseBoolean(
                 session.getUserProperties().getProperty(property, project.getProperties().getProperty(property)));
-        boolean areSkipped = isSet.test("maven.test.skip") || isSet.test("skipTests")
-                || this == FAILSAFE && isSet.test("skipITs");
+        List<String> skips = this == FAILSAFE ? Arrays.asList("skip", "skipTests", "skipITs")
+                : Arrays.asList("skip", "skipTests");
+        boolean areSkipped = skips.stream().map(skip -> skip.equals("skip") ? "maven.test.skip" : skip).anyMatch(isSet);
         return executions(project).stream().filter(it -> it.getGoals().contains(goal()) && phaseOf(it) >= 0)
-                .filter(it -> SKIP_SETTINGS.stream().noneMatch(skip -> "true".equals(setting(skip, it))))
-                .filter(it -> !areSkipped || SKIP_SETTINGS.stream().anyMatch(skip -> "false".equals(setting(skip, it))))
+                .filter(it -> skips.stream().noneMatch(skip -> "true".equals(setting(skip, it))))
+                .filter(it -> !areSkipped || skips.stream().anyMatch(skip -> "false".equals(setting(skip, it))))
                 .collect(Collectors.toList());
+    }
+
+    /** Whether an argument of Maven's command line runs this plugin's tests, as {@code surefire:test@again} does. */
+    boolean isRunBy(String argument) {
+        return argument.matches("(" + shortName() + "|.*" + this + "(:[^:]+)?):" + goal() + "(@.*)?");
     }
 
     /** Returns the {@linkplain Phases#position position} of the phase in which an execution runs. */
