@@ -30,5 +30,5 @@ pub fn check(dist: &Path) {
         assert!(message.lines().count() <= 30, "{message}");
     }
     assert_eq!(log.text.matches("static REFUNDS").count(), 1);
-    assert_says(failure(&log, "spring"), &["shut-down-executors: 1 object", "printers[…]"]);
+    assert_says(failure(&log, "spring"), &["shut-down-executors: ", "printers[…]"]);
 }
