@@ -15,27 +15,36 @@ pub fn failures(report: &Report, max_lines: usize) -> Vec<String> {
     Vec::from_iter(report.failures().map(|set| of_set(set, share))).join(&String::new())
 }
 
+/// Each path may be a leak of its own, so the other holders get only the lines that the paths leave.
 fn of_set(set: &SetReport, max_lines: usize) -> Vec<String> {
-    let mut lines = [vec![wording::headline(set)], text::ignored_table(set, MAX_IGNORED_RULES)].concat();
+    let head = [vec![wording::headline(set)], text::ignored_table(set, MAX_IGNORED_RULES)].concat();
     let counted: Vec<_> = set.counted_paths().collect();
-    let mut shown = 0;
-    for path in &counted {
-        let group = |shown: usize| {
-            let more = (path.other_holders.len() - shown) as u64;
-            let more = (more > 0).then(|| format!("    … and {}", count(more, "more holder")));
-            Vec::from_iter(text::path_group(set, &shortened(path, shown)).into_iter().chain(more))
-        };
-        let mut longest_first = (0..=path.other_holders.len()).rev().map(group);
-        let fitting = longest_first.find(|group| lines.len() + group.len() + 2 <= max_lines);
-        let Some(group) = fitting.or_else(|| (shown == 0).then(|| group(0))) else { break };
-        lines.push(String::new());
-        lines.extend(group);
-        shown += 1;
+    let fits = |groups: &[Vec<String>]| head.len() + groups.iter().map(Vec::len).sum::<usize>() < max_lines;
+    let mut groups: Vec<_> = counted.iter().map(|path| group(set, path, 0)).collect();
+    while groups.len() > 1 && !fits(&groups) {
+        groups.pop();
     }
-    let more =
-        (counted.len() - shown) as u64 + if counted.len() == set.paths.len() { set.more_paths } else { 0 };
-    lines.extend((more > 0).then(|| format!("  … and {}", count(more, "more path"))));
-    lines
+    for (index, path) in counted.iter().enumerate().take(groups.len()) {
+        for other_holders in 1..=path.other_holders.len() {
+            let shorter = std::mem::replace(&mut groups[index], group(set, path, other_holders));
+            if !fits(&groups) {
+                groups[index] = shorter;
+                break;
+            }
+        }
+    }
+    let unlisted = if counted.len() == set.paths.len() { set.more_paths } else { 0 };
+    let more = (counted.len() - groups.len()) as u64 + unlisted;
+    let more = (more > 0).then(|| format!("  … and {}", count(more, "more path")));
+    head.iter().cloned().chain(groups.concat()).chain(more).collect()
+}
+
+/// An empty line, and a path with so many of its other holders.
+fn group(set: &SetReport, path: &Path, other_holders: usize) -> Vec<String> {
+    let more = (path.other_holders.len() - other_holders) as u64;
+    let more = (more > 0).then(|| format!("    … and {}", count(more, "more holder")));
+    let lines = text::path_group(set, &shortened(path, other_holders));
+    std::iter::once(String::new()).chain(lines).chain(more).collect()
 }
 
 /// The path without its middle, and with only so many of its other holders.
