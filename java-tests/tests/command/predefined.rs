@@ -5,15 +5,12 @@ use heapsets_java_tests::*;
 
 use crate::terminal::*;
 
-/// The sets that have members.
+/// The sets that have members which are not ignored.
 pub fn findings(report: &Report) -> Vec<(&str, u64)> {
     assert_eq!(report.warnings, [""; 0]);
-    report
-        .sets
-        .iter()
-        .filter(|set| set.tally.objects > 0)
-        .map(|set| (&*set.name, set.tally.objects))
-        .collect()
+    let ignored = |set: &SetReport| set.ignored.iter().map(|rule| rule.tally.objects).sum::<u64>();
+    let counts = report.sets.iter().map(|set| (&*set.name, set.tally.objects - ignored(set)));
+    counts.filter(|&(_, count)| count > 0).collect()
 }
 
 /// Whether some path leads through this field.
