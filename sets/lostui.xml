@@ -16,7 +16,13 @@
       <not><ref set="in-use"/></not>
     </and>
     <ignore class="javax.swing.BufferStrategyPaintManager" field="*" reason="Swing remembers what it painted last"/>
-    <ignore class="java.awt.KeyboardFocusManager" field="newFocusOwner" reason="AWT remembers what had the focus last"/>
+    <ignore class="java.awt.KeyboardFocusManager" field="*ocusOwner" reason="AWT remembers what had the focus last"/>
+    <ignore class="java.awt.KeyboardFocusManager" field="*Window" reason="AWT remembers what had the focus last"/>
+    <ignore class="java.awt.KeyboardFocusManager" field="currentFocusCycleRoot" reason="AWT remembers what had the focus last"/>
+    <ignore class="java.awt.DefaultKeyboardFocusManager" field="restoreFocusTo" reason="AWT remembers what had the focus last"/>
+    <ignore class="sun.awt.X11.XKeyboardFocusManagerPeer" field="currentFocus*" reason="AWT remembers what had the focus last"/>
+    <ignore class="sun.awt.im.InputContext" field="inputMethodWindowContext" reason="AWT remembers what had the focus last"/>
+    <ignore class="sun.awt.im.InputContext" field="previousInputMethod" reason="AWT remembers what had the focus last"/>
   </set>
 
   <set name="in-use" report="false">
