@@ -85,7 +85,7 @@ pub enum Purpose {
     JavaCall {
         /// The sets that the call gives as text. They come before any others.
         sets: Vec<SetDefinition>,
-        /// Whether they are added to the sets that are in force, and so are no question of its own.
+        /// Whether they are added to the sets that are in force, and do not replace them.
         adds_sets: bool,
         /// Whether the call counts generations by itself, apart from the JVM's.
         has_own_generations: bool,

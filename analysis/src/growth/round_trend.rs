@@ -37,7 +37,7 @@ pub struct ByRuns<'a> {
 
 impl ByRuns<'_> {
     pub fn trend(&self, min_gain: i64, may_double: bool) -> Option<Trend> {
-        // A test stops early if it is about to run out of memory.
+        // A test that stops early, because memory runs short, has had few runs. Then a smaller gain must be enough.
         let min_gain = min_gain.min(self.total() as i64 / 2 * (min_gain / 8)).max(2);
         let is_enough = self.gain(1, 32) >= min_gain;
         let rises = self.keeps_pace(min_gain) || may_double && self.keeps_doubling();
@@ -51,7 +51,7 @@ impl ByRuns<'_> {
         }
     }
 
-    /// Whether it has lately both lost and gained so much that it could hide a leak.
+    /// Whether it has both lost and gained so much that it could hide a leak.
     pub fn fluctuates(&self, min_gain: i64) -> bool {
         let falls = self.falls_since(1);
         falls >= min_gain && falls + self.gain(1, 32) >= min_gain
@@ -98,7 +98,7 @@ impl ByRuns<'_> {
         self.runs[self.runs.len() - 1]
     }
 
-    /// The position of the last capture within so many thirty-seconds of the runs. The other methods count in those too.
+    /// The position of the last capture within `share` / 32 of the runs. So `gain(16, 32)` is that of the second half.
     fn position(&self, share: u64) -> usize {
         self.runs.partition_point(|&done| 32 * done <= share * self.total()).saturating_sub(1)
     }

@@ -20,7 +20,7 @@ pub struct IgnoredFields {
 struct Rule {
     /// Its position among the rules of the set.
     index: usize,
-    /// The classes in whose instances the field is ignored. It is `None` if that is so wherever the field is.
+    /// The classes in whose instances the field is ignored. `None` means all classes that have the field.
     holders: Option<FixedBitSet>,
 }
 

@@ -13,7 +13,7 @@ use crate::pattern::Pattern;
 /// What the JDK keeps for each thread or class. An object of the program in there is only a cache, so it keeps no
 /// loader in use.
 const SIDE_TABLES: [&str; 2] = ["java.lang.ThreadLocal$ThreadLocalMap", "java.lang.ClassValue$ClassValueMap"];
-/// Threads and loaders inherit one from the code that makes them. Whoever holds it, it is no use of that code.
+/// A thread or a loader inherits one from the code that makes it. That does not mean that the code is still in use.
 const INHERITED_CONTEXT: &str = "java.security.AccessControlContext";
 /// The fields of a running thread that lead to its task, and to what it waits for.
 const WORK_OF_THREAD: [&str; 3] = ["target", "holder", "parkBlocker"];

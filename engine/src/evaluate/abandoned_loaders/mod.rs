@@ -5,7 +5,7 @@
 //! thread "main" ─ (running) → class plugin.B                in use: its code is running
 //! class Runtime ─ hooks → shop.Hook ─ plugin → plugin.C     in use: an object of the program is in between
 //! class DriverManager ─ drivers → ArrayList → plugin.D      abandoned: only objects of the JDK lead to it
-//! class json.Types ─ CACHE → HashMap ─ key → class plugin.E abandoned: only who has the class can find the entry
+//! class json.Types ─ CACHE → HashMap ─ key → class plugin.E abandoned: a cache, looked up by that class
 //! ```
 //!
 //! The first search, in `jdk_data`, marks the JDK's own data. The second marks what is in use. It starts at the program's

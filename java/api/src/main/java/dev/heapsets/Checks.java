@@ -28,7 +28,7 @@ final class Checks {
     /** Returns one result for each set. Fails if a set is inconclusive, because its figures may miss a leak. */
     static List<Result> results(Request request) {
         if (Skipping.isRequested()) {
-            // A test would go on to check the figures. Any other caller needs them.
+            // A test is skipped, because it would go on to check the figures. Outside a test, the query runs.
             Skipping.skipRunningTest(Skipping.UNCHECKED);
         }
         Response response = request.send();

@@ -15,9 +15,9 @@ import java.util.Objects;
 final class GrowthCheck {
     static final int WARM_UPS = 3;
     static final int MAX_RUNS = 320;
-    /** The first rounds have a thirty-second of the runs. */
+    /** The shortest rounds have 1/32 of the runs, which must be at least one run. */
     private static final int LOWEST_MAX_RUNS = 32;
-    /** The round that finds allocation sites has this share of the runs before it. */
+    /** The extra round that finds allocation sites has 1/8 as many runs as all the rounds before it. */
     private static final int SITES_DIVISOR = 8;
 
     private final long timeline = Request.newTimeline();
