@@ -2,12 +2,11 @@
 //!
 //! Stable Cargo cannot depend on another package's shared library, so a release build runs Cargo once more.
 //! `HEAPSETS_LIBRARY` can name a library that is already built. Other builds embed nothing, so they stay quick.
+//! On Linux, `HEAPSETS_OTHER_LIBRARY` can name a second one, for the other of the C libraries glibc and musl.
 
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-
-use heapsets_os::libraries;
 
 /// The files and folders that the agent is built from, relative to the workspace.
 const SOURCES: [&str; 10] = [
@@ -24,20 +23,23 @@ const SOURCES: [&str; 10] = [
 ];
 
 fn main() {
-    println!("cargo::rerun-if-env-changed=HEAPSETS_LIBRARY");
     let out = PathBuf::from(variable("OUT_DIR"));
     let package = PathBuf::from(variable("CARGO_MANIFEST_DIR"));
     let workspace = package.parent().expect("the package is in the workspace");
-    let library = match env::var_os("HEAPSETS_LIBRARY").filter(|path| !path.is_empty()) {
-        Some(ready) => {
-            let ready = workspace.join(ready);
-            println!("cargo::rerun-if-changed={}", ready.display());
-            read(&ready)
-        }
-        None if variable("PROFILE") == "release" => read(&build(workspace, &out.join("agent"))),
-        None => Vec::new(),
+    let named_in = |name: &str| {
+        println!("cargo::rerun-if-env-changed={name}");
+        let ready = workspace.join(env::var_os(name).filter(|path| !path.is_empty())?);
+        println!("cargo::rerun-if-changed={}", ready.display());
+        Some(ready)
     };
-    std::fs::write(out.join("embedded-agent"), library).expect("OUT_DIR is writable");
+    let built = || (variable("PROFILE") == "release").then(|| build(workspace, &out.join("agent")));
+    for (name, library) in [
+        ("embedded-agent", named_in("HEAPSETS_LIBRARY").or_else(built)),
+        ("embedded-other-agent", named_in("HEAPSETS_OTHER_LIBRARY")),
+    ] {
+        std::fs::write(out.join(name), library.as_deref().map(read).unwrap_or_default())
+            .expect("OUT_DIR is writable");
+    }
 }
 
 /// Builds the agent. It inherits the linker, the flags and the job server of this build from the environment.
@@ -46,31 +48,42 @@ fn build(workspace: &Path, folder: &Path) -> PathBuf {
         println!("cargo::rerun-if-changed={}", workspace.join(source).display());
     }
     let target = variable("TARGET");
-    assert!(is_for_this_system(), "build the agent for {target} first, and name it in HEAPSETS_LIBRARY");
+    let mut flags = variable("CARGO_ENCODED_RUSTFLAGS");
+    if target.ends_with("-musl") {
+        // A shared library needs the C library linked dynamically, which is not the default for musl.
+        flags += if flags.is_empty() { "" } else { "\x1f" };
+        flags += "-Ctarget-feature=-crt-static";
+    }
     let status = Command::new(variable("CARGO"))
         .args(["build", "--release", "--locked", "--package", "heapsets-agent", "--target", &target])
         .current_dir(workspace)
         // The outer build holds the lock on its own folders.
         .envs([("CARGO_TARGET_DIR", folder), ("CARGO_BUILD_BUILD_DIR", folder)])
+        .env("CARGO_ENCODED_RUSTFLAGS", flags)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()
         .expect("Cargo starts");
     assert!(status.success(), "the agent did not build; HEAPSETS_LIBRARY can name one that is ready");
-    folder.join(target).join("release").join(libraries::file_name("heapsets"))
+    folder.join(target).join("release").join(library_form().0)
 }
 
 fn read(library: &Path) -> Vec<u8> {
     let bytes = std::fs::read(library).unwrap_or_else(|error| panic!("{}: {error}", library.display()));
-    if is_for_this_system() {
-        assert!(libraries::is_library(&bytes), "{} is not a shared library", library.display());
-    }
+    assert!(
+        bytes.starts_with(library_form().1),
+        "{} is not a shared library for this target",
+        library.display()
+    );
     bytes
 }
 
-/// A build script runs on the host, so `libraries` describes the host's operating system. That is also right for
-/// a target that has only another processor or C library.
-fn is_for_this_system() -> bool {
-    variable("CARGO_CFG_TARGET_OS") == env::consts::OS
+/// The name of the library's file, and its first bytes. A build script runs on the host, which may be another system.
+fn library_form() -> (&'static str, &'static [u8]) {
+    match variable("CARGO_CFG_TARGET_OS").as_str() {
+        "windows" => ("heapsets.dll", b"MZ"),
+        "macos" => ("libheapsets.dylib", b"\xcf\xfa\xed\xfe"),
+        _ => ("libheapsets.so", b"\x7fELF"),
+    }
 }
 
 fn variable(name: &str) -> String {

@@ -17,7 +17,7 @@ const TICK: Duration = Duration::from_millis(200);
 
 /// Unlike the agent, the command has no program beside it that needs the memory. So it may take all that is left.
 pub fn memory_limit(max_memory: Option<u64>) -> MemoryLimit {
-    MemoryLimit::new(max_memory.or(Some(u64::MAX)), heapsets_os::memory_left::bytes())
+    MemoryLimit::new(max_memory.or(Some(u64::MAX)), Some(heapsets_os::memory_left::bytes()))
 }
 
 /// Reads the last dump of a file, or the one with this `number`, and shows the progress.

@@ -1,5 +1,8 @@
 //! How a command ends. Only `main` exits, so that temporary files are always removed.
 
+use std::ffi::OsStr;
+use std::io;
+
 use heapsets_formats::protocol::{BUDGET_BROKEN, LOG_PREFIX};
 use heapsets_formats::report::Report;
 use heapsets_formats::text::printable;
@@ -9,6 +12,8 @@ use crate::output;
 pub const DONE: u8 = 0;
 pub const ERROR: u8 = 1;
 pub const WRONG_USAGE: u8 = 2;
+const NOT_EXECUTABLE: u8 = 126;
+const NOT_FOUND: u8 = 127;
 
 /// The exit status, or what went wrong.
 pub type Outcome = Result<u8, Problem>;
@@ -25,6 +30,12 @@ impl Problem {
     /// An error whose cause has been printed.
     pub fn already_said() -> Self {
         Vec::new().into()
+    }
+
+    /// Has the exit status that a shell gives for a program that it cannot run.
+    pub fn cannot_run(program: &OsStr, error: &io::Error) -> Self {
+        let status = if error.kind() == io::ErrorKind::NotFound { NOT_FOUND } else { NOT_EXECUTABLE };
+        Self::from(format!("cannot run {}: {error}", program.display())).with_status(status)
     }
 
     pub fn with_status(self, status: u8) -> Self {

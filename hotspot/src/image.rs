@@ -4,10 +4,11 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use std::fs::File;
 use std::io::Read;
 use std::mem::transmute;
+use std::path::Path;
 use std::ptr::NonNull;
 
 use heapsets_bindings::Env;
-use heapsets_os::libraries::Library;
+use heapsets_os::{libraries, text};
 
 /// An image starts with these two numbers: its magic number, and version 1.0 of its format. The functions have had
 /// the signatures below for as long as the format has had that version. JDK-8377070 changes both.
@@ -40,15 +41,16 @@ impl RuntimeImage {
     /// Returns `None` if this JDK has none, or one of another format, or one that does not give the file of `Object`.
     pub fn of(env: &Env) -> Option<Self> {
         let is_class_file = |file: Vec<u8>| file.starts_with(&CLASS_FILE_MAGIC);
-        let image = Self::open(format!("{}/lib/modules", env.property(c"java.home")?))?;
+        let image = Self::open(&Path::new(&env.property(c"java.home")?).join("lib").join("modules"))?;
         image.read("java.base", "java/lang/Object.class").is_some_and(is_class_file).then_some(image)
     }
 
-    fn open(path: String) -> Option<Self> {
+    fn open(path: &Path) -> Option<Self> {
         let mut header = [[0; 4]; 2];
-        File::open(&path).ok()?.read_exact(header.as_flattened_mut()).ok()?;
-        let path = CString::new(path).ok().filter(|_| header.map(u32::from_ne_bytes) == HEADER)?;
-        let library = Library::named("jimage")?;
+        File::open(path).ok()?.read_exact(header.as_flattened_mut()).ok()?;
+        let path = CString::new(text::encode(path.to_str()?)?).ok();
+        let path = path.filter(|_| header.map(u32::from_ne_bytes) == HEADER)?;
+        let library = libraries::named("jimage")?;
         let symbol = |name: &CStr| library.symbol(name).map(NonNull::as_ptr);
         // SAFETY: the JVM never unloads that library, with this format the functions have these signatures,
         // and the path ends in a zero.

@@ -11,6 +11,8 @@ use crate::tables::{self, Tables};
 
 /// The releases that this crate is tested with, and those between them. Any other has to pass a self-check.
 const KNOWN_VERSIONS: RangeInclusive<u32> = 8..=25;
+/// Whether the tests have been run on a JVM for this system. On any other, every release has to pass the self-check.
+const IS_KNOWN_SYSTEM: bool = cfg!(any(all(target_os = "linux", target_env = "gnu"), windows));
 /// On those releases, with room to spare for any width of headers and references.
 const VIRTUAL_THREAD_SIZES: RangeInclusive<u64> = 96..=512;
 /// The low bits by which JNI tells its sorts of reference apart.
@@ -65,7 +67,7 @@ impl HotSpot {
     fn settled(&self) -> Option<Confirmed> {
         if !cfg!(target_pointer_width = "64") {
             Some(Confirmed::default())
-        } else if KNOWN_VERSIONS.contains(&self.version) {
+        } else if IS_KNOWN_SYSTEM && KNOWN_VERSIONS.contains(&self.version) {
             Some(Confirmed {
                 addresses: true,
                 virtual_thread_sizes: Some(VIRTUAL_THREAD_SIZES),

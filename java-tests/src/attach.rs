@@ -1,7 +1,5 @@
 //! The attach protocol, as far as the tests need it for their own JVMs.
 
-use std::io::{Read, Write};
-use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use crate::build::agent_library;
@@ -9,8 +7,12 @@ use crate::build::agent_library;
 /// How long a test waits for a JVM. It only turns a hang into a failure: no passing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(240);
 
+#[cfg(unix)]
 pub fn send(pid: u32, operation: &str, arguments: [&str; 3]) -> String {
-    let mut socket = UnixStream::connect(format!("/tmp/.java_pid{pid}")).expect("the JVM listens");
+    use std::io::{Read, Write};
+    let folder = if cfg!(target_os = "linux") { "/tmp".into() } else { std::env::temp_dir() };
+    let socket = std::os::unix::net::UnixStream::connect(folder.join(format!(".java_pid{pid}")));
+    let mut socket = socket.expect("the JVM listens");
     socket.set_read_timeout(Some(PATIENCE)).expect("the time is not zero");
     socket
         .write_all(format!("1\0{operation}\0{}\0", arguments.join("\0")).as_bytes())
@@ -18,6 +20,21 @@ pub fn send(pid: u32, operation: &str, arguments: [&str; 3]) -> String {
     let mut answer = String::new();
     socket.read_to_string(&mut answer).expect("the JVM answers");
     answer
+}
+
+#[cfg(windows)]
+pub fn send(pid: u32, operation: &str, [first, second, third]: [&str; 3]) -> String {
+    use heapsets_os::{other_processes::Process, pipes::Pipe, remote_calls::RemoteCall, text};
+    let (jvm, pipe) = (Process::open(pid).expect("the JVM runs"), Pipe::create().expect("there is a pipe"));
+    let texts =
+        [operation, first, second, third, pipe.name()].map(|it| text::encode(it).expect("a JVM can read it"));
+    let call =
+        RemoteCall::start(&jvm, "jvm.dll", c"JVM_EnqueueOperation", texts.each_ref().map(Vec::as_slice));
+    assert_eq!(call.expect("the JVM can be called").result_within(PATIENCE), Some(0));
+    let (sender, answer) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(pipe.receive()));
+    let answer = answer.recv_timeout(PATIENCE).expect("the JVM answers").expect("the pipe can be read");
+    String::from_utf8_lossy(&answer).into_owned()
 }
 
 /// Loads the agent with `options`, from any thread, and returns its code.

@@ -1,5 +1,6 @@
 //! Builds what the JVMs need, at most once for each run of the tests.
 
+use std::env::consts::EXE_SUFFIX;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,7 +13,10 @@ use crate::missing::missing_tool;
 
 /// The top of the checkout.
 pub fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the package is in the workspace")
+    // Under Wine, this adds the drive.
+    static PACKAGE: LazyLock<PathBuf> =
+        LazyLock::new(|| std::path::absolute(env!("CARGO_MANIFEST_DIR")).expect("the path is not empty"));
+    PACKAGE.parent().expect("the package is in the workspace")
 }
 
 /// The library as users get it: a release build of this checkout, unless there is an [`other_library`].
@@ -35,15 +39,30 @@ pub fn debug_library() -> &'static Path {
 
 /// The file that `HEAPSETS_LIBRARY` names, if that is set. A relative name starts at the top of the checkout.
 pub fn other_library() -> Option<PathBuf> {
-    let name = std::env::var_os("HEAPSETS_LIBRARY").filter(|name| !name.is_empty())?;
-    Some(repository().join(name).canonicalize().expect("HEAPSETS_LIBRARY names a file"))
+    named_in("HEAPSETS_LIBRARY")
 }
 
-/// The `heapsets` command as users get it.
+pub(crate) fn named_in(variable: &str) -> Option<PathBuf> {
+    let name = std::env::var_os(variable).filter(|name| !name.is_empty())?;
+    Some(dunce::canonicalize(repository().join(name)).unwrap_or_else(|error| panic!("{variable}: {error}")))
+}
+
+/// The `heapsets` command as users get it, or the one that `HEAPSETS_COMMAND` names.
 pub fn command() -> Command {
-    static PROGRAM: LazyLock<PathBuf> =
-        LazyLock::new(|| release("--bins", "heapsets", Some(agent_library())));
+    static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+        let built = || release("--bins", &format!("heapsets{EXE_SUFFIX}"), Some(agent_library()));
+        named_in("HEAPSETS_COMMAND").unwrap_or_else(built)
+    });
     Command::new(&*PROGRAM)
+}
+
+/// Takes `mvn` or `gradle`. On Windows they are scripts, which are found only with their endings.
+pub fn build_tool(name: &str) -> Command {
+    Command::new(match name {
+        "mvn" if cfg!(windows) => "mvn.cmd",
+        "gradle" if cfg!(windows) => "gradle.bat",
+        _ => name,
+    })
 }
 
 /// JaCoCo's Java agent, which Maven fetches once.
@@ -72,7 +91,7 @@ fn fetched(artifact: &str, file: &str) -> Option<PathBuf> {
         if !has_maven() {
             return None;
         }
-        run(Command::new("mvn")
+        run(build_tool("mvn")
             .args(["--batch-mode", "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy"])
             .args([format!("-Dartifact={artifact}"), format!("-DoutputDirectory={}", folder.display())]));
     }
@@ -81,7 +100,7 @@ fn fetched(artifact: &str, file: &str) -> Option<PathBuf> {
 
 /// Whether Maven is installed. If not, that counts as a [`missing_tool`].
 pub(crate) fn has_maven() -> bool {
-    let is_installed = Command::new("mvn").arg("--version").output().is_ok();
+    let is_installed = build_tool("mvn").arg("--version").output().is_ok();
     if !is_installed {
         missing_tool("Maven");
     }
@@ -127,7 +146,11 @@ fn sources(part: &str) -> Vec<PathBuf> {
 fn fingerprint(parts: &[(&str, Vec<PathBuf>)]) -> String {
     let mut hasher = DefaultHasher::new();
     for source in parts.iter().flat_map(|(_, sources)| sources) {
-        (source, std::fs::read(source).expect("the program is readable")).hash(&mut hasher);
+        (
+            source.file_name().and_then(|name| name.to_str()),
+            std::fs::read(source).expect("the program is readable"),
+        )
+            .hash(&mut hasher);
     }
     hasher.finish().to_string()
 }

@@ -6,19 +6,21 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
-use crate::build::{repository, run};
+use crate::build::{named_in, repository, run};
 use crate::jdk::Jdk;
 use crate::missing::missing_tool;
 
-/// The folder dist/, made anew once for each run, unless this machine lacks the tools.
+/// The folder dist/, made anew once for each run, unless this machine lacks the tools. `HEAPSETS_DIST` can name one
+/// that is ready.
 pub fn dist() -> Option<&'static Path> {
     static DIST: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
         let path = std::env::var_os("PATH").unwrap_or_default();
         let has = |tool| std::env::split_paths(&path).any(|folder| folder.join(tool).is_file());
-        (has("mvn") && has("gradle")).then(|| {
+        let package = || {
             run(Command::new(repository().join("scripts/package")).arg("--quick"));
             repository().join("dist")
-        })
+        };
+        named_in("HEAPSETS_DIST").or_else(|| (has("mvn") && has("gradle")).then(package))
     });
     if DIST.is_none() {
         missing_tool("Maven and Gradle");
@@ -31,4 +33,11 @@ pub fn compile(jdk: &Jdk, source: &str, jars: &str) -> TempDir {
     let classes = TempDir::new().expect("there is a temporary folder");
     run(jdk.javac().args(["-g", "-Xlint:all", "-Werror", "-cp", jars, source, "-d"]).arg(classes.path()));
     classes
+}
+
+/// A folder of classes and a jar, joined as this system does.
+pub fn class_path(classes: &TempDir, jar: &str) -> String {
+    let joined =
+        std::env::join_paths([classes.path(), Path::new(jar)]).expect("neither has a separator in it");
+    joined.display().to_string()
 }

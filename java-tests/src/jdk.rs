@@ -1,6 +1,7 @@
 //! The JDKs of this machine.
 
 use std::collections::BTreeSet;
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{LazyLock, OnceLock};
@@ -68,7 +69,7 @@ fn installed() -> Vec<Jdk> {
 
 /// The real home of the JDK whose `javac`, or a link to it, is in `folder`.
 fn home_of(folder: &Path) -> Option<PathBuf> {
-    Some(folder.join("javac").canonicalize().ok()?.parent()?.parent()?.to_owned())
+    Some(dunce::canonicalize(folder.join(format!("javac{EXE_SUFFIX}"))).ok()?.parent()?.parent()?.to_owned())
 }
 
 fn paths_in(variable: &str) -> Option<Vec<PathBuf>> {
@@ -91,7 +92,7 @@ impl Jdk {
 
     /// A program in its `bin`.
     pub fn tool(&self, name: &str) -> PathBuf {
-        self.home.join("bin").join(name)
+        self.home.join("bin").join(format!("{name}{EXE_SUFFIX}"))
     }
 
     /// Its compiler, set for a short run.

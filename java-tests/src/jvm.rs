@@ -7,7 +7,6 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 
 use heapsets_formats::report::{Report, SetReport};
-use heapsets_os::testing::{self, Memory};
 use tempfile::TempDir;
 
 use crate::attach::{self, PATIENCE};
@@ -267,8 +266,9 @@ impl Jvm {
     }
 
     /// The memory of its process, in bytes.
-    pub fn memory(&self, measure: Memory) -> u64 {
-        testing::memory(self.pid(), measure).expect("the JVM runs")
+    #[cfg(target_os = "linux")]
+    pub fn memory(&self, measure: heapsets_os::testing::Memory) -> u64 {
+        heapsets_os::testing::memory(self.pid(), measure).expect("the JVM runs")
     }
 
     /// Closes its input, on which the programs return from main, and waits for it to end.

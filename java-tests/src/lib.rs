@@ -5,24 +5,31 @@
 
 mod attach;
 mod build;
+#[cfg(target_os = "linux")]
 mod display;
 mod dist;
 mod jdk;
 mod jvm;
 mod missing;
 mod reports;
+#[cfg(target_os = "linux")]
 mod service;
 mod traces;
 
 pub use attach::{PATIENCE, load_into};
 pub use build::{
-    agent_library, async_profiler, classes, command, debug_library, jacoco_agent, other_library, repository,
+    agent_library, async_profiler, build_tool, classes, command, debug_library, jacoco_agent, other_library,
+    repository,
 };
+#[cfg(target_os = "linux")]
 pub use display::Display;
-pub use dist::{compile, dist};
+pub use dist::{class_path, compile, dist};
 pub use jdk::{Jdk, QUICK_JVM, jdks, jdks_since, jdks_where};
 pub use jvm::{Ended, Jvm, Launch};
-pub use missing::{has_containers, missing_tool};
+#[cfg(target_os = "linux")]
+pub use missing::has_containers;
+pub use missing::missing_tool;
 pub use reports::{Lookup, holders, objects, sets, within};
+#[cfg(target_os = "linux")]
 pub use service::Service;
 pub use traces::{JVM_LOG, Trace};

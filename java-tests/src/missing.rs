@@ -2,8 +2,6 @@
 
 use std::io::Write;
 
-use heapsets_os::testing::can_make_containers;
-
 /// Says that a test cannot run here. In CI that is a failure.
 pub fn missing_tool(what: &str) {
     assert!(std::env::var_os("CI").is_none(), "this test needs {what}");
@@ -16,8 +14,9 @@ pub fn missing_tool(what: &str) {
 }
 
 /// Whether a test can make containers. If it cannot, that counts as a [`missing_tool`].
+#[cfg(target_os = "linux")]
 pub fn has_containers() -> bool {
-    let works = can_make_containers();
+    let works = heapsets_os::testing::can_make_containers();
     if !works {
         missing_tool("unshare, and the right to make namespaces");
     }

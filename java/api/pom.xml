@@ -12,7 +12,7 @@
   <description>Memory tests in Java, for JUnit and TestNG, with the native library</description>
 
   <properties>
-    <!-- Holds native/OS-ARCH-LIBC/libheapsets.so for each platform. scripts/package fills it. -->
+    <!-- Holds a folder native/PLATFORM/ with the library for each platform. scripts/package fills it. -->
     <heapsets.staging>${project.basedir}/../../target/staging</heapsets.staging>
     <junit.version>5.14.5</junit.version>
     <junit.platform.version>1.14.5</junit.platform.version>
@@ -61,7 +61,7 @@
       <resource>
         <directory>${heapsets.staging}</directory>
         <includes>
-          <include>native/*/libheapsets.so</include>
+          <include>native/*/*heapsets.*</include>
         </includes>
       </resource>
       <resource>

@@ -27,7 +27,7 @@ pub struct Limits {
 
 impl Limits {
     pub fn new(max_pause: Option<Duration>, max_memory: Option<u64>, cancellation: Cancellation) -> Self {
-        let memory = MemoryLimit::new(max_memory, heapsets_os::memory_left::bytes()).into();
+        let memory = MemoryLimit::new(max_memory, Some(heapsets_os::memory_left::bytes())).into();
         Self { max_pause, max_memory, memory, cancellation, paused_before: time_paused() }
     }
 
@@ -37,7 +37,7 @@ impl Limits {
 
     /// Before another attempt: the program may have taken memory since the first.
     pub fn renew_memory(&self) {
-        *self.memory.lock() = MemoryLimit::new(self.max_memory, heapsets_os::memory_left::bytes());
+        *self.memory.lock() = MemoryLimit::new(self.max_memory, Some(heapsets_os::memory_left::bytes()));
     }
 
     pub fn has_max_pause(&self) -> bool {

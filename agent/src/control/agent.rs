@@ -9,7 +9,7 @@ use heapsets_formats::file_pattern::FilePattern;
 use heapsets_formats::options::{Period, Sampling};
 use heapsets_formats::protocol::BUDGET_BROKEN;
 use heapsets_formats::report::Trigger;
-use heapsets_os::process;
+use heapsets_os::{exit_status, libraries};
 use parking_lot::ReentrantMutex;
 
 use super::commands::{Job, State, Status};
@@ -35,6 +35,11 @@ impl Agent {
     /// Loading the library again, at start-up or later, finds the same agent.
     pub fn of(vm: Vm) -> Option<&'static Self> {
         static AGENT: OnceLock<Agent> = OnceLock::new();
+        // A JVM unloads a library whose `Agent_OnAttach` has failed, which would leave its callbacks dangling.
+        if !libraries::keep_loaded() {
+            Log::default().say("cannot start: the system does not let the library stay loaded");
+            return None;
+        }
         let create = || {
             log::report_panics();
             let (env, state) = (Env::new(vm, &[])?.share(), ReentrantMutex::default());
@@ -168,7 +173,7 @@ impl Agent {
             return Status::Failed;
         }
         if settings.fail {
-            process::override_exit_status(None);
+            exit_status::replace(None);
             if !settings.growth && settings.sets.iter().all(|set| set.budget.is_empty()) {
                 settings.log.say("`fail` is set, but no set has a budget; add one, as in <set name=\"…\" max-objects=\"0\">");
             }
@@ -220,7 +225,7 @@ impl Agent {
         let report = state.report_on(self.env(jni.vm()), jni, Trigger::Exit);
         let of_growth = report.as_ref().filter(|_| state.settings.growth).and_then(growth::failure);
         if fail && of_growth.is_none() && report.is_some_and(|report| report.failures().next().is_none()) {
-            process::override_exit_status(None);
+            exit_status::replace(None);
         } else if fail {
             let cause = of_growth.map(|cause| format!(" and {cause}")).unwrap_or_default();
             state
@@ -249,7 +254,7 @@ impl Listener for Agent {
             Event::Death => drop(self.with_state(|state| {
                 // Only a finished report that passes takes this back.
                 if state.settings.fail {
-                    process::override_exit_status(Some(BUDGET_BROKEN));
+                    exit_status::replace(Some(BUDGET_BROKEN));
                 }
                 self.at_exit(state, jni);
             })),

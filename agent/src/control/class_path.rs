@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use heapsets_bindings::Env;
 use heapsets_engine::Pattern;
+use heapsets_formats::trace::{decoded_path, local_path};
 use heapsets_hotspot::RuntimeImage;
-use percent_encoding::percent_decode_str;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
@@ -85,7 +85,8 @@ impl Search {
         let mut seen = HashSet::new();
         entries.reverse();
         while let Some(entry) = entries.pop() {
-            let Some(entry) = entry.canonicalize().ok().filter(|entry| seen.insert(entry.clone())) else {
+            let Some(entry) = dunce::canonicalize(entry).ok().filter(|entry| seen.insert(entry.clone()))
+            else {
                 continue;
             };
             if entry.is_dir() && self.in_folder(&entry) {
@@ -165,10 +166,8 @@ fn manifest_class_path(jar: &mut ZipArchive<impl Read + Seek>) -> Vec<PathBuf> {
     let urls = attributes
         .filter(|(name, _)| name.eq_ignore_ascii_case("Class-Path"))
         .flat_map(|(_, urls)| urls.split_whitespace());
-    urls.map(|url| {
-        percent_decode_str(url.strip_prefix("file:").unwrap_or(url)).decode_utf8_lossy().into_owned().into()
-    })
-    .collect()
+    urls.filter_map(|url| local_path(url).filter(|_| url.starts_with("file:")).or_else(|| decoded_path(url)))
+        .collect()
 }
 
 #[cfg(test)]

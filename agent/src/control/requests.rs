@@ -13,10 +13,11 @@ use crate::capture::Cancellation;
 /// Returns the options that could be read, and a message for each of the others.
 pub fn parse(text: &[u8]) -> (Options, Vec<String>) {
     let refused = |problem: String| (Options::default(), vec![printable(&problem)]);
-    let Ok(text) = std::str::from_utf8(text) else {
-        return refused("the options are not valid UTF-8".to_owned());
+    let Some(text) = heapsets_os::text::decode(text) else {
+        let encoding = if cfg!(windows) { "in the system's code page" } else { "UTF-8" };
+        return refused(format!("the options are not valid {encoding}"));
     };
-    let (options, problems) = Options::parse(text);
+    let (options, problems) = Options::parse(&text);
     let Some(file) = options.request.as_ref().filter(|_| problems.is_empty()) else {
         return (options, problems);
     };

@@ -71,7 +71,7 @@ impl TraceFile {
             (lines, rest) = rest.split_at(last.map_or(rest.len(), |last| last + 1));
             if let Err(error) = self.file.write_all(lines) {
                 if self.is_ours && self.file.metadata().is_ok_and(|file| file.len() > length) {
-                    let _ = self.file.set_len(length);
+                    let _ = files::cut_back(&self.file, length);
                 }
                 return Err(error);
             }

@@ -39,7 +39,8 @@ impl Originals {
         let path =
             env.property(if version > 8 { c"jdk.boot.class.path.append" } else { c"sun.boot.class.path" });
         // The JVM names a jar by its real path, and a folder as it was given.
-        let real = |entry: PathBuf| if entry.is_dir() { Some(entry) } else { entry.canonicalize().ok() };
+        let real =
+            |entry: PathBuf| if entry.is_dir() { Some(entry) } else { dunce::canonicalize(entry).ok() };
         let boot_path = std::env::split_paths(&path.unwrap_or_default()).filter_map(real).collect();
         Self { version, image: RuntimeImage::of(env), boot_path, jars: Mutex::default() }
     }

@@ -170,14 +170,16 @@ impl Env {
         unsafe { jvmti!(self, GetPhase, &mut phase) }.is_ok() && matches!(phase, jvmtiPhase::JVMTI_PHASE_LIVE)
     }
 
-    /// One of the JVM's own system properties, such as `java.vm.name`.
+    /// One of the JVM's own system properties, such as `java.vm.name`. HotSpot keeps them as the system gave them,
+    /// and not in modified UTF-8.
     pub fn property(&self, name: &CStr) -> Option<String> {
         let mut value = null_mut();
         // SAFETY: the name ends in a zero, and on success the value is a string that JVMTI allocated.
-        unsafe {
+        let bytes = unsafe {
             jvmti!(self, GetSystemProperty, name.as_ptr(), &mut value).ok()?;
-            Some(self.take_string(value))
-        }
+            self.take_bytes(value)
+        };
+        Some(heapsets_os::text::decode(&bytes).unwrap_or_else(|| from_modified_utf8(bytes)))
     }
 
     /// The JDK's feature release: 8, 11, 17 and so on.
@@ -214,13 +216,23 @@ impl Env {
     /// `text` is null, or JVMTI allocated it, it ends in a zero, and it is not used again.
     pub(crate) unsafe fn take_string(&self, text: *mut c_char) -> String {
         // SAFETY: the caller vouches for it.
-        let bytes = unsafe {
+        from_modified_utf8(unsafe { self.take_bytes(text) })
+    }
+
+    /// # Safety
+    /// As for [`Self::take_string`].
+    unsafe fn take_bytes(&self, text: *mut c_char) -> Vec<u8> {
+        // SAFETY: the caller vouches for it.
+        unsafe {
             let length = if text.is_null() { 0 } else { CStr::from_ptr(text).count_bytes() };
             self.take_array(text.cast::<u8>(), length as i32)
-        };
-        String::from_utf8(bytes)
-            .unwrap_or_else(|error| simd_cesu8::mutf8::decode_lossy(error.as_bytes()).into_owned())
+        }
     }
+}
+
+fn from_modified_utf8(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| simd_cesu8::mutf8::decode_lossy(error.as_bytes()).into_owned())
 }
 
 impl Drop for Env {

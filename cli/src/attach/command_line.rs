@@ -1,5 +1,8 @@
 //! The `java` launcher's command line.
 
+use std::env::consts::EXE_SUFFIX;
+use std::path::Path;
+
 /// The options whose value is the next argument.
 const WITH_VALUE: &[&str] = &[
     "-cp",
@@ -28,8 +31,9 @@ pub struct CommandLine<'a> {
 impl<'a> CommandLine<'a> {
     /// The `arguments` start with the program. Returns `None` if that is another launcher than `java`.
     pub fn of_java(arguments: &'a [String]) -> Option<Self> {
-        let (_, arguments) =
-            arguments.split_first().filter(|(program, _)| program.rsplit('/').next() == Some("java"))?;
+        let is_java =
+            |program: &str| Path::new(program.strip_suffix(EXE_SUFFIX).unwrap_or(program)).ends_with("java");
+        let (_, arguments) = arguments.split_first().filter(|(program, _)| is_java(program))?;
         let mut remaining = arguments.iter().map(String::as_str).enumerate();
         while let Some((index, argument)) = remaining.next() {
             let main = argument.strip_prefix("--module=");

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::io::Read;
 
+use heapsets_engine::heap::jdk::main_of;
+
 const MAGIC: [u8; 4] = [0xca, 0xfe, 0xc0, 0xc0];
 /// The largest size that `-XX:PerfDataMemorySize` allows.
 const MAX_SIZE: u64 = 2 << 20;
@@ -41,9 +43,10 @@ impl Counters {
         self.text("java.rt.vmArgs")
     }
 
-    /// The main class, jar or module, as jcmd shows it.
+    /// The main class, jar or module.
     pub fn main(&self) -> Option<String> {
-        self.text("sun.rt.javaCommand")?.split_whitespace().next().map(str::to_owned)
+        let class_path = self.text("java.property.java.class.path").unwrap_or_default();
+        main_of(&self.text("sun.rt.javaCommand")?, &class_path).map(str::to_owned)
     }
 
     pub fn attach_is_allowed(&self) -> Option<bool> {

@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use heapsets_formats::protocol::{REQUEST_FILE_NAME, REQUEST_HEADER};
 use heapsets_os::files::try_lock;
 
-use super::PrivateFolder;
+use super::system::PrivateFolder;
 use crate::agent_log::AgentLog;
 use crate::library;
 use crate::option_list::OptionList;
@@ -27,8 +27,8 @@ impl Exchange {
     }
 
     /// Leaves the folder in place until a later command removes it.
-    pub fn abandon(self) {
-        self.0.abandon();
+    pub fn abandon(mut self) {
+        self.0.leave_for_later();
     }
 
     pub fn path(&self) -> &str {
@@ -42,7 +42,7 @@ impl Exchange {
 
     /// The value for an option such as `out`. Placeholders work in `name`, but not in the folder's path.
     pub fn file_pattern(&self, name: &str) -> String {
-        format!("{}/{name}", self.0.path().replace('%', "%%"))
+        format!("{}{MAIN_SEPARATOR}{name}", self.0.path().replace('%', "%%"))
     }
 
     /// Writes the agent's options to a file, and returns the one option that names it. A JVM takes only about a
@@ -98,7 +98,10 @@ impl Exchange {
 
     /// The names of all files, the oldest first.
     pub fn file_names(&self) -> Vec<String> {
-        self.0.file_names()
+        let mut entries: Vec<_> =
+            std::fs::read_dir(self.0.own_path()).into_iter().flatten().flatten().collect();
+        entries.sort_by_cached_key(|entry| entry.metadata().and_then(|file| file.modified()).ok());
+        entries.iter().filter_map(|entry| entry.file_name().into_string().ok()).collect()
     }
 
     /// Writes a new file, and returns its path.
@@ -111,7 +114,7 @@ impl Exchange {
     }
 
     fn with_path<T>(&self, name: &str, written: io::Result<T>) -> Result<(T, String), String> {
-        let path = format!("{}/{name}", self.0.path());
+        let path = format!("{}{MAIN_SEPARATOR}{name}", self.0.path());
         match written {
             Ok(value) => Ok((value, path)),
             Err(error) => Err(format!("cannot write {path}: {error}; name another folder with --tmpdir")),

@@ -36,6 +36,7 @@ impl JvmFlags {
     }
 
     /// Whether the JVM installs no handlers for signals such as SIGQUIT.
+    #[cfg(any(target_os = "linux", test))]
     pub fn reduces_signal_usage(&self) -> bool {
         self.boolean("ReduceSignalUsage") == Some(true) || self.0.iter().any(|flag| flag == "-Xrs")
     }

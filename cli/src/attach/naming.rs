@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use heapsets_formats::text::{printable, shortened};
 
-use super::list_jvms;
 use super::listing::ListedJvm;
+use super::system::list_jvms;
 use crate::outcome::Problem;
 
 #[derive(Debug, Clone)]

@@ -10,7 +10,8 @@ use heapsets_formats::protocol::{BRIEF_REPORT_ENDING, REQUEST_FILE_NAME};
 use super::exchange::Exchange;
 use super::progress::Progress;
 use super::protocol::{self, Answer};
-use super::{Attachment, Connection, LibraryPlace, PinnedProcess, watch_for_interruption};
+use super::signals::watch_for_interruption;
+use super::system::{Attachment, Connection, LibraryPlace, PinnedProcess};
 use crate::agent_log::{self, AgentLog};
 use crate::library;
 use crate::option_list::OptionList;
@@ -73,7 +74,6 @@ impl Target<'_> {
     /// Fails if `process` has ended, so that no other process that has got its pid is touched.
     pub fn send_to_same(&self, process: &PinnedProcess, request: Request<'_>) -> Result<Response, Problem> {
         let mut progress = Progress::start(watch_for_interruption()?);
-        let library = library::bytes()?;
         // The attachment must outlive the folders, which are removed with the rights of the JVM's user.
         let attachment = Attachment::open(self.pid, &mut progress)?;
         if process.has_ended() {
@@ -85,7 +85,7 @@ impl Target<'_> {
             LibraryPlace::File(path) => (path, None),
             LibraryPlace::Folder(folder) => {
                 let folder = Exchange::new(folder);
-                (folder.write_library(&library)?, Some(folder))
+                (folder.write_library(&library::bytes(attachment.agent_build())?)?, Some(folder))
             }
         };
 
@@ -98,10 +98,10 @@ impl Target<'_> {
         options.add_each("sets", exchange.write_sets(request.sets)?);
         let report_name = request.wanted.ending().map(|ending| format!("report{ending}"));
         options.add_each("out", report_name.as_ref().map(|name| exchange.file_pattern(name)));
-        let operation = protocol::load_operation(&library_path, &exchange.write_request(&options)?)?;
+        let request_option = exchange.write_request(&options)?;
 
-        let mut connection = attachment.connect(&mut progress)?;
-        connection.send(&operation);
+        let operation = protocol::load_operation(&library_path, &request_option)?;
+        let mut connection = attachment.send(operation, &mut progress)?;
         match self.await_code(&mut connection, &exchange, &mut progress) {
             Ok(code) => Ok(Response {
                 pid: self.pid,

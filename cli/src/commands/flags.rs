@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 
-use crate::attach::{DEFAULT_TMPDIR, JvmName, Target};
+use crate::attach::{JvmName, Target, default_tmpdir};
 use crate::option_list::OptionList;
 use crate::outcome::Problem;
 use crate::report_files::ReportFiles;
@@ -17,7 +17,7 @@ pub struct TargetFlags {
     #[arg(value_name = "PID|MAIN")]
     jvm: JvmName,
     /// A folder to exchange files in, as the JVM sees it; for a /tmp that is read-only or noexec
-    #[arg(long, value_name = "FOLDER", default_value = DEFAULT_TMPDIR, value_hint = ValueHint::DirPath)]
+    #[arg(long, value_name = "FOLDER", default_value_os_t = default_tmpdir(), value_hint = ValueHint::DirPath)]
     tmpdir: PathBuf,
 }
 

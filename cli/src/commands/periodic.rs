@@ -1,5 +1,7 @@
 //! `heapsets periodic`: has a running JVM report by itself, or stops that.
 
+use std::path::Path;
+
 use clap::ValueHint;
 use heapsets_formats::options::Period;
 
@@ -72,12 +74,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
 /// The JVM would look for a relative name in its own working folder.
 fn from_current_folder(pattern: &str) -> Result<String, String> {
-    if std::path::Path::new(pattern).is_absolute() {
+    if Path::new(pattern).is_absolute() {
         return Ok(pattern.to_owned());
     }
     let folder =
         std::env::current_dir().map_err(|error| format!("cannot find the current folder: {error}"))?;
-    Ok(format!("{}/{pattern}", folder.to_string_lossy().replace('%', "%%")))
+    Ok(Path::new(&folder.to_string_lossy().replace('%', "%%")).join(pattern).display().to_string())
 }
 
 fn send(target: &Target<'_>, options: OptionList) -> Result<(), Problem> {

@@ -47,7 +47,8 @@ impl Options {
     pub fn parse(text: &str) -> (Self, Vec<String>) {
         let mut options = Self::default();
         let mut problems = Vec::new();
-        for item in split(text).iter().map(|item| item.trim()).filter(|item| !item.is_empty()) {
+        for item in split(text, cfg!(windows)).iter().map(|item| item.trim()).filter(|item| !item.is_empty())
+        {
             let (key, value) =
                 item.split_once(['=', ':']).map_or((item, None), |(key, value)| (key, Some(value.trim())));
             if let Err(problem) = options.read(key.trim(), value) {
@@ -144,18 +145,32 @@ impl Options {
 }
 
 /// Splits at commas. `\,` is a comma and `\\` a backslash; any other backslash stands for itself.
-fn split(text: &str) -> Vec<String> {
+///
+/// With `has_network_paths`, a value such as `\\server\share\leaks.xml` keeps both of its first backslashes.
+pub(super) fn split(text: &str, has_network_paths: bool) -> Vec<String> {
     let (mut items, mut item) = (Vec::new(), String::new());
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
+    let mut chars = text.char_indices().peekable();
+    while let Some((at, c)) = chars.next() {
+        let starts_value = || item.split_once(['=', ':']).is_some_and(|(_, value)| value.trim().is_empty());
         match c {
             ',' => items.push(std::mem::take(&mut item)),
-            '\\' => item.push(chars.next_if(|next| matches!(next, ',' | '\\')).unwrap_or(c)),
+            '\\' if has_network_paths && starts_value() && is_plain_network_path(&text[at..]) => item.push(c),
+            '\\' => {
+                item.push(chars.next_if(|(_, next)| matches!(next, ',' | '\\')).map_or(c, |(_, next)| next))
+            }
             _ => item.push(c),
         }
     }
     items.push(item);
     items
+}
+
+/// Whether the text starts as `\\server\share` does. The single backslash shows that its writer has not doubled them.
+fn is_plain_network_path(text: &str) -> bool {
+    let parts = text.strip_prefix(r"\\").and_then(|rest| rest.split_once('\\'));
+    parts.is_some_and(|(server, rest)| {
+        !server.is_empty() && !server.contains(',') && !rest.starts_with(['\\', ','])
+    })
 }
 
 /// Stores the value of an option that may be given only once.

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::parser::OPTIONS;
+use super::parser::{OPTIONS, split};
 use super::*;
 
 fn parsed(text: &str) -> Options {
@@ -12,6 +12,23 @@ fn parsed(text: &str) -> Options {
 #[test]
 fn both_separators_and_the_comma_escape() {
     assert_eq!(parsed(r"sets=a b\,c=d.xml,sets:e:f\g\\,").sets, ["a b,c=d.xml", r"e:f\g\"]);
+}
+
+#[test]
+fn a_windows_path_is_read_as_typed_and_with_doubled_backslashes() {
+    assert_eq!(
+        parsed(r"sets=C:\My Sets\new.xml,sets:D:\\a\\b.xml").sets,
+        [r"C:\My Sets\new.xml", r"D:\a\b.xml"]
+    );
+    for (text, on_windows, elsewhere) in [
+        (r"sets=\\nas\sets\a.xml", r"sets=\\nas\sets\a.xml", r"sets=\nas\sets\a.xml"),
+        (r"out:\\?\C:\a.txt", r"out:\\?\C:\a.txt", r"out:\?\C:\a.txt"),
+        (r"sets=\\\\nas\\sets\\a.xml", r"sets=\\nas\sets\a.xml", r"sets=\\nas\sets\a.xml"),
+        (r"log=\\logs\\a\,b", r"log=\logs\a,b", r"log=\logs\a,b"),
+        (r"sets=C:\\sets\a.xml", r"sets=C:\sets\a.xml", r"sets=C:\sets\a.xml"),
+    ] {
+        assert_eq!([split(text, true), split(text, false)], [[on_windows], [elsewhere]]);
+    }
 }
 
 #[test]

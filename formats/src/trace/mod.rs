@@ -11,4 +11,4 @@ mod writer;
 pub use escape::Word;
 pub use line::{Class, Decorations, Id, Line, Loader, NO_ID, Record};
 pub use parser::Mistake;
-pub use source::local_path;
+pub use source::{decoded_path, local_path};

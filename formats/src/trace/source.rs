@@ -1,12 +1,12 @@
 //! Turns the source of a class into a file path.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
 /// Returns the local jar or folder that a source names. The source may be a path or a URL.
 pub fn local_path(source: &str) -> Option<PathBuf> {
-    if source.starts_with('/') {
+    if Path::new(source).has_root() {
         return Some(source.into());
     }
     let whole_jar = source.strip_prefix("jar:").and_then(|url| url.strip_suffix("!/"));
@@ -17,5 +17,12 @@ pub fn local_path(source: &str) -> Option<PathBuf> {
         }
         None => path,
     };
-    Some(percent_decode_str(path).decode_utf8().ok()?.into_owned().into())
+    decoded_path(path)
+}
+
+/// The file that the path of a URL names. On Windows, `/C:/my%20app.jar` is `C:/my app.jar`.
+pub fn decoded_path(url_path: &str) -> Option<PathBuf> {
+    let path = percent_decode_str(url_path).decode_utf8().ok()?;
+    let with_drive = path.strip_prefix('/').filter(|rest| cfg!(windows) && Path::new(rest).is_absolute());
+    Some(with_drive.unwrap_or(&path).into())
 }

@@ -46,6 +46,8 @@ fn sources_that_are_files() {
         ("jar:file:/a.jar!/lib/b.jar!/", None),
         ("file://host/a.jar", None),
         ("jrt:/java.base", None),
+        ("file:/C:/a%20b/c.jar", Some(if cfg!(windows) { r"C:\a b\c.jar" } else { "/C:/a b/c.jar" })),
+        (r"C:\jre\rt.jar", cfg!(windows).then_some(r"C:\jre\rt.jar")),
     ] {
         assert_eq!(local_path(source), path.map(Into::into), "{source}");
     }

@@ -1,10 +1,9 @@
 //! Linux, with glibc or musl.
 
 pub mod allocator;
-pub mod files;
 pub mod fork;
 pub mod guarded_reads;
-pub mod libraries;
+pub mod loader;
 #[cfg(feature = "testing")]
 pub mod measuring;
 pub mod memory_left;
@@ -12,3 +11,5 @@ pub mod process;
 pub mod sockets;
 #[cfg(feature = "testing")]
 pub mod testing;
+
+pub use crate::unix::{files, text};

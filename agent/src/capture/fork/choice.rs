@@ -4,8 +4,7 @@ use heapsets_bindings::Env;
 use heapsets_formats::options::SnapshotMode;
 use heapsets_formats::text::size;
 use heapsets_hotspot::forked_walk::Forkable;
-use heapsets_os::fork::resident_bytes;
-use heapsets_os::memory_left::Physical;
+use heapsets_os::fork::{Physical, resident_bytes, system_obstacle};
 
 /// A Java caller waits for the whole capture in any case, and a fork makes that a little longer. In a JVM that is
 /// smaller than this, such as a test's, the shorter pause is not worth it.
@@ -31,6 +30,9 @@ pub fn choose(
     occasion: Occasion,
     is_direct: bool,
 ) -> Result<Forkable, String> {
+    if let Some(obstacle) = system_obstacle().filter(|_| mode != SnapshotMode::Off) {
+        return Err(obstacle.to_string());
+    }
     let resident = resident_bytes().unwrap_or(0);
     let needed = match (mode, occasion) {
         (SnapshotMode::Off, _) => return Err("`snapshot` is off".to_owned()),
@@ -49,7 +51,7 @@ pub fn choose(
     };
     let jvm = Forkable::of(env).map_err(|reason| reason.to_string())?;
     match Physical::find().bytes() {
-        Some(left) if left < needed => {
+        left if left < needed => {
             Err(format!("a copy should have {} of free memory, and there is {}", size(needed), size(left)))
         }
         _ => Ok(jvm),

@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant};
 
 use heapsets_analysis::memory::{MemoryShortage, Need};
-use heapsets_os::fork::{Child, touched_bytes};
-use heapsets_os::memory_left::Physical;
+use heapsets_os::fork::{Child, Physical, touched_bytes};
 use serde::de::DeserializeOwned;
 
 use super::messages::{self, CopyError, Header};
@@ -31,11 +30,11 @@ impl Reserve {
     /// Call it before the fork. Afterwards, this thread may not run until much of the memory is gone.
     pub fn measure() -> Self {
         let memory = Physical::find();
-        Self { bytes: memory.bytes().unwrap_or(0) / RESERVE_SHARE, memory }
+        Self { bytes: memory.bytes() / RESERVE_SHARE, memory }
     }
 
     fn is_touched(&self) -> bool {
-        self.memory.bytes().is_some_and(|left| left < self.bytes)
+        self.memory.bytes() < self.bytes
     }
 }
 

@@ -1,7 +1,7 @@
 //! Access to one running JVM, for the duration of a request.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustix::fs::OFlags;
 
@@ -13,11 +13,14 @@ use super::listener::Listener;
 use super::mappings::Mapping;
 use super::private_folder::{LIBRARY_PREFIX, PrivateFolder};
 use crate::attach::progress::Progress;
-use crate::library;
+use crate::attach::protocol::Operation;
+use crate::library::{self, Build};
 use crate::outcome::Problem;
 
 /// The folder in which files are exchanged with a running JVM, unless the user names another.
-pub const DEFAULT_TMPDIR: &str = "/tmp";
+pub fn default_tmpdir() -> PathBuf {
+    "/tmp".into()
+}
 
 /// A JVM that can be attached to. While this exists, the current thread acts as the JVM's user.
 pub struct Attachment {
@@ -54,6 +57,8 @@ impl Attachment {
     /// The dynamic linker recognises a library by the path that it was loaded from, even if the file has been
     /// removed and written again. So all commands use the same path. Before the first load they agree on it through
     /// a name that depends only on the JVM.
+    ///
+    /// musl goes by the file, and not by its path. There the file stays for as long as the JVM runs.
     pub fn library_place(&self, tmpdir: &Path) -> io::Result<LibraryPlace> {
         let tmpdir = std::path::absolute(tmpdir)?;
         if let Some(place) = self.jvm.mappings.agents().find_map(|agent| self.place_of(agent, &tmpdir)) {
@@ -61,12 +66,22 @@ impl Attachment {
         }
         let start_time = self.jvm.process.statistics()?.start_time;
         let name = format!("{LIBRARY_PREFIX}{}-{start_time}", self.jvm.status.namespace_pid);
-        self.share_folder(&tmpdir, &name).or_else(|_| self.create_folder(&tmpdir)).map(LibraryPlace::Folder)
+        let folder = self.share_folder(&tmpdir, &name).or_else(|_| self.create_folder(&tmpdir));
+        folder.map(|folder| self.place_in(folder))
     }
 
-    /// Returns when the JVM is ready to take a request.
-    pub fn connect(&self, progress: &mut Progress) -> Result<Connection<'_>, Problem> {
-        Connection::open(&self.listener, &self.jvm, progress)
+    /// The build of the agent that is for this JVM's C library.
+    pub fn agent_build(&self) -> Build {
+        if self.jvm.mappings.uses_musl() == cfg!(target_env = "musl") {
+            Build::Own
+        } else {
+            Build::OtherCLibrary
+        }
+    }
+
+    /// Waits until the JVM is ready to take the operation, and sends it.
+    pub fn send(&self, operation: Operation<'_>, progress: &mut Progress) -> Result<Connection<'_>, Problem> {
+        Connection::open(&self.listener, &self.jvm, operation, progress)
     }
 
     /// Returns `None` if the path of this copy cannot be used again.
@@ -82,7 +97,14 @@ impl Attachment {
             self.share_folder(if self.is_same_folder(parent, tmpdir) { tmpdir } else { parent }, name).ok()
         };
         let file = || agent.path.to_str().filter(|_| is_present).map(str::to_owned);
-        shared().map(LibraryPlace::Folder).or_else(|| file().map(LibraryPlace::File))
+        shared().map(|folder| self.place_in(folder)).or_else(|| file().map(LibraryPlace::File))
+    }
+
+    fn place_in(&self, mut folder: PrivateFolder) -> LibraryPlace {
+        if self.jvm.mappings.uses_musl() {
+            folder.leave_for_later();
+        }
+        LibraryPlace::Folder(folder)
     }
 
     fn share_folder(&self, parent: &Path, name: &str) -> io::Result<PrivateFolder> {

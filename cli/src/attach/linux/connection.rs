@@ -7,8 +7,6 @@
 //! Half a request must not wait long either, because the command could be killed or suspended. If the JVM is busy, the
 //! command completes it with a harmless operation. The answer to that tells it when to try again.
 
-use std::io::{ErrorKind, Read, Write};
-use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use heapsets_os::sockets::peer_has_read_all;
@@ -17,78 +15,63 @@ use super::jvm::Jvm;
 use super::listener::Listener;
 use super::stall::StallDetector;
 use crate::attach::progress::{POLL_INTERVAL, Progress};
-use crate::attach::protocol::{self, Answer};
+use crate::attach::protocol::{self, Answer, Operation};
+use crate::attach::unix::listener::connect;
+use crate::attach::unix::socket::Socket;
 use crate::outcome::Problem;
 
 /// The time between two looks at whether the JVM has read the version. An idle listener reads it at once.
 const READ_INTERVAL: Duration = Duration::from_micros(500);
 
 pub struct Connection<'a> {
-    socket: UnixStream,
+    socket: Socket,
     pid: u32,
     stall: StallDetector<'a>,
-    reply: Vec<u8>,
 }
 
 impl<'a> Connection<'a> {
-    /// Returns when it is this command's turn.
-    pub(super) fn open(listener: &Listener, jvm: &'a Jvm, progress: &mut Progress) -> Result<Self, Problem> {
+    /// Sends the operation when it is this command's turn.
+    pub(super) fn open(
+        listener: &Listener,
+        jvm: &'a Jvm,
+        operation: Operation<'_>,
+        progress: &mut Progress,
+    ) -> Result<Self, Problem> {
         let pid = jvm.process.pid;
         let mut patience = POLL_INTERVAL;
         loop {
-            let socket = listener.connect(jvm, progress)?;
-            let mut connection =
-                Self { socket, pid, stall: StallDetector::new(&jvm.process), reply: Vec::new() };
-            connection.send(protocol::VERSION);
-            if connection.is_read_within(patience) {
-                return Ok(connection);
+            let mut socket = Socket::greet(connect(&(listener, jvm), progress)?, pid);
+            let mut stall = StallDetector::new(&jvm.process);
+            if is_read_within(&socket, patience) {
+                socket.send(operation);
+                return Ok(Self { socket, pid, stall });
             }
-            connection.send(protocol::HARMLESS_OPERATION);
-            while !connection.read_reply()? {
+            socket.send(protocol::HARMLESS_OPERATION);
+            while socket.poll()?.is_none() {
                 progress.tick(&format!("waiting for JVM {pid} to take the request"))?;
-                connection.stall.check()?;
+                stall.check()?;
             }
             // On an overloaded machine, even an idle listener is slow.
             patience *= 2;
         }
     }
 
-    /// Sends a part of a request. If the JVM has hung up, that shows when its answer is read.
-    pub fn send(&mut self, text: &str) {
-        let _ = self.socket.write_all(text.as_bytes());
-    }
-
     /// Waits for the answer to a `load` operation for about one [`POLL_INTERVAL`].
     pub fn poll(&mut self) -> Result<Answer, String> {
-        if !self.read_reply()? {
-            return Ok(self.stall.check().map_or_else(Answer::Stalled, |()| Answer::NotYet));
+        match self.socket.poll()? {
+            Some(reply) => protocol::answer_to_load(self.pid, &reply),
+            None => Ok(self.stall.check().map_or_else(Answer::Stalled, |()| Answer::NotYet)),
         }
-        let code = protocol::return_code(&String::from_utf8_lossy(&self.reply));
-        code.map(Answer::Code).map_err(|reason| format!("JVM {} {reason}", self.pid))
     }
+}
 
-    fn is_read_within(&self, patience: Duration) -> bool {
-        let start = Instant::now();
-        while !peer_has_read_all(&self.socket).unwrap_or(true) {
-            if start.elapsed() > patience {
-                return false;
-            }
-            std::thread::sleep(READ_INTERVAL);
+fn is_read_within(socket: &Socket, patience: Duration) -> bool {
+    let start = Instant::now();
+    while !peer_has_read_all(&socket.stream).unwrap_or(true) {
+        if start.elapsed() > patience {
+            return false;
         }
-        true
+        std::thread::sleep(READ_INTERVAL);
     }
-
-    /// Reads for about one [`POLL_INTERVAL`], and returns whether the reply is complete.
-    fn read_reply(&mut self) -> Result<bool, String> {
-        let pid = self.pid;
-        let read = self.socket.set_read_timeout(Some(POLL_INTERVAL));
-        match read.and_then(|()| self.socket.read_to_end(&mut self.reply)) {
-            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(false),
-            Err(error) if error.kind() != ErrorKind::ConnectionReset => {
-                Err(format!("lost the connection to JVM {pid}: {error}"))
-            }
-            _ if self.reply.is_empty() => Err(format!("JVM {pid} {}", protocol::NO_ANSWER)),
-            _ => Ok(true),
-        }
-    }
+    true
 }

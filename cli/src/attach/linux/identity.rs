@@ -5,7 +5,7 @@ use rustix::process::{Gid, Uid, getegid, geteuid, getgroups};
 use rustix::thread::{set_thread_groups, set_thread_res_gid, set_thread_res_uid};
 
 use super::status::Status;
-use super::users::user_name;
+use crate::attach::unix::users::user_name;
 
 /// The caller's own user and groups. The thread switches back to them when this is dropped.
 pub struct OriginalIdentity {

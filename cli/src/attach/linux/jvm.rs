@@ -1,7 +1,6 @@
 //! Checks that a process is a JVM that can be attached to. Attaching sends SIGQUIT, which ends most other programs.
 
 use std::io::{self, ErrorKind};
-use std::time::{Duration, Instant};
 
 use rustix::process::Signal;
 
@@ -10,13 +9,11 @@ use super::mappings::Mappings;
 use super::process::Process;
 use super::root::Root;
 use super::status::Status;
-use crate::attach::counters::Counters;
 use crate::attach::jvm_flags::JvmFlags;
 use crate::attach::progress::Progress;
+use crate::attach::refusals;
 use crate::outcome::Problem;
 
-/// How long to wait for a JVM that is still starting.
-const START_UP_TIMEOUT: Duration = Duration::from_secs(10);
 /// No JVM that has started has fewer threads.
 const FEWEST_THREADS: usize = 7;
 
@@ -32,19 +29,12 @@ pub struct Jvm {
 
 impl Jvm {
     pub fn find(pid: u32, progress: &mut Progress) -> Result<Self, Problem> {
-        let start = Instant::now();
-        while start.elapsed() < START_UP_TIMEOUT {
-            match Self::inspect(pid)? {
-                Some(jvm) => return Ok(jvm),
-                None => progress.sleep(&format!("waiting for JVM {pid} to finish starting"))?,
-            }
-        }
-        Err(format!("process {pid} has not finished starting a JVM; try again when it has").into())
+        refusals::await_start(pid, progress, || Self::inspect(pid))
     }
 
     /// Returns `None` while the JVM is still starting.
     fn inspect(pid: u32) -> Result<Option<Self>, String> {
-        let no_such_process = || format!("there is no process {pid}; `heapsets ps` lists the JVMs");
+        let no_such_process = || refusals::no_such_process(pid);
         let process = Process::open(pid).map_err(|_| no_such_process())?;
         let status = process.status().map_err(|_| no_such_process())?;
         if status.pid != pid {
@@ -60,29 +50,21 @@ impl Jvm {
         let mappings = process.mappings().map_err(unreadable)?;
         // Early in the start-up, only the launcher's library is mapped.
         if !mappings.contains_jvm() && !mappings.contains("libjli.so") {
-            return Err(format!(
-                "process {pid} ({}) is not a JVM; `heapsets ps` lists the JVMs",
-                status.name
-            ));
+            return Err(refusals::not_a_jvm(pid, &status.name));
         }
         if let Some(original) = process.original_jvm() {
             return Err(format!("process {pid} is a forked copy of JVM {original}; name that one"));
         }
         if mappings.contains("libj9vm29.so") {
-            return Err(format!("JVM {pid} is OpenJ9, which attaches in another way; use `heapsets run`"));
+            return Err(refusals::is_openj9(pid));
         }
         if status.is_stopped() {
-            return Err(format!("JVM {pid} is stopped, and cannot answer; `kill -CONT {pid}` lets it go on"));
+            return Err(refusals::is_stopped(pid));
         }
         let root = process.root().map_err(unreadable)?;
         let counters = mappings.counters(status.namespace_pid, &root);
         let flags = JvmFlags::new(&process.environment(), &process.arguments(), counters.as_ref());
-        let allows_attach = counters.as_ref().and_then(Counters::attach_is_allowed);
-        if !allows_attach.unwrap_or_else(|| flags.boolean("DisableAttachMechanism") != Some(true)) {
-            return Err(format!(
-                "JVM {pid} runs with -XX:+DisableAttachMechanism; start it without that flag, or with `heapsets run`"
-            ));
-        }
+        refusals::check_attach_is_allowed(pid, counters.as_ref(), &flags)?;
         let threads = process.thread_names();
         // The status is read again, because the JVM may have installed its signal handlers since the first read.
         let status = process.status().map_err(|_| no_such_process())?;

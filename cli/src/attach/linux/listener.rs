@@ -1,17 +1,11 @@
-//! The connection to HotSpot's attach listener.
-//!
-//! A JVM with the pid N starts to listen on the socket `/tmp/.java_pidN` when it gets SIGQUIT while the file
-//! `/tmp/.attach_pidN` exists.
+//! Where a JVM listens: in its own /tmp, under the pid that it has in its own namespace.
 
-use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use rustix::fs::{Access, AtFlags, FlockOperation, flock};
+use rustix::fs::{Access, AtFlags};
 use rustix::io::Errno;
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 use rustix::process::Signal;
@@ -20,10 +14,8 @@ use super::descriptors::{FOLDER, fd_path};
 use super::jvm::Jvm;
 use super::stall::StallDetector;
 use crate::attach::progress::Progress;
+use crate::attach::unix::listener::{Listening, SOCKET_PREFIX};
 use crate::outcome::Problem;
-
-/// How long a JVM may take to start listening. It first finishes any garbage collection that is running.
-const START_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct Listener {
     pid: u32,
@@ -54,17 +46,9 @@ impl Listener {
         Ok(listener)
     }
 
-    /// Has the JVM start its listener if it has not yet.
-    pub fn connect(&self, jvm: &Jvm, progress: &mut Progress) -> Result<UnixStream, Problem> {
-        match self.try_connect(jvm, progress)? {
-            Some(socket) => Ok(socket),
-            None => self.start_and_connect(jvm, progress),
-        }
-    }
-
     /// Returns `None` if the JVM does not listen yet.
     fn try_connect(&self, jvm: &Jvm, progress: &mut Progress) -> Result<Option<UnixStream>, Problem> {
-        let (pid, name) = (self.pid, format!("/tmp/.java_pid{}", self.namespace_pid));
+        let (pid, name) = (self.pid, format!("/tmp/{SOCKET_PREFIX}{}", self.namespace_pid));
         let mut stall = StallDetector::new(&jvm.process);
         let socket = loop {
             match connect_without_waiting(&self.socket()) {
@@ -86,50 +70,46 @@ impl Listener {
         Ok(Some(socket))
     }
 
-    /// Sends SIGQUIT at most once. A JVM that is already listening would answer it with a thread dump on its
-    /// standard output.
-    fn start_and_connect(&self, jvm: &Jvm, progress: &mut Progress) -> Result<UnixStream, Problem> {
-        let (pid, start) = (self.pid, Instant::now());
-        if !jvm.handles_sigquit {
-            return Err(format!(
-                "JVM {pid} does not listen, and SIGQUIT would not wake it, as with -Xrs; was its socket in /tmp deleted?"
-            )
-            .into());
-        }
-        let mut trigger = None;
-        while start.elapsed() < START_TIMEOUT {
-            // If several commands attach at once, only the one with this lock sends the signal.
-            let has_lock = flock(&jvm.process, FlockOperation::NonBlockingLockExclusive) != Err(Errno::AGAIN);
-            if let Some(socket) = self.try_connect(jvm, progress)? {
-                return Ok(socket);
-            }
-            if !jvm.process.status().is_ok_and(|status| !status.has_ended()) {
-                return Err(format!("JVM {pid} has ended").into());
-            }
-            if has_lock && trigger.is_none() {
-                let file = TriggerFile::create(self.file(".attach_pid"));
-                trigger =
-                    Some(file.map_err(|error| format!("cannot write to the /tmp of JVM {pid}: {error}"))?);
-                jvm.process
-                    .signal(Signal::QUIT)
-                    .map_err(|error| format!("cannot signal JVM {pid}: {error}"))?;
-            }
-            progress.sleep(&format!("waiting for JVM {pid} to listen"))?;
-        }
-        Err(format!(
-            "JVM {pid} did not start to listen within {} s; it may be frozen or in a long collection, or its socket \
-             in /tmp was deleted",
-            START_TIMEOUT.as_secs()
-        )
-        .into())
-    }
-
     fn socket(&self) -> PathBuf {
-        self.file(".java_pid")
+        self.file(SOCKET_PREFIX)
     }
 
     fn file(&self, prefix: &str) -> PathBuf {
         fd_path(&self.tmp).join(format!("{prefix}{}", self.namespace_pid))
+    }
+}
+
+impl Listening for (&Listener, &Jvm) {
+    fn pid(&self) -> u32 {
+        self.0.pid
+    }
+
+    fn folder_name(&self) -> String {
+        "/tmp".to_owned()
+    }
+
+    fn file(&self, prefix: &str) -> PathBuf {
+        self.0.file(prefix)
+    }
+
+    fn try_connect(&self, progress: &mut Progress) -> Result<Option<UnixStream>, Problem> {
+        self.0.try_connect(self.1, progress)
+    }
+
+    fn lock_file(&self) -> BorrowedFd<'_> {
+        self.1.process.as_fd()
+    }
+
+    fn handles_sigquit(&self) -> bool {
+        self.1.handles_sigquit
+    }
+
+    fn send_sigquit(&self) -> io::Result<()> {
+        self.1.process.signal(Signal::QUIT)
+    }
+
+    fn has_ended(&self) -> bool {
+        !self.1.process.status().is_ok_and(|status| !status.has_ended())
     }
 }
 
@@ -140,21 +120,4 @@ fn connect_without_waiting(path: &Path) -> Result<UnixStream, Errno> {
     rustix::net::connect(&socket, &SocketAddrUnix::new(path)?)?;
     rustix::io::ioctl_fionbio(&socket, false)?;
     Ok(socket.into())
-}
-
-/// The file that tells a JVM that SIGQUIT is a request to listen. It is removed on drop.
-struct TriggerFile(PathBuf);
-
-impl TriggerFile {
-    /// The JVM ignores a file that belongs to another user, so any file that was left behind is replaced.
-    fn create(path: PathBuf) -> io::Result<Self> {
-        let _ = std::fs::remove_file(&path);
-        File::options().write(true).create_new(true).mode(0o600).open(&path).map(|_| Self(path))
-    }
-}
-
-impl Drop for TriggerFile {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.0);
-    }
 }

@@ -1,10 +1,10 @@
 //! Finds the JVMs of this machine, without any effect on them.
 
 use super::process::Process;
-use super::users::user_name;
 use crate::attach::command_line::main_of;
 use crate::attach::counters::Counters;
 use crate::attach::listing::ListedJvm;
+use crate::attach::unix::users::user_name;
 
 /// Lists the JVMs among `pids`, or all JVMs if that is empty, in the order of their pids.
 pub fn list_jvms(pids: &[u32]) -> Result<Vec<ListedJvm>, String> {

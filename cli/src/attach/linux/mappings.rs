@@ -37,6 +37,13 @@ impl Mappings {
         self.contains("libjvm.so")
     }
 
+    /// Alpine has that C library as `ld-musl-PROCESSOR.so.1`, and other systems as `libc.so`. No file of glibc with
+    /// that name is ever mapped.
+    pub fn uses_musl(&self) -> bool {
+        let mut names = self.0.iter().filter_map(|mapping| file_name(&mapping.path));
+        names.any(|name| name.starts_with("ld-musl-") || name == "libc.so")
+    }
+
     /// Up to JDK 8, a folder for the processor lies between `lib` and `server/libjvm.so`.
     pub fn contains_jdk_8(&self) -> bool {
         let is_of_jdk_8 = |path: &Path| {
@@ -69,4 +76,22 @@ impl Mappings {
 
 fn file_name(path: &Path) -> Option<&str> {
     path.file_name()?.to_str()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn musl_is_told_from_glibc() {
+        for (file, is_musl) in [
+            ("/lib/ld-musl-aarch64.so.1", true),
+            ("/usr/lib/x86_64-linux-musl/libc.so", true),
+            ("/usr/lib/x86_64-linux-gnu/libc.so.6", false),
+            ("/usr/lib64/libc-2.17.so", false),
+        ] {
+            let maps = format!("7f00-7f10 r-xp 00000000 fe:00 12 {file}");
+            assert_eq!(Mappings::parse(&maps).uses_musl(), is_musl, "{file}");
+        }
+    }
 }

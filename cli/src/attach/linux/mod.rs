@@ -12,17 +12,12 @@ mod pinned_process;
 mod private_folder;
 mod process;
 mod root;
-mod signals;
 mod stall;
 mod statistics;
 mod status;
-mod supervisor;
-mod users;
 
-pub use attachment::{Attachment, DEFAULT_TMPDIR, LibraryPlace};
+pub use attachment::{Attachment, LibraryPlace, default_tmpdir};
 pub use connection::Connection;
 pub use listing::{has_agent, list_jvms};
 pub use pinned_process::PinnedProcess;
 pub use private_folder::PrivateFolder;
-pub use signals::watch_for_interruption;
-pub use supervisor::Supervisor;

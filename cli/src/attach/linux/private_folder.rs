@@ -8,13 +8,14 @@ use std::fs::{File, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustix::fs::{AtFlags, FlockOperation, Mode, OFlags, StatVfsMountFlags, flock};
 use rustix::io::Errno;
 use rustix::process::geteuid;
 
 use super::descriptors::{FOLDER, fd_path};
+use super::mappings::Mapping;
 use super::process::Process;
 
 /// The start of every folder's name. The folder of a request has only random characters after it.
@@ -99,7 +100,7 @@ impl PrivateFolder {
     }
 
     /// Leaves the folder in place until a later command removes it.
-    pub fn abandon(mut self) {
+    pub fn leave_for_later(&mut self) {
         self.is_removed_on_drop = false;
     }
 
@@ -144,12 +145,9 @@ impl PrivateFolder {
         Ok(content)
     }
 
-    /// The names of all files, the oldest first.
-    pub fn file_names(&self) -> Vec<String> {
-        let mut entries: Vec<_> =
-            std::fs::read_dir(fd_path(&self.entry.folder)).into_iter().flatten().flatten().collect();
-        entries.sort_by_cached_key(|entry| entry.metadata().and_then(|file| file.modified()).ok());
-        entries.iter().filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    /// A path by which this process can list the folder.
+    pub fn own_path(&self) -> PathBuf {
+        fd_path(&self.entry.folder)
     }
 
     fn create_with_prefix(parent: OwnedFd, parent_path: &Path, prefix: &str) -> io::Result<Self> {
@@ -197,10 +195,17 @@ fn remove_abandoned(parent: &OwnedFd) {
         let Ok(entry) = Entry::open(parent, &name) else { continue };
         // The processes of a run can outlive it. They have the folder in their environment, and no JVM that they
         // start would come up without it.
-        let is_needed = || {
-            let names_folder = |process: Process| process.environment().iter().any(|it| it.contains(&name));
-            PrivateFolder::is_name_of_run(&name) && Process::all().any(names_folder)
+        let names_folder = |process: &Process| {
+            PrivateFolder::is_name_of_run(&name) && process.environment().iter().any(|it| it.contains(&name))
         };
+        // A JVM with musl would map the library again if its file were written again.
+        let needs_library = |process: &Process| {
+            let is_here = |agent: &Mapping| {
+                !agent.is_deleted && agent.path.parent().is_some_and(|it| it.ends_with(&name))
+            };
+            process.mappings().is_ok_and(|mappings| mappings.uses_musl() && mappings.agents().any(is_here))
+        };
+        let is_needed = || Process::all().any(|process| names_folder(&process) || needs_library(&process));
         if entry.is_temporary() && entry.lock_alone().is_ok() && !is_needed() {
             entry.remove();
         }

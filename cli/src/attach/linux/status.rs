@@ -18,9 +18,8 @@ pub struct Status {
     pub other_groups: Vec<u32>,
     /// Those of one thread, also in the status of a process.
     pub context_switches: u64,
-    /// One bit for each signal, as in `ignored`.
+    /// One bit for each signal.
     caught: u64,
-    ignored: u64,
 }
 
 impl Status {
@@ -47,7 +46,6 @@ impl Status {
                 .filter_map(|key| value(key)?.parse::<u64>().ok())
                 .sum(),
             caught: signals("SigCgt"),
-            ignored: signals("SigIgn"),
         })
     }
 
@@ -61,9 +59,5 @@ impl Status {
 
     pub fn catches(&self, signal: Signal) -> bool {
         self.caught >> (signal.as_raw() - 1) & 1 == 1
-    }
-
-    pub fn ignores(&self, signal: Signal) -> bool {
-        self.ignored >> (signal.as_raw() - 1) & 1 == 1
     }
 }

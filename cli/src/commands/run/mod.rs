@@ -7,7 +7,6 @@ mod strict;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::Command;
 
 use clap::ValueHint;
 use heapsets_formats::options::Format;
@@ -60,7 +59,7 @@ pub struct Arguments {
     /// The classes whose age is tracked once a generation is started; repeatable
     #[arg(long, value_name = "PATTERN")]
     generations: Vec<String>,
-    /// A folder to exchange files in, for a /tmp that is read-only or noexec [default: $TMPDIR, or /tmp]
+    /// A folder to exchange files in, for a /tmp that is read-only or noexec [default: the temporary folder]
     #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     tmpdir: Option<PathBuf>,
     /// The command: java, or anything that starts it
@@ -83,14 +82,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
     let mut supervisor = Supervisor::new()?;
     let exchange = create_exchange(arguments.tmpdir.clone().unwrap_or_else(std::env::temp_dir))?;
-    let library = exchange.write_library(&library::bytes()?)?;
+    let library = exchange.write_library(&library::bytes(library::Build::Own)?)?;
     options.add_each("sets", exchange.write_sets(&sets.files)?);
     let is_stored = files.has(Format::Json) && !arguments.growth;
     results::add_file_options(&mut options, &exchange, is_stored);
     let (variable, flags) = environment::with_agent(&library, &exchange.write_request(&options)?)?;
 
-    let mut command = Command::new(&arguments.command[0]);
-    let status = supervisor.run(command.args(&arguments.command[1..]).env(variable, flags))?;
+    let status = supervisor.run(&arguments.command, variable, &flags)?;
     let mut results = RunResults::collect(&exchange, &supervisor, arguments.strict);
     if results.is_empty() {
         results.add_problem(causes::why_no_jvm_started(&arguments.command, variable, status));

@@ -10,4 +10,6 @@ mod obstacles;
 
 pub use child::{Child, Ending, Forked, Parent, fork};
 pub use isolation::release;
-pub use obstacles::{Obstacle, obstacle, resident_bytes, touched_bytes};
+pub use obstacles::{Obstacle, obstacle, resident_bytes, system_obstacle, touched_bytes};
+
+pub use super::memory_left::Physical;

@@ -41,10 +41,14 @@ impl fmt::Display for Obstacle {
 
 /// What stands against a fork whose copy is to read `heap`.
 pub fn obstacle(heap: &Range<usize>) -> Option<Obstacle> {
-    if caches_ids() {
-        return Some(Obstacle::CachedIds);
-    }
-    mappings::all().map_or(Some(Obstacle::UnknownMappings), |all| among(&all, heap, left_to_commit()))
+    system_obstacle().or_else(|| {
+        mappings::all().map_or(Some(Obstacle::UnknownMappings), |all| among(&all, heap, left_to_commit()))
+    })
+}
+
+/// What stands against any fork on this system.
+pub fn system_obstacle() -> Option<Obstacle> {
+    caches_ids().then_some(Obstacle::CachedIds)
 }
 
 #[cfg(target_env = "gnu")]

@@ -10,18 +10,13 @@ use std::path::Path;
 
 use rustix::process::{Resource, getrlimit};
 
+use crate::reserving::usable_part;
 use control_groups::Group;
 use figures::Figures;
 
-/// The JVM aborts when it is refused memory, and even its walk of a tiny heap takes a few megabytes that no
-/// caller counts.
-const KEPT_FOR_THE_JVM: u64 = 8 << 20;
-
 /// The least of what the machine, the control groups and the limits of the process leave.
-pub fn bytes() -> Option<u64> {
-    // Growing arrays reserve up to twice what they use.
-    let reserved = left_to_reserve().map(|bytes| bytes.saturating_sub(KEPT_FOR_THE_JVM) / 2);
-    Physical::find().bytes().into_iter().chain(reserved).min()
+pub fn bytes() -> u64 {
+    Physical::find().bytes().min(left_to_reserve().map_or(u64::MAX, usable_part))
 }
 
 /// The memory of the machine and of the control groups, which this process shares with its children.
@@ -38,10 +33,16 @@ impl Physical {
     }
 
     /// What is left now. File cache counts as free. It reads only a few small files, and so can be called often.
-    pub fn bytes(&self) -> Option<u64> {
+    pub fn bytes(&self) -> u64 {
         let machine = Figures::read(Path::new("/proc/meminfo")).kilobytes("MemAvailable:");
-        self.groups.iter().filter_map(Group::left).chain(machine).min()
+        self.groups.iter().filter_map(Group::left).fold(machine.unwrap_or_else(unused_on_machine), u64::min)
     }
+}
+
+/// For a process that may not read /proc/meminfo, as with systemd's `ProcSubset=pid`. It leaves out the file cache.
+fn unused_on_machine() -> u64 {
+    let machine = rustix::system::sysinfo();
+    (machine.freeram + machine.bufferram) * u64::from(machine.mem_unit)
 }
 
 /// These limits count memory from when it is reserved, whether it is used or not: `ulimit -v`, `ulimit -d`, and

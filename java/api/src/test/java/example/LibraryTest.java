@@ -43,7 +43,7 @@ class LibraryTest {
     void withoutALibraryAnAssertionFails() throws IOException {
         Throwable failure = assertWithoutLibrary();
         assertInstanceOf(AssertionError.class, failure);
-        says(failure, "has no library for linux-", "-agentpath", "-Dheapsets.unsupported=skip");
+        says(failure, "has no library for ", "-agentpath", "-Dheapsets.unsupported=skip");
     }
 
     @Test

@@ -5,8 +5,6 @@ import dev.heapsets.internal.Response;
 import dev.heapsets.internal.Skipping;
 import java.io.IOException;
 import java.lang.ref.Reference;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 /**
  * The only native method. The JVM binds it to the agent if that is already loaded. Otherwise this class loads the copy
@@ -65,13 +63,8 @@ final class Native {
             return Library.missing() + " Start the JVM with -agentpath and a library built for this platform.";
         }
         try {
-            Path folder = Files.createTempDirectory("heapsets").toAbsolutePath();
-            try {
-                System.load(Library.extract(folder).toString());
-            } finally {
-                Files.deleteIfExists(folder.resolve(Library.FILE_NAME));
-                Files.delete(folder);
-            }
+            // The library belongs to the class loader of the class that loads it.
+            Library.withTemporaryCopy(file -> System.load(file.toString()));
             ping();
             return null;
         } catch (IOException | UnsatisfiedLinkError e) {

@@ -1,18 +1,23 @@
 package dev.heapsets.internal;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
-import java.util.Locale;
+import java.util.Arrays;
+import java.util.function.Consumer;
 
-/** The native library that the jar carries for this platform, under {@code native/OS-ARCH-LIBC/}. */
+/** The native library that the jar carries for this platform, under {@code native/PLATFORM/}. */
 public final class Library {
     /** The name must not change, because the library uses it to find other copies of itself in the process. */
-    public static final String FILE_NAME = "libheapsets.so";
+    public static final String FILE_NAME = System.mapLibraryName("heapsets");
+
+    private static final String PLATFORM = Platform.ofThisJvm();
+    private static final String TEMPORARY_PREFIX = "heapsets-jar-";
+    /** Another JVM may be about to load a copy that is younger than this. */
+    private static final long LOADING_MILLIS = 60_000;
 
     private Library() {}
 
@@ -23,7 +28,7 @@ public final class Library {
 
     /** Returns the message for a platform that has no library. */
     public static String missing() {
-        return "heapsets has no library for " + platform() + ".";
+        return "heapsets has no library for " + PLATFORM + ".";
     }
 
     /** Whether memory tests are skipped, and not failed, when there is no usable library. */
@@ -43,23 +48,35 @@ public final class Library {
         return file;
     }
 
-    private static String resource() {
-        return "/native/" + platform() + "/" + FILE_NAME;
-    }
-
-    private static String platform() {
-        String os = System.getProperty("os.name").toLowerCase(Locale.ROOT).replace(" ", "");
-        String arch = System.getProperty("os.arch").replace("amd64", "x86_64");
-        return os + "-" + arch + (os.equals("linux") ? "-" + libc() : "");
-    }
-
-    /** Returns the C library that this process uses. A machine may have both glibc and musl. */
-    private static String libc() {
+    /**
+     * Has {@code load} load a temporary copy. Windows does not let a library be removed while it is loaded, so there
+     * the copy stays until a later JVM removes it.
+     */
+    public static void withTemporaryCopy(Consumer<Path> load) throws IOException {
+        Path folder = Files.createTempDirectory(TEMPORARY_PREFIX).toAbsolutePath();
         try {
-            String maps = new String(Files.readAllBytes(Paths.get("/proc/self/maps")), StandardCharsets.ISO_8859_1);
-            return maps.contains("/ld-musl-") ? "musl" : "glibc";
-        } catch (IOException noProc) {
-            return "glibc";
+            load.accept(extract(folder));
+        } finally {
+            if (!remove(folder.toFile())) {
+                removeOldCopies(folder.getParent().toFile());
+            }
         }
+    }
+
+    private static void removeOldCopies(File parent) {
+        long limit = System.currentTimeMillis() - LOADING_MILLIS;
+        File[] old = parent.listFiles(it -> it.getName().startsWith(TEMPORARY_PREFIX) && it.lastModified() < limit);
+        if (old != null) {
+            Arrays.stream(old).forEach(Library::remove);
+        }
+    }
+
+    private static boolean remove(File folder) {
+        new File(folder, FILE_NAME).delete();
+        return folder.delete();
+    }
+
+    private static String resource() {
+        return "/native/" + PLATFORM + "/" + FILE_NAME;
     }
 }

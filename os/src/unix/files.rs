@@ -24,6 +24,11 @@ pub fn open_for_appending(path: &Path, may_wait: bool) -> io::Result<File> {
     Ok(file)
 }
 
+/// Shortens a file that [`open_for_appending`] has opened.
+pub fn cut_back(file: &File, length: u64) -> io::Result<()> {
+    file.set_len(length)
+}
+
 /// Locks the file until it is closed. Returns false only if another process has the lock.
 pub fn try_lock(file: &File) -> bool {
     flock(file, FlockOperation::NonBlockingLockExclusive) != Err(Errno::WOULDBLOCK)

@@ -2,10 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustix::process::Signal;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::status::Status;
-use crate::attach::interruption::Interruption;
+use super::interruption::Interruption;
+
+#[cfg(unix)]
+const INTERRUPTING: [i32; 3] = [SIGINT, SIGTERM, signal_hook::consts::SIGHUP];
+#[cfg(windows)]
+const INTERRUPTING: [i32; 3] = [SIGINT, SIGTERM, signal_hook::consts::SIGBREAK];
 
 /// Keeps Ctrl-C and similar signals from ending the process, so that it can finish in order. All callers share one
 /// result, so that a signal between two requests is not lost.
@@ -13,7 +17,7 @@ pub fn watch_for_interruption() -> Result<Interruption, String> {
     static WATCHED: OnceLock<Result<Interruption, String>> = OnceLock::new();
     let register = || {
         let arrived = Arc::default();
-        for signal in not_ignored(&[Signal::INT, Signal::TERM, Signal::HUP]) {
+        for signal in not_ignored(INTERRUPTING) {
             signal_hook::flag::register_usize(signal, Arc::clone(&arrived), signal as usize)
                 .map_err(|error| format!("cannot handle signals: {error}"))?;
         }
@@ -23,8 +27,6 @@ pub fn watch_for_interruption() -> Result<Interruption, String> {
 }
 
 /// Leaves out the signals that this process was told to ignore, for example by `nohup`.
-pub fn not_ignored(signals: &[Signal]) -> Vec<i32> {
-    let status = std::fs::read_to_string("/proc/self/status").ok().and_then(|text| Status::parse(&text));
-    let is_ignored = |signal: Signal| status.as_ref().is_some_and(|status| status.ignores(signal));
-    signals.iter().filter(|&&signal| !is_ignored(signal)).map(|signal| signal.as_raw()).collect()
+pub fn not_ignored(signals: impl IntoIterator<Item = i32>) -> impl Iterator<Item = i32> {
+    signals.into_iter().filter(|&signal| !heapsets_os::process::ignores(signal))
 }

@@ -1,0 +1,59 @@
+//! What `heapsets run` can learn of the processes around it. Linux tells more than macOS does.
+
+use std::ffi::OsStr;
+
+/// The processes that a command has started.
+#[derive(Default)]
+pub struct Descendants {
+    /// The value of a variable that they all inherit.
+    #[cfg(target_os = "macos")]
+    mark: String,
+}
+
+#[cfg(target_os = "linux")]
+impl Descendants {
+    /// Processes that the command leaves running become children of this one.
+    pub fn track(&mut self, _inherited: &OsStr) {
+        let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+    }
+
+    pub fn any_is_running(&self) -> bool {
+        loop {
+            match rustix::process::wait(rustix::process::WaitOptions::NOHANG) {
+                Ok(Some(_ended)) => {}
+                Ok(None) => return true,
+                Err(_no_children) => return false,
+            }
+        }
+    }
+}
+
+#[cfg(target_os = "macos")]
+impl Descendants {
+    /// They are found by a value in their environment.
+    pub fn track(&mut self, inherited: &OsStr) {
+        self.mark = inherited.to_string_lossy().into_owned();
+    }
+
+    pub fn any_is_running(&self) -> bool {
+        use heapsets_os::other_processes::{Process, ids};
+        let processes = ids().unwrap_or_default().into_iter().flat_map(Process::open);
+        let mut environments =
+            processes.filter(Process::has_same_user).map(|it| it.arguments_and_environment().1);
+        environments.any(|variables| variables.iter().any(|variable| variable.contains(&self.mark)))
+    }
+}
+
+/// Whether a SIGINT or SIGQUIT with this `si_code` comes from a key that was pressed at the terminal.
+#[cfg(target_os = "linux")]
+pub fn is_from_keyboard(code: i32) -> bool {
+    const SI_KERNEL: i32 = 0x80;
+    code == SI_KERNEL
+}
+
+/// macOS does not say where a signal comes from. The keyboard is the likely source if this process has the terminal.
+#[cfg(target_os = "macos")]
+pub fn is_from_keyboard(_code: i32) -> bool {
+    let terminal = std::fs::File::open("/dev/tty");
+    terminal.is_ok_and(|terminal| rustix::termios::tcgetpgrp(terminal) == Ok(rustix::process::getpgrp()))
+}

@@ -1,0 +1,66 @@
+//! What must hold on every system.
+
+use std::ffi::c_void;
+use std::fs::File;
+use std::io::Write;
+use std::sync::atomic::AtomicU32;
+use std::time::Duration;
+
+use crate::guarded_reads::GuardedReader;
+use crate::{files, libraries, memory_left, process, text};
+
+#[test]
+fn a_guarded_read_gives_the_bytes_or_an_error() {
+    let (reader, mut bytes) = (GuardedReader::open().unwrap(), [0; 4]);
+    reader.read("heap".as_ptr().expose_provenance(), &mut bytes).unwrap();
+    assert_eq!(&bytes, b"heap");
+    assert!(reader.read(8, &mut bytes).is_err() && reader.read(usize::MAX / 2, &mut bytes).is_err());
+}
+
+#[test]
+fn the_memory_that_is_left_is_a_real_amount() {
+    assert!((1 << 20..1 << 46).contains(&memory_left::bytes()), "{}", memory_left::bytes());
+}
+
+#[test]
+fn writable_data_has_the_variables_and_not_the_code() {
+    static ZERO: AtomicU32 = AtomicU32::new(0);
+    static ONE: AtomicU32 = AtomicU32::new(1);
+    let code = libraries::file_name as *const c_void;
+    let is_writable = |address| libraries::writable_data(code).iter().any(|range| range.contains(&address));
+    assert_eq!(
+        [ZERO.as_ptr().addr(), ONE.as_ptr().addr(), code.addr()].map(is_writable),
+        [true, true, false]
+    );
+}
+
+#[test]
+fn a_locked_file_can_be_read_and_cut_back_but_not_locked_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("trace.log");
+    let mut file = files::open_for_appending(&path, false).unwrap();
+    assert!(files::try_lock(&file));
+    file.write_all(b"one\ntw").unwrap();
+    files::cut_back(&file, 4).unwrap();
+    file.write_all(b"three\n").unwrap();
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "one\nthree\n");
+    let other = File::open(&path).unwrap();
+    assert!(!files::try_lock(&other));
+    drop(file);
+    files::wait_until_unlocked(&other);
+}
+
+#[test]
+fn threads_have_their_own_ids_and_the_process_an_age() {
+    assert_ne!(process::thread_id(), std::thread::spawn(process::thread_id).join().unwrap());
+    assert!(process::age().unwrap() < Duration::from_secs(3600));
+}
+
+#[test]
+fn text_comes_back_as_it_was_or_is_refused() {
+    for original in ["", r"C:\Users\Jose", "José", "Ōta 😀"] {
+        let encoded = text::encode(original);
+        assert!(encoded.is_some() || !original.is_ascii());
+        assert!(encoded.is_none_or(|bytes| text::decode(&bytes).unwrap() == original));
+    }
+}
