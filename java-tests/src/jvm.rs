@@ -13,6 +13,13 @@ use crate::attach::{self, PATIENCE};
 use crate::build::{agent_library, classes};
 use crate::jdk::{Jdk, QUICK_JVM};
 
+/// The values of `snapshot` that work here. A JVM cannot be forked under qemu, which `HEAPSETS_EMULATED` stands for.
+pub fn snapshot_modes() -> &'static [&'static str] {
+    let can_fork =
+        heapsets_os::fork::system_obstacle().is_none() && std::env::var_os("HEAPSETS_EMULATED").is_none();
+    if can_fork { &["off", "on"] } else { &["off"] }
+}
+
 impl Jdk {
     /// Prepares a run of `main`, a class name and its arguments.
     pub fn launch(&'static self, main: &str) -> Launch {

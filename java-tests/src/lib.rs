@@ -23,9 +23,9 @@ pub use build::{
 };
 #[cfg(target_os = "linux")]
 pub use display::Display;
-pub use dist::{class_path, compile, dist};
+pub use dist::{ODD_NAME, class_path, compile, dist};
 pub use jdk::{Jdk, QUICK_JVM, jdks, jdks_since, jdks_where};
-pub use jvm::{Ended, Jvm, Launch};
+pub use jvm::{Ended, Jvm, Launch, snapshot_modes};
 #[cfg(target_os = "linux")]
 pub use missing::has_containers;
 pub use missing::missing_tool;

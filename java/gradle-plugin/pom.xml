@@ -41,7 +41,7 @@
           <compilerArgs combine.children="append">
             <arg>-Xlint:-path,-classfile</arg>
             <arg>-classpath</arg>
-            <arg>${project.basedir}/../api/target/classes:${heapsets.gradleJars}</arg>
+            <arg>${project.basedir}/../api/target/classes${path.separator}${heapsets.gradleJars}</arg>
           </compilerArgs>
         </configuration>
       </plugin>

@@ -64,3 +64,26 @@ fn text_comes_back_as_it_was_or_is_refused() {
         assert!(encoded.is_none_or(|bytes| text::decode(&bytes).unwrap() == original));
     }
 }
+
+/// The Java API removes its copy of the library, and a second copy has to find that one.
+#[cfg(unix)]
+#[test]
+#[ignore = "scripts/test --platforms runs it, with the agent in HEAPSETS_LIBRARY"]
+fn the_agent_loads_and_is_found_when_its_file_is_gone() {
+    let (folder, marker) = (tempfile::tempdir().unwrap(), c"Java_dev_heapsets_Native_call");
+    let entry_points = ["first", "second"].map(|name| {
+        let path = folder.path().join(libraries::file_name(name));
+        std::fs::copy(std::env::var_os("HEAPSETS_LIBRARY").unwrap(), &path).unwrap();
+        let file = std::ffi::CString::new(path.to_str().unwrap()).unwrap();
+        // SAFETY: both names end in a zero, and loading the agent runs none of its code.
+        let entry_point = unsafe {
+            let library = libc::dlopen(file.as_ptr(), libc::RTLD_NOW);
+            assert!(!library.is_null(), "{:?}", std::ffi::CStr::from_ptr(libc::dlerror()));
+            libc::dlsym(library, c"Agent_OnAttach".as_ptr())
+        };
+        std::fs::remove_file(path).unwrap();
+        std::ptr::NonNull::new(entry_point).unwrap()
+    });
+    assert_eq!(libraries::in_first_copy(marker, c"Agent_OnAttach"), Some(entry_points[0]));
+    assert_eq!(libraries::named("second").unwrap().symbol(c"Agent_OnAttach"), Some(entry_points[1]));
+}

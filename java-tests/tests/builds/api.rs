@@ -1,7 +1,5 @@
 //! The API's own tests, and its verdicts on each collector.
 
-use std::process::Command;
-
 use heapsets_java_tests::*;
 
 use crate::sample::{Log, assert_says};
@@ -15,7 +13,7 @@ fn the_java_tests_pass_on_the_oldest_and_the_newest_jdk() {
     ends.dedup_by_key(|jdk| jdk.version);
     for jdk in ends {
         let log = Log::of(
-            Command::new("mvn")
+            build_tool("mvn")
                 .args(["--batch-mode", "--file", "java/api"])
                 .args(["resources:testResources", "compiler:testCompile", "surefire:test"])
                 .arg(format!("-Djvm={}", jdk.tool("java").display()))
@@ -36,7 +34,7 @@ fn a_verdict_is_the_same_a_hundred_times_on_each_collector() {
     let oldest = jdks().iter().min_by_key(|jdk| jdk.version).unwrap();
     let classes = compile(oldest, "java-tests/samples/api/Verdicts.java", &jar);
     let verdicts = |jdk: &'static Jdk, flags: &str, rounds: u32| {
-        let flags = format!("-Xmx64m -cp {}:{jar} {flags}", classes.path().display());
+        let flags = format!("-Xmx64m -cp {} {flags}", class_path(&classes, &jar));
         let mut jvm = jdk.launch(&format!("Verdicts {rounds}")).flags(&flags).spawn();
         assert_eq!(jvm.line(), format!("{rounds} 0"));
         let ended = jvm.wait();
@@ -61,7 +59,7 @@ fn an_object_that_the_jit_had_optimised_away_gets_no_wrong_site() {
     let jar = dist.join("heapsets.jar").display().to_string();
     for jdk in jdks_since(11) {
         let classes = compile(jdk, "java-tests/samples/api/Rematerialised.java", &jar);
-        let flags = format!("-Xbatch -cp {}:{jar}", classes.path().display());
+        let flags = format!("-Xbatch -cp {}", class_path(&classes, &jar));
         let failure = jdk.launch("Rematerialised").flags(&flags).spawn().line();
         assert_says(&failure, &["static KEPT", "no allocation site is known"]);
     }

@@ -9,16 +9,16 @@ use heapsets_java_tests::*;
 use crate::sample::{Log, Sample, assert_says, cache};
 
 /// The daemon of the tests' own Gradle home, which serves all their runs.
-struct Daemon;
+pub struct Daemon;
 
 impl Daemon {
     fn command(&self) -> Command {
-        let mut gradle = Command::new("gradle");
+        let mut gradle = build_tool("gradle");
         gradle.env("GRADLE_USER_HOME", cache("gradle")).env("GRADLE_OPTS", QUICK_JVM);
         gradle
     }
 
-    fn run(&self, sample: &Sample, dist: &Path, tasks: &str) -> Log {
+    pub fn run(&self, sample: &Sample, dist: &Path, tasks: &str) -> Log {
         Log::of(
             (self.command())
                 .args(["--configuration-cache", "--console=plain", "--continue", "--warning-mode=all"])

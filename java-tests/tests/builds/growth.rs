@@ -10,7 +10,7 @@ fn on_each_jdk(sample: &str, test: impl Fn(&'static Jdk, &dyn Fn(&str) -> Jvm)) 
     let jar = dist.join("heapsets.jar").display().to_string();
     let oldest = jdks().iter().min_by_key(|jdk| jdk.version).unwrap();
     let classes = compile(oldest, &format!("java-tests/samples/api/{sample}.java"), &jar);
-    let flags = format!("-Xmx64m -cp {}:{jar}", classes.path().display());
+    let flags = format!("-Xmx64m -cp {}", class_path(&classes, &jar));
     for jdk in jdks() {
         test(jdk, &|arguments| jdk.launch(format!("{sample} {arguments}").trim()).flags(&flags).spawn());
     }

@@ -6,6 +6,7 @@ mod growth;
 mod manual;
 mod maven;
 mod modules;
+mod odd_folder;
 mod released;
 mod sample;
 mod spring;

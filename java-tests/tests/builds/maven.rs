@@ -12,14 +12,14 @@ use crate::api::newest;
 use crate::sample::{Log, Sample, assert_says, cache};
 use crate::{manual, modules, spring};
 
-const LEAK: &[&str] =
+pub const LEAK: &[&str] =
     &["The heapsets check has failed", "class shop.Shop", "static LISTENERS", "shop.Session"];
 
 pub fn command(sample: &Sample, dist: &Path, arguments: &str) -> Command {
     // Maven never fetches a release twice.
     static FORGET_EARLIER_BUILD: Once = Once::new();
     FORGET_EARLIER_BUILD.call_once(|| drop(std::fs::remove_dir_all(cache("maven").join("dev/heapsets"))));
-    let mut maven = Command::new("mvn");
+    let mut maven = build_tool("mvn");
     maven
         .args(["--batch-mode", "--no-transfer-progress", "--fail-at-end"])
         .args(arguments.split(' '))

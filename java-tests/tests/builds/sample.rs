@@ -6,6 +6,7 @@ use std::process::Command;
 use heapsets_formats::report::Report;
 use heapsets_java_tests::repository;
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 pub struct Sample(TempDir);
 
@@ -17,10 +18,18 @@ pub struct Log {
 
 impl Sample {
     pub fn new(name: &str) -> Self {
+        Self::in_folder(name, TempDir::new().unwrap())
+    }
+
+    pub fn in_folder(name: &str, folder: TempDir) -> Self {
         let original = repository().join("java-tests/samples").join(name);
-        let folder = TempDir::new().unwrap();
-        let copy = Log::of(Command::new("cp").arg("-R").arg(original.join(".")).arg(folder.path()));
-        assert!(copy.passed, "{}", copy.text);
+        for entry in WalkDir::new(&original).min_depth(1).into_iter().map(Result::unwrap) {
+            let copy = folder.path().join(entry.path().strip_prefix(&original).unwrap());
+            match entry.file_type().is_dir() {
+                true => std::fs::create_dir(copy).unwrap(),
+                false => drop(std::fs::copy(entry.path(), copy).unwrap()),
+            }
+        }
         Self(folder)
     }
 
@@ -50,7 +59,7 @@ impl Log {
 
     pub fn in_locale(locale: &str, command: &mut Command) -> Self {
         let output = command.env_remove("JAVA_TOOL_OPTIONS").env("LC_ALL", locale).output().unwrap();
-        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).replace("\r\n", "\n");
         // The test runner shows this only for a test that fails.
         eprintln!("{command:?}\n{text}");
         Self { passed: output.status.success(), text }

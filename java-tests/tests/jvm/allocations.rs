@@ -42,7 +42,7 @@ fn each_group_has_the_sites_of_its_own_survivors() {
     for jdk in jdks_since(11) {
         let mut jvm = jdk.launch("Sites").agent("allocations=8K").start();
         ["work 100000", "name 40000"].into_iter().for_each(|order| jvm.order(order));
-        let modes = if jvm.moves_concurrently { &["auto"][..] } else { &["off", "on"] };
+        let modes = if jvm.moves_concurrently { &["auto"][..] } else { snapshot_modes() };
         for (walker, mode) in ["auto", "jvmti"].iter().flat_map(|it| modes.iter().map(move |mode| (it, mode)))
         {
             let report = jvm.dump_with(STRINGS, &format!("walker={walker},snapshot={mode}"));

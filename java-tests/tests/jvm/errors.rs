@@ -8,9 +8,11 @@ const BAD_SETS: &str = "<or>\n  <objcts class='A'/>\n  <objects clas='B'/>\n</or
 
 #[test]
 fn bad_options_stop_the_jvm_before_the_program_with_the_cause() {
+    let (root, missing) =
+        if cfg!(windows) { (":/", "(os error 2)") } else { ("set file /", "none.xml: No such file") };
     let cases: [(&str, &[&str]); 9] = [
         ("set=s.xml,paths=x", &["did you mean `sets`?", "bad option `paths=x`"]),
-        ("sets=none.xml", &["cannot read the set file /", "none.xml: No such file"]),
+        ("sets=none.xml", &["cannot read the set file ", root, missing]),
         (
             "sets=bad.xml",
             &["bad.xml:2:4", "^^^^^^ did you mean `objects`?", "bad.xml:3:12", "did you mean `class`?"],
@@ -27,7 +29,8 @@ fn bad_options_stop_the_jvm_before_the_program_with_the_cause() {
             let ended =
                 shop(jdk).file("bad.xml", BAD_SETS).file("folder.json/x", "").agent(options).spawn().wait();
             assert!(ended.status == Some(1) && ended.stdout.is_empty(), "{ended:#?}");
-            assert!(messages.iter().all(|message| ended.stderr.contains(message)), "{}", ended.stderr);
+            let said = ended.stderr.replace(std::path::MAIN_SEPARATOR, "/");
+            assert!(messages.iter().all(|message| said.contains(message)), "{said}");
         }
     }
 }

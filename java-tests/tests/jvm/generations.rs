@@ -2,6 +2,7 @@
 
 use heapsets_formats::report::{Report, Verdict};
 use heapsets_java_tests::*;
+#[cfg(target_os = "linux")]
 use heapsets_os::testing::{Memory, reset_peak_memory};
 
 fn ages(report: &Report) -> Vec<(&str, u64)> {
@@ -112,6 +113,7 @@ fn slots_track_ten_times_as_many_objects_unasked() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn with_g1_one_scan_is_enough_for_all_objects_of_a_quiet_program() {
     let g1 = "-XX:+UseG1GC -XX:G1HeapRegionSize=1m -Xms600m -Xlog:safepoint:file=pauses -XX:-CheckJNICalls";
@@ -146,9 +148,9 @@ fn either_walker_reads_what_either_has_tracked_in_place_and_in_a_copy() {
         ["add 4", "drop 3000", "gc"].into_iter().for_each(|order| jvm.order(order));
         assert_eq!(jvm.load("generation=third"), 0);
         jvm.order("hide 5");
-        for how in ["direct,snapshot=off", "direct,snapshot=on", "jvmti,snapshot=off", "jvmti,snapshot=on"] {
-            let report = jvm.dump_with(&xml, &format!("walker={how}"));
-            assert_eq!((report.counts(), report.snapshot), (vec![3, 4, 5], how.ends_with("on")), "{how}");
+        for (walker, mode) in snapshot_modes().iter().flat_map(|&mode| [("direct", mode), ("jvmti", mode)]) {
+            let report = jvm.dump_with(&xml, &format!("walker={walker},snapshot={mode}"));
+            assert_eq!((report.counts(), report.snapshot), (vec![3, 4, 5], mode == "on"), "{walker} {mode}");
         }
         jvm.finish();
     }

@@ -2,7 +2,9 @@
 
 use heapsets_formats::report::Verdict;
 use heapsets_java_tests::*;
+#[cfg(target_os = "linux")]
 use heapsets_os::testing::Memory;
+#[cfg(target_os = "linux")]
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
 
 use crate::triggers::{NO_SESSIONS, shop};
@@ -55,6 +57,7 @@ fn a_capture_past_a_limit_is_abandoned_and_never_passes() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_limit_on_the_data_segment_is_respected_and_the_program_goes_on() {
     let mut jvm = shop(&jdks()[0]).flags("-Xms256m -Xmx256m").start();

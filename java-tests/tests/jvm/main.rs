@@ -4,8 +4,10 @@ mod allocations;
 mod conditions;
 mod copies;
 mod elements;
+#[cfg(target_os = "linux")]
 mod embedded;
 mod errors;
+#[cfg(target_os = "linux")]
 mod faults;
 mod generations;
 mod growth_option;
@@ -13,6 +15,7 @@ mod heap_trigger;
 mod jni_references;
 mod leaks;
 mod limits;
+#[cfg(target_os = "linux")]
 mod lost_ui;
 mod native_method;
 mod panics;
@@ -20,5 +23,6 @@ mod side_effects;
 mod strict;
 mod trace;
 mod trace_file;
+#[cfg(target_os = "linux")]
 mod trace_programs;
 mod triggers;

@@ -93,7 +93,7 @@ fn no_capture_holds_garbage_or_soft_referents() {
         let collector = if jdk.version == 8 { "-XX:+UseSerialGC" } else { "-XX:+UseG1GC" };
         let mut jvm = jdk.launch("Bystander").flags(collector).flags("-Xmx64m -XX:-CheckJNICalls").start();
         jvm.order("squeeze");
-        for mode in ["off", "on", "off", "on"] {
+        for mode in snapshot_modes().iter().cycle().take(4) {
             assert_eq!(jvm.load("generation=next"), 0);
             jvm.dump_with(&garbage, &format!("snapshot={mode},paths=0"));
         }

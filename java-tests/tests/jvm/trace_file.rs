@@ -1,16 +1,21 @@
 //! The trace's file, under load and when things go wrong.
 
 use std::collections::BTreeSet;
+#[cfg(target_os = "linux")]
 use std::io::Read;
 
 use heapsets_formats::trace::Record;
 use heapsets_java_tests::*;
+#[cfg(target_os = "linux")]
 use rustix::fs::{CWD, Mode, mkfifoat};
+#[cfg(target_os = "linux")]
 use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, prlimit};
+#[cfg(target_os = "linux")]
 use tempfile::TempDir;
 
 use crate::trace::traced;
 
+#[cfg(target_os = "linux")]
 fn pid(jvm: &Jvm) -> Pid {
     Pid::from_raw(jvm.pid() as i32).unwrap()
 }
@@ -45,6 +50,7 @@ fn a_supertype_comes_first_even_if_its_thread_is_slower() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_slow_reader_holds_the_program_back_and_loses_nothing() {
     for jdk in jdks() {
@@ -66,6 +72,7 @@ fn a_slow_reader_holds_the_program_back_and_loses_nothing() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_running_jvm_does_not_wait_for_a_pipes_reader() {
     for jdk in jdks() {
@@ -103,6 +110,7 @@ fn it_is_complete_after_exit_and_halt() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn it_can_be_followed_and_has_whole_lines_after_sigkill() {
     for jdk in jdks() {
@@ -120,6 +128,7 @@ fn it_can_be_followed_and_has_whole_lines_after_sigkill() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn on_a_full_disk_the_program_goes_on_with_one_message() {
     for jdk in jdks() {
@@ -138,6 +147,7 @@ fn on_a_full_disk_the_program_goes_on_with_one_message() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn on_standard_error_it_overwrites_nothing_of_the_programs() {
     let mut jvm = jdks()[0].launch("Loading").start();
@@ -155,7 +165,10 @@ fn bad_options_stop_the_jvm_and_spare_the_file() {
     let mut running = traced(jdk, "").start();
     let taken = format!("classload={}", running.path("t.log").display());
     for (options, words) in [
-        ("classload=missing/t.log", "missing/t.log: No such file or directory"),
+        (
+            "classload=missing/t.log",
+            if cfg!(windows) { r"missing\t.log: " } else { "missing/t.log: No such file or directory" },
+        ),
         ("classloaderdata", "add classload=FILE"),
         ("classload=t.log,decorate=time", "bad option `decorate=time`"),
         ("classload=t.log,sets=missing.xml", "missing.xml"),

@@ -2,6 +2,7 @@
 
 use heapsets_formats::report::{Trigger, Verdict};
 use heapsets_java_tests::*;
+#[cfg(target_os = "linux")]
 use rustix::fs::inotify;
 
 pub const NO_SESSIONS: &str = "<set name='sessions' max-objects='0'><objects class='Shop$Session'/></set>";
@@ -11,6 +12,7 @@ pub fn shop(jdk: &'static Jdk) -> Launch {
 }
 
 /// Waits until the agent has renamed a report to `name`.
+#[cfg(target_os = "linux")]
 fn await_report(jvm: &Jvm, name: &str) {
     let watch = inotify::init(inotify::CreateFlags::CLOEXEC).unwrap();
     inotify::add_watch(&watch, jvm.path(""), inotify::WatchFlags::MOVED_TO | inotify::WatchFlags::MODIFY)
@@ -137,6 +139,7 @@ fn a_dump_leaves_nothing_behind() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn periodic_reports_follow_the_heap_from_start_up_or_attach() {
     let options = "sets=s.xml,out=%n.json,every=20ms,on=signal";

@@ -67,9 +67,14 @@ fn each_walker_gives_the_same_in_a_copy_and_in_place_and_deoptimises_nothing() {
         let kinds = &["Blocked", "Virtual"][..if jdk.version >= 21 { 2 } else { 1 }];
         kinds.iter().for_each(|kind| jvm.order(kind));
         for walker in ["direct", "jvmti"] {
-            let [forked, in_place] = ["on", "off"]
-                .map(|mode| jvm.dump_with(NO_CONTENTS, &format!("walker={walker},snapshot={mode}")));
-            assert_eq!((forked.scopes(), &forked.sets), (vec![kinds.len() as u64, 0, 0, 0], &in_place.sets));
+            let dump = |mode| jvm.dump_with(NO_CONTENTS, &format!("walker={walker},snapshot={mode}"));
+            let reports: Vec<_> = snapshot_modes().iter().map(dump).collect();
+            for report in &reports {
+                assert_eq!(
+                    (report.scopes(), &report.sets),
+                    (vec![kinds.len() as u64, 0, 0, 0], &reports[0].sets)
+                );
+            }
         }
         assert_eq!(jvm.load("generation=next,generations=*"), 0);
         assert!(!has_deoptimised(&jvm));
