@@ -11,7 +11,8 @@
 
 use std::ops::Range;
 
-use super::contents::{Area, CALLER_SP, Contents, Frame, Item, METHOD, Registers, Role};
+use super::contents::{Area, Contents, Frame, Item, Registers, Role};
+use super::processor::{CALLER_SP, FIRST_LOCAL, LAST_OPERAND, METHOD, MIRROR};
 use super::reading::{Numbers, ensure};
 use super::sites::{Code, Sites};
 use crate::layout::{FieldTable, fields};
@@ -20,10 +21,6 @@ use crate::memory::{Memory, pointer};
 /// Two of a chunk's flags. The collectors that stop the program set both at once.
 const SEEN_BY_COLLECTOR: u8 = 1 << 3;
 const HAS_BITMAP: u8 = 1 << 4;
-/// How far below its frame pointer an interpreted frame has these.
-const LAST_OPERAND: usize = 16;
-const MIRROR: usize = 32;
-const FIRST_LOCAL: usize = 56;
 
 /// The offsets of a chunk's fields. Those that count words count from the end of the fields.
 #[derive(Debug, Clone, Copy)]

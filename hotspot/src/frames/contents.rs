@@ -4,13 +4,13 @@
 //! ```text
 //!  higher addresses   │ slots of the caller     │
 //!                     │ return address          │ ← the caller's sp - 8
-//!                     │ the caller's rbp        │ ← the caller's sp - 16
+//!                     │ the caller's fp         │ ← the caller's sp - 16
 //!                     │ slots                   │
 //!  lower addresses    │ …                       │ ← sp
 //! ```
 //!
-//! Compiled code uses `rbp` like any other register, so the saved value can be a reference. It is the only
-//! register that keeps its value across a call. A stub that stops a thread elsewhere saves all the others too.
+//! Compiled code uses the frame pointer, `fp`, like any other register, so the saved value can be a reference. It is
+//! the only register that keeps its value across a call. A stub that stops a thread elsewhere saves the others too.
 
 use std::ops::Range;
 
@@ -18,16 +18,11 @@ use rustc_hash::FxHashSet;
 
 use super::methods::MethodId;
 use super::oop_maps::{Place, Slot};
+use super::processor::FRAME_POINTER;
 use super::reading::{ensure, push};
 use super::scopes::Origin;
 use super::sites::{SiteKind, Sites};
 use crate::memory::Memory;
-
-/// HotSpot's number for `rbp`.
-const FRAME_POINTER: usize = 10;
-/// How far below its frame pointer an interpreted frame has these.
-pub const CALLER_SP: usize = 8;
-pub const METHOD: usize = 24;
 
 /// How a frame holds an object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -112,7 +107,7 @@ impl<M: Memory> Area<'_, M> {
 }
 
 impl Registers {
-    /// After a Java frame, which has saved `rbp` at this address.
+    /// After a Java frame, which has saved the frame pointer at this address.
     pub fn reset(&mut self, frame_pointer: Option<usize>) {
         self.frame_pointer = frame_pointer;
         self.stubs.clear();

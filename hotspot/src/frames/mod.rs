@@ -20,6 +20,7 @@ mod damage;
 mod methods;
 mod offsets;
 mod oop_maps;
+mod processor;
 mod reader;
 mod reading;
 mod scopes;

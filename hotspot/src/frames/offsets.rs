@@ -1,5 +1,6 @@
 //! Where the running JVM keeps what describes its frames. The tables say which of several forms it has.
 
+use super::processor;
 use crate::tables::Tables;
 use crate::thread_list::ThreadList;
 
@@ -159,7 +160,7 @@ impl FrameLayout {
     /// Gives `None` if the tables lack an entry, or on a processor whose frames this module does not know.
     pub fn from_tables(tables: &Tables) -> Option<Self> {
         // Before this flag came with 8u60, a call of a method handle moved the stack pointer in its own way.
-        if !cfg!(target_arch = "x86_64") || tables.flag("PreserveFramePointer").is_none() {
+        if !processor::IS_KNOWN || tables.flag("PreserveFramePointer").is_none() {
             return None;
         }
         let is_zgc = tables.is_on("UseZGC");
@@ -213,7 +214,7 @@ impl ThreadOffsets {
             anchor_sp: anchor("_last_Java_sp")?,
             anchor_fp: anchor("_last_Java_fp")?,
             anchor_pc: anchor("_last_Java_pc")?,
-            call_record: 8 * tables.int_constant("frame::entry_frame_call_wrapper_offset")? as isize,
+            call_record: processor::call_record(tables)?,
             call_anchor: tables.offset("JavaCallWrapper", "_anchor", &["JavaFrameAnchor"])?,
             continuation_entry: thread("_cont_entry", &["ContinuationEntry*"]),
             // JDK 21 does not export the size. With a wrong one, the walk does not find the next frame.

@@ -7,6 +7,7 @@ use super::blobs::{Blob, BlobKind, CodeCache};
 use super::methods::{Method, MethodId, Methods};
 use super::offsets::FrameLayout;
 use super::oop_maps::OopMap;
+use super::processor::{CALL_LENGTH, field_with_stack_pointer};
 use super::reading::{ensure, push};
 use super::scopes::{self, Origin};
 use crate::layout::Layout;
@@ -14,10 +15,6 @@ use crate::memory::{Guarded, Memory, pointer, possible};
 
 /// The level of C2, or of a compiler that takes its place.
 const OPTIMISED: u8 = 4;
-/// The instruction `mov rsp, [r15 + offset]`, without its offset. `r15` points to the thread.
-const LOAD_STACK_POINTER: [u8; 3] = [0x49, 0x8b, 0xa7];
-/// Graal's frames return to the end of the call with which a handler of deoptimisation starts.
-const CALL_LENGTH: usize = 5;
 /// What the JVM puts among the constants of a method in place of one that is not known yet.
 const NO_OBJECT: usize = usize::MAX;
 
@@ -209,10 +206,8 @@ impl<'a> Sites<'a> {
         }
         // The tables have no address for the barrier, and JDK 21 does not export the field. But the barrier's
         // first instruction loads that field.
-        if frame_size != 0 || memory.bytes(pc) != LOAD_STACK_POINTER {
-            return None;
-        }
-        let entry_field = memory.u32(pc + LOAD_STACK_POINTER.len());
+        ensure(frame_size == 0)?;
+        let entry_field = field_with_stack_pointer(memory, pc)?;
         (frames.threads.continuation_entry.is_none_or(|exported| exported == entry_field))
             .then_some(Code::ReturnBarrier { entry_field })
     }

@@ -1,7 +1,8 @@
 //! Walks the stack of each platform thread, from its newest Java frame to its oldest.
 
-use super::contents::{Area, CALLER_SP, Contents, Frame, Item, METHOD, Registers};
+use super::contents::{Area, Contents, Frame, Item, Registers};
 use super::offsets::FrameLayout;
+use super::processor::{CALLER_SP, METHOD, without_colour};
 use super::reading::ensure;
 use super::sites::{Code, SiteKind, Sites};
 use crate::memory::{Memory, pointer};
@@ -107,11 +108,7 @@ pub fn for_each_stack<'s>(
 /// The object of the handle at `address`.
 fn resolve(memory: &impl Memory, frames: &FrameLayout, address: usize) -> usize {
     let value = memory.follow(memory.word(address), 0);
-    if !frames.has_coloured_handles || value == 0 {
-        return value;
-    }
-    // One of the bits 12 to 15 is set, and the address starts right above it.
-    value >> (13 + (value >> 12).trailing_zeros().min(3))
+    if frames.has_coloured_handles { without_colour(value) } else { value }
 }
 
 impl<M: Memory> StackWalk<'_, '_, M> {

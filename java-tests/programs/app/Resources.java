@@ -59,7 +59,7 @@ public final class Resources {
                 } else {
                     more(server);
                 }
-                return poolBytes("direct") + " " + poolBytes("mapped") + " " + new File("/proc/self/fd").list().length;
+                return poolBytes("direct") + " " + poolBytes("mapped") + " " + openDescriptors();
             });
         }
     }
@@ -106,6 +106,11 @@ public final class Resources {
         Object cleaner = getCleaner.invoke(buffer);
         getCleaner.getReturnType().getMethod("clean").invoke(cleaner);
         return buffer;
+    }
+
+    /** Windows has no list of them, so there it counts what the program has opened. */
+    static int openDescriptors() {
+        return File.separatorChar == '/' ? new File("/dev/fd").list().length : FILES.size();
     }
 
     static long poolBytes(String name) {

@@ -40,6 +40,7 @@ impl Drop for Daemon {
 
 /// It is one test, because the daemon is stopped at its end.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "`odd_folder` uses the daemon there")]
 fn gradle_builds() {
     let Some(dist) = dist() else { return };
     let daemon = Daemon;

@@ -7,6 +7,7 @@ mod manual;
 mod maven;
 mod modules;
 mod odd_folder;
+#[cfg(target_os = "linux")]
 mod released;
 mod sample;
 mod spring;

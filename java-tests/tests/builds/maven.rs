@@ -33,6 +33,7 @@ pub fn command(sample: &Sample, dist: &Path, arguments: &str) -> Command {
 
 /// It is one test, because two runs of Maven must not download into one repository at the same time.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "its files have names that only Linux allows")]
 fn maven_builds() {
     let Some(dist) = dist() else { return };
     the_plugin(dist);

@@ -9,6 +9,15 @@ use tempfile::TempDir;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const HOLDER: &str = "static PRICE_LISTENERS";
+const LIBRARIES: [&str; 7] = [
+    "linux-aarch64-glibc/libheapsets.so",
+    "linux-aarch64-musl/libheapsets.so",
+    "linux-x86_64-glibc/libheapsets.so",
+    "linux-x86_64-musl/libheapsets.so",
+    "macos-aarch64/libheapsets.dylib",
+    "macos-x86_64/libheapsets.dylib",
+    "windows-x86_64/heapsets.dll",
+];
 
 /// A folder with the demo's program and set file.
 struct Elsewhere(TempDir);
@@ -80,7 +89,11 @@ fn the_tarball_is_whole_portable_and_finds_the_leak() {
     assert!(newest_glibc(&heapsets) <= 17 && newest_glibc(&library) <= 17);
     let exports = output(Command::new("nm").args(["--dynamic", "--defined-only", "-j"]).arg(&library));
     assert_eq!(exports, "Agent_OnAttach\nAgent_OnLoad\nJava_dev_heapsets_Native_call\n");
-    assert!(output(Command::new("readelf").arg("--dynamic").arg(&library)).contains("NODELETE"));
+    let in_jar = output(Command::new(jdks()[0].tool("jar")).arg("tf").arg(unpacked.join("heapsets.jar")));
+    let mut libraries: Vec<_> = in_jar.lines().filter_map(|it| it.strip_prefix("native/")).collect();
+    libraries.retain(|name| name.contains('.'));
+    libraries.sort_unstable();
+    assert_eq!(libraries, LIBRARIES);
 
     here.finds_the_leak_with(&heapsets);
     let agent = format!("-agentpath:{}=sets=sessions.xml,fail", library.display());

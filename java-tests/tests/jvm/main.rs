@@ -4,10 +4,10 @@ mod allocations;
 mod conditions;
 mod copies;
 mod elements;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod embedded;
 mod errors;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod faults;
 mod generations;
 mod growth_option;
@@ -15,7 +15,7 @@ mod heap_trigger;
 mod jni_references;
 mod leaks;
 mod limits;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod lost_ui;
 mod native_method;
 mod panics;
@@ -23,6 +23,6 @@ mod side_effects;
 mod strict;
 mod trace;
 mod trace_file;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod trace_programs;
 mod triggers;

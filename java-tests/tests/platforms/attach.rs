@@ -38,7 +38,10 @@ fn ps_finds_the_jvm_and_dump_its_leak_again_and_again() {
         assert_eq!((ages, report.walker.as_str()), (vec![2, 1], "direct"));
         assert_eq!(listed(&format!("ps {pid} --json"))["agent"], json!(true));
         // Only Linux with glibc can do without the library's file.
-        assert_eq!(place.left_behind().len(), usize::from(!cfg!(target_os = "linux")));
+        assert_eq!(
+            place.left_behind().len(),
+            usize::from(!cfg!(all(target_os = "linux", target_env = "gnu")))
+        );
         assert_eq!(jvm.finish(), "");
 
         let mut next = hoard(jdk).start();

@@ -3,12 +3,13 @@
 use heapsets_formats::report::{HolderNode, Holders};
 use heapsets_java_tests::*;
 
-const WAYS: [&str; 4] = [
-    "walker=auto,snapshot=off",
-    "walker=auto,snapshot=on",
-    "walker=jvmti,snapshot=off",
-    "walker=jvmti,snapshot=on",
-];
+const IN_PLACE: [&str; 2] = ["walker=auto,snapshot=off", "walker=jvmti,snapshot=off"];
+
+/// Each walker in place, and in a copy if this JVM can be forked.
+fn ways(jvm: &Jvm) -> Vec<String> {
+    let modes = snapshot_modes().iter().filter(|&&mode| !(jvm.moves_concurrently && mode == "on"));
+    modes.flat_map(|mode| IN_PLACE.map(|way| way.replace("off", mode))).collect()
+}
 
 fn start(jdk: &'static Jdk) -> Jvm {
     let exports =
@@ -53,7 +54,7 @@ fn every_walker_counts_each_element_byte_and_handle_once() {
             [600_000, 6 * 8192, 12],
             "the program is as the test expects"
         );
-        for way in WAYS.into_iter().filter(|way| !(jvm.moves_concurrently && way.ends_with("=on"))) {
+        for way in &ways(&jvm) {
             let holders = capture(&jvm, way);
             assert_eq!(node(&holders, "LISTENERS").entries, 10_000, "{way}");
             let found =
@@ -62,9 +63,9 @@ fn every_walker_counts_each_element_byte_and_handle_once() {
             // The pools lack the buffers around performance counters, and on JDK 25 a thread's 8 KB for its I/O.
             assert!((0..9 << 10).contains(&(holders.nodes[0].native_bytes - after[0] - after[1])), "{way}");
         }
-        let total = resources(capture(&jvm, WAYS[0]).nodes[0]);
+        let total = resources(capture(&jvm, IN_PLACE[0]).nodes[0]);
         assert_eq!(figures(&mut jvm, "drop")[..2], after[..2], "the garbage is still there");
-        for way in [WAYS[0], WAYS[2]] {
+        for way in IN_PLACE {
             let holders = capture(&jvm, way);
             assert_eq!(["SLICES", "ZIPPERS"].map(|it| resources(node(&holders, it))), [(0, 0); 2], "{way}");
             assert_eq!(resources(holders.nodes[0]), total, "{way}");
@@ -83,14 +84,15 @@ fn every_walker_reads_values_only_when_it_is_asked_to() {
     for jdk in jdks() {
         let mut jvm = start(jdk);
         figures(&mut jvm, "more");
-        for way in [WAYS[0], WAYS[2]] {
+        for way in IN_PLACE {
             assert_eq!(capture(&jvm, way).values, []);
             assert!(!jvm.read("dump.json").contains("r-9"));
         }
-        for way in WAYS.into_iter().filter(|way| !(jvm.moves_concurrently && way.ends_with("=on"))) {
+        for way in &ways(&jvm) {
             let holders = capture(&jvm, &format!("values,{way}"));
             let values: Vec<_> = holders.values.iter().flat_map(|held| &held.values).collect();
-            for expected in [receipt, &attachment] {
+            // A path of Windows is shown by its fields.
+            for expected in [receipt].into_iter().chain(cfg!(unix).then_some(&*attachment)) {
                 assert!(values.iter().any(|value| *value == expected), "{way}: {expected}");
             }
         }

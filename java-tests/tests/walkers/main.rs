@@ -1,12 +1,11 @@
 //! The two walkers against each other and against the collector, and the direct one under stress.
 
 mod agreement;
-#[cfg(target_os = "linux")]
 mod contents;
 mod frames;
 mod half_built;
 mod oracle;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod stress;
 mod unknown_jdks;
 

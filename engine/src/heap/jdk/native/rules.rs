@@ -33,6 +33,9 @@ const RULES: &[(&str, &[&str], Meaning)] = &[
     ("java.util.zip.Deflater$DeflaterZStreamRef", &["address"], Stream),
     ("java.io.FileDescriptor", &["fd"], Descriptor),
     ("java.io.FileCleanable", &["fd"], Descriptor),
+    // On Windows, only a socket has its number in `fd`.
+    ("java.io.FileDescriptor", &["handle"], Descriptor),
+    ("java.io.FileCleanable", &["handle"], Descriptor),
     ("java.net.SocketCleanable", &["fd"], Descriptor),
     ("sun.nio.ch.EPollSelectorImpl", &["epfd", "closed"], Descriptor),
     ("sun.nio.ch.EventFD", &["efd"], Descriptor),
