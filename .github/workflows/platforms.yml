@@ -43,7 +43,11 @@ jobs:
       - name: Test
         env:
           SEPARATOR: ${{ runner.os == 'Windows' && ';' || ':' }}
-        run: HEAPSETS_JDKS=$(env | sed -En 's/^JAVA_HOME_(17|25)_[A-Z0-9]+=//p' | paste -sd "$SEPARATOR" -) scripts/test
+        run: |
+          HEAPSETS_JDKS=$(env | sed -En 's/^JAVA_HOME_(17|25)_[A-Z0-9]+=//p' | paste -sd "$SEPARATOR" -)
+          export HEAPSETS_JDKS
+          # On Linux, some tests attach to the JVM of another user.
+          if [ "$RUNNER_OS" = Linux ]; then sudo -E env "PATH=$PATH" scripts/test; else scripts/test; fi
 
   # Actions do not run inside an Alpine container on Arm, so the job starts the container itself.
   test-alpine:
@@ -136,4 +140,8 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
-        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag dist/*.tar.gz dist/*.zip dist/heapsets.jar dist/SHA256SUMS
+        working-directory: dist
+        run: |
+          files=(*.tar.gz *.zip heapsets.jar)
+          sha256sum "${files[@]}" >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag "${files[@]}" SHA256SUMS

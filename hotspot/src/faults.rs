@@ -5,6 +5,7 @@
 //! | Item | The JVM seems |
 //! |---|---|
 //! | `jdk=26` | to be that release |
+//! | `other-platform` | to run on a platform where no release is trusted |
 //! | `lacks=Klass::_name` | to have no such entry in its tables |
 //! | `moved=Klass::_name` | to give an offset for that field that is eight bytes off |
 //! | `no-guarded-reads` | to run on a system that does not let a process read its own memory |
@@ -13,6 +14,11 @@
 /// The release that a test asks for.
 pub fn version() -> Option<u32> {
     items().iter().find_map(|item| item.strip_prefix("jdk=")?.parse().ok())
+}
+
+/// Whether a test asks for the self-check on every release.
+pub fn is_other_platform() -> bool {
+    items().iter().any(|item| item == "other-platform")
 }
 
 /// Changes the offset of a field as a test asks.

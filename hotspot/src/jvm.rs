@@ -11,8 +11,8 @@ use crate::tables::{self, Tables};
 
 /// The releases that this crate is tested with, and those between them. Any other has to pass a self-check.
 const KNOWN_VERSIONS: RangeInclusive<u32> = 8..=25;
-/// Whether the tests have been run on a JVM for this system. On any other, every release has to pass the self-check.
-const IS_KNOWN_SYSTEM: bool = cfg!(any(all(target_os = "linux", target_env = "gnu"), windows));
+/// Only here are all of them tested. On any other platform, every release has to pass the self-check.
+const IS_KNOWN_PLATFORM: bool = cfg!(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"));
 /// On those releases, with room to spare for any width of headers and references.
 const VIRTUAL_THREAD_SIZES: RangeInclusive<u64> = 96..=512;
 /// The low bits by which JNI tells its sorts of reference apart.
@@ -26,6 +26,8 @@ static CHECKED: OnceLock<Confirmed> = OnceLock::new();
 pub struct HotSpot {
     pub(crate) tables: Tables,
     pub(crate) version: u32,
+    /// Whether it needs no self-check.
+    is_tested: bool,
 }
 
 /// Those assumptions about a JVM that its tables cannot confirm, and that are known to hold.
@@ -45,7 +47,9 @@ impl HotSpot {
         static HOTSPOT: OnceLock<Option<HotSpot>> = OnceLock::new();
         let find = || {
             let version = faults::version().unwrap_or_else(|| env.java_version());
-            Some(Self { tables: Tables::read(&Library::of(env.vm())?)?, version })
+            let is_tested =
+                IS_KNOWN_PLATFORM && !faults::is_other_platform() && KNOWN_VERSIONS.contains(&version);
+            Some(Self { tables: Tables::read(&Library::of(env.vm())?)?, version, is_tested })
         };
         HOTSPOT.get_or_init(find).as_ref()
     }
@@ -67,7 +71,7 @@ impl HotSpot {
     fn settled(&self) -> Option<Confirmed> {
         if !cfg!(target_pointer_width = "64") {
             Some(Confirmed::default())
-        } else if IS_KNOWN_SYSTEM && KNOWN_VERSIONS.contains(&self.version) {
+        } else if self.is_tested {
             Some(Confirmed {
                 addresses: true,
                 virtual_thread_sizes: Some(VIRTUAL_THREAD_SIZES),

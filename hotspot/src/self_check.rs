@@ -1,4 +1,4 @@
-//! Finds out which of this crate's assumptions hold on a release or a system that it was not tested with.
+//! Finds out which of this crate's assumptions hold on a release or a platform that it was not tested with.
 //!
 //! The JVM is asked to report the references of one object, the current thread's `Thread`. The check reads the
 //! same object and its classes from memory, and compares. All its reads are guarded, so it cannot crash.

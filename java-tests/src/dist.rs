@@ -11,7 +11,7 @@ use crate::jdk::Jdk;
 use crate::missing::missing_tool;
 
 /// A folder's name that needs quotes in a shell, and that is not the same in UTF-8 and in the code page of Windows.
-pub const ODD_NAME: &str = "José's files (1)";
+pub const ODD_NAME: &str = "José's «café» (1)";
 
 /// The folder dist/, made anew once for each run, unless this machine lacks the tools. `HEAPSETS_DIST` can name one
 /// that is ready.

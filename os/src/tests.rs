@@ -71,7 +71,7 @@ fn text_comes_back_as_it_was_or_is_refused() {
 #[ignore = "scripts/test --platforms runs it, with the agent in HEAPSETS_LIBRARY"]
 fn the_agent_loads_and_is_found_when_its_file_is_gone() {
     let (folder, marker) = (tempfile::tempdir().unwrap(), c"Java_dev_heapsets_Native_call");
-    let entry_points = ["first", "second"].map(|name| {
+    let entry_points = ["first", "second", "first"].map(|name| {
         let path = folder.path().join(libraries::file_name(name));
         std::fs::copy(std::env::var_os("HEAPSETS_LIBRARY").unwrap(), &path).unwrap();
         let file = std::ffi::CString::new(path.to_str().unwrap()).unwrap();
@@ -84,6 +84,10 @@ fn the_agent_loads_and_is_found_when_its_file_is_gone() {
         std::fs::remove_file(path).unwrap();
         std::ptr::NonNull::new(entry_point).unwrap()
     });
+    for entry_point in entry_points {
+        let library = libraries::Library::containing(entry_point.as_ptr()).unwrap();
+        assert_eq!(library.symbol(c"Agent_OnAttach"), Some(entry_point));
+    }
     assert_eq!(libraries::in_first_copy(marker, c"Agent_OnAttach"), Some(entry_points[0]));
     assert_eq!(libraries::named("second").unwrap().symbol(c"Agent_OnAttach"), Some(entry_points[1]));
 }

@@ -38,13 +38,13 @@
   <repositories>
     <repository>
       <id>heapsets</id>
-      <url>file://${heapsets.repository}</url>
+      <url>file:///${heapsets.repository}</url>
     </repository>
   </repositories>
   <pluginRepositories>
     <pluginRepository>
       <id>heapsets</id>
-      <url>file://${heapsets.repository}</url>
+      <url>file:///${heapsets.repository}</url>
     </pluginRepository>
   </pluginRepositories>
 

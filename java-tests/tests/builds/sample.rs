@@ -1,6 +1,6 @@
 //! A copy of a sample project, and what a tool says of it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use heapsets_formats::report::Report;
@@ -75,5 +75,6 @@ pub fn assert_says(text: &str, parts: &[&str]) {
 
 /// A folder for a tool's downloads, apart from the user's, and kept between runs.
 pub fn cache(tool: &str) -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join(tool)
+    // Under Wine, this adds the drive.
+    std::path::absolute(env!("CARGO_TARGET_TMPDIR")).unwrap().join(tool)
 }

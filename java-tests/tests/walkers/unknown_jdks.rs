@@ -20,6 +20,23 @@ fn errors(report: &Report) -> Vec<Code> {
 }
 
 #[test]
+fn on_another_platform_every_release_passes_the_self_check_unless_its_tables_are_wrong() {
+    for jdk in jdks() {
+        for (fault, verdict) in
+            [("", Verdict::Pass), ("moved=InstanceKlass::_constants", Verdict::Inconclusive)]
+        {
+            let launch = jdk.launch("LambdaKey").env("HEAPSETS_PRETEND", &format!("other-platform,{fault}"));
+            let launch = launch.flag(&format!("-agentpath:{}", debug_library().display()));
+            let mut jvm = launch.file("s.xml", none_of("LambdaKey")).start();
+            jvm.load("dump,sets=s.xml,out=r.json");
+            let report = jvm.report("r.json");
+            assert_eq!((report.only().verdict, report.walker == "direct"), (verdict, fault.is_empty()));
+            jvm.finish();
+        }
+    }
+}
+
+#[test]
 fn a_later_jdk_with_the_same_insides_shows_what_a_call_site_holds() {
     if jdks_since(17).is_empty() {
         return;

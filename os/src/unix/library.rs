@@ -11,8 +11,14 @@ pub struct Library(NonNull<c_void>);
 impl Library {
     /// The library that has this function or variable.
     pub fn containing(address: *const c_void) -> Option<Self> {
+        let record = locate(address)?;
+        // With musl, two libraries can come from one path, if its file was replaced in between.
+        #[cfg(target_env = "musl")]
+        let handle = find_entry(|base, _| base == record.dli_fbase.addr());
+        #[cfg(not(target_env = "musl"))]
         // SAFETY: the loader's record of a library has a file name that ends in a zero.
-        Self::open(unsafe { CStr::from_ptr(locate(address)?.dli_fname) })
+        let handle = open(unsafe { CStr::from_ptr(record.dli_fname) });
+        NonNull::new(handle).map(Self)
     }
 
     /// The address of an exported function or variable. It is valid until the library is unloaded.
@@ -59,14 +65,21 @@ fn open(file: &CStr) -> *mut c_void {
     unsafe { libc::dlopen(file.as_ptr(), libc::RTLD_LAZY | libc::RTLD_LOCAL | libc::RTLD_NOLOAD) }
 }
 
+#[cfg(target_env = "musl")]
+fn open(file: &CStr) -> *mut c_void {
+    find_entry(|_, loaded_from| loaded_from == file)
+}
+
+/// The handle of the first library with a wanted start address or file, or null.
+///
 /// musl's `dlopen` finds a library only while its file exists, and the Java API removes that. But its handles are the
 /// entries in the loader's list, and it never unloads a library.
 #[cfg(target_env = "musl")]
-fn open(file: &CStr) -> *mut c_void {
+fn find_entry(is_wanted: impl Fn(usize, &CStr) -> bool) -> *mut c_void {
     /// The start of `struct link_map`.
     #[repr(C)]
     struct Entry {
-        _base: usize,
+        base: usize,
         file: *const std::ffi::c_char,
         _dynamic_section: usize,
         next: *mut Entry,
@@ -74,7 +87,7 @@ fn open(file: &CStr) -> *mut c_void {
     // SAFETY: the handle of the program is the first entry, and each entry has a name that ends in a zero.
     unsafe {
         let mut entry = libc::dlopen(std::ptr::null(), libc::RTLD_LAZY).cast::<Entry>();
-        while !entry.is_null() && CStr::from_ptr((*entry).file) != file {
+        while !entry.is_null() && !is_wanted((*entry).base, CStr::from_ptr((*entry).file)) {
             entry = (*entry).next;
         }
         entry.cast()

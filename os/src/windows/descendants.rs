@@ -5,16 +5,17 @@ use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::ptr::{null, null_mut};
 
 use windows_sys::Win32::System::JobObjects::{
-    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK,
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicProcessIdList, JobObjectExtendedLimitInformation,
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK, JOB_OBJECT_LIMIT_JOB_MEMORY,
+    JOB_OBJECT_LIMIT_PROCESS_MEMORY, JobObjectBasicProcessIdList, JobObjectExtendedLimitInformation,
     QueryInformationJobObject, SetInformationJobObject,
 };
 use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
+use super::memory_left::limits_of_job;
 use super::other_processes::Process;
 use super::results::{owned, succeeded};
 
-/// A job with no limits, which this process is in. A new process joins the job of its parent.
+/// A job that adds no limit, and that this process is in. A new process joins the job of its parent.
 #[derive(Debug)]
 pub struct Descendants(OwnedHandle);
 
@@ -29,9 +30,12 @@ struct Members {
 impl Descendants {
     /// Takes in the processes that are started from now on.
     pub fn track() -> io::Result<Self> {
-        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+        // The new job hides the one around it from the agent. So it gets the same limits on memory.
+        let mut limits = limits_of_job().unwrap_or_default();
+        let flags = &mut limits.BasicLimitInformation.LimitFlags;
+        *flags &= JOB_OBJECT_LIMIT_PROCESS_MEMORY | JOB_OBJECT_LIMIT_JOB_MEMORY;
         // Otherwise a program that wants to start a process outside any job would fail.
-        limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_BREAKAWAY_OK;
+        *flags |= JOB_OBJECT_LIMIT_BREAKAWAY_OK;
         let (from, size) = ((&raw const limits).cast(), size_of_val(&limits) as u32);
         // SAFETY: the first call opens a handle, and the second reads so many bytes.
         unsafe {

@@ -9,12 +9,11 @@ use windows_sys::Win32::Foundation::{FreeLibrary, HANDLE, HMODULE};
 use windows_sys::Win32::System::LibraryLoader::{
     GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GetModuleHandleExW, GetProcAddress,
 };
-use windows_sys::Win32::System::Memory::{
-    MEMORY_BASIC_INFORMATION, PAGE_READWRITE, PAGE_WRITECOPY, VirtualQuery,
-};
+use windows_sys::Win32::System::Memory::{MEMORY_BASIC_INFORMATION, PAGE_READWRITE, PAGE_WRITECOPY};
 use windows_sys::Win32::System::ProcessStatus::{K32EnumProcessModulesEx, LIST_MODULES_ALL};
 use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
+use super::guarded_reads::region_at;
 use super::results::{succeeded, wide};
 
 /// A library that is loaded. Its handle is the address at which it starts.
@@ -62,16 +61,11 @@ impl Drop for Library {
 /// The ranges of writable data of the library that has this function or variable.
 pub fn writable_data(address: *const c_void) -> Vec<Range<usize>> {
     let Some(library) = Library::containing(address) else { return Vec::new() };
-    let region_at = |address: *mut c_void| {
-        let mut region = MEMORY_BASIC_INFORMATION::default();
-        // SAFETY: the call only looks the address up, and fills the record.
-        unsafe { VirtualQuery(address, &mut region, size_of_val(&region)) };
-        (region.AllocationBase == library.0).then_some(region)
-    };
     let next = |region: &MEMORY_BASIC_INFORMATION| {
-        region_at(region.BaseAddress.wrapping_byte_add(region.RegionSize))
+        Some(region_at(region.BaseAddress.wrapping_byte_add(region.RegionSize)))
     };
-    std::iter::successors(region_at(library.0), next)
+    std::iter::successors(Some(region_at(library.0)), next)
+        .take_while(|region| region.AllocationBase == library.0)
         .filter(|region| [PAGE_READWRITE, PAGE_WRITECOPY].contains(&region.Protect))
         .map(|region| region.BaseAddress.expose_provenance()..region.BaseAddress.addr() + region.RegionSize)
         .collect()

@@ -26,11 +26,8 @@ pub fn bytes() -> u64 {
 
 /// A *job* is a group of processes with common limits. A Windows container is one.
 fn left_in_job() -> Option<u64> {
-    // SAFETY: each question has an answer of this type.
-    let (job, usage) = unsafe {
-        let job = ask_job::<JOBOBJECT_EXTENDED_LIMIT_INFORMATION>(JobObjectExtendedLimitInformation)?;
-        (job, ask_job::<[usize; 2]>(JOB_MEMORY_USAGE))
-    };
+    // SAFETY: the answer has this type.
+    let (job, usage) = (limits_of_job()?, unsafe { ask_job::<[usize; 2]>(JOB_MEMORY_USAGE) });
     let limits = [
         (JOB_OBJECT_LIMIT_PROCESS_MEMORY, job.ProcessMemoryLimit, committed()),
         (
@@ -43,8 +40,12 @@ fn left_in_job() -> Option<u64> {
     in_force.map(|(_, limit, used)| limit.saturating_sub(used) as u64).min()
 }
 
-/// Gives `None` if the process is in no job.
-///
+/// Gives `None` if the process is in no job. Of jobs within jobs, Windows tells only of the innermost.
+pub(super) fn limits_of_job() -> Option<JOBOBJECT_EXTENDED_LIMIT_INFORMATION> {
+    // SAFETY: the answer has this type.
+    unsafe { ask_job(JobObjectExtendedLimitInformation) }
+}
+
 /// # Safety
 /// The answer to `question` is a `T`.
 unsafe fn ask_job<T: Default>(question: JOBOBJECTINFOCLASS) -> Option<T> {

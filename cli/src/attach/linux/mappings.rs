@@ -37,11 +37,13 @@ impl Mappings {
         self.contains("libjvm.so")
     }
 
-    /// Alpine has that C library as `ld-musl-PROCESSOR.so.1`, and other systems as `libc.so`. No file of glibc with
-    /// that name is ever mapped.
+    /// Alpine has that C library as `ld-musl-PROCESSOR.so.1`, and other systems as `libc.so`. A JVM for glibc on Alpine
+    /// can have both C libraries, if one of the system's own libraries has brought musl in.
     pub fn uses_musl(&self) -> bool {
-        let mut names = self.0.iter().filter_map(|mapping| file_name(&mapping.path));
-        names.any(|name| name.starts_with("ld-musl-") || name == "libc.so")
+        let has = |start: &str| {
+            self.0.iter().filter_map(|it| file_name(&it.path)).any(|name| name.starts_with(start))
+        };
+        (has("ld-musl-") || self.contains("libc.so")) && !has("libc.so.6") && !has("libc-2.")
     }
 
     /// Up to JDK 8, a folder for the processor lies between `lib` and `server/libjvm.so`.
@@ -89,6 +91,7 @@ mod tests {
             ("/usr/lib/x86_64-linux-musl/libc.so", true),
             ("/usr/lib/x86_64-linux-gnu/libc.so.6", false),
             ("/usr/lib64/libc-2.17.so", false),
+            ("/usr/glibc-compat/lib/libc.so.6\n/lib/ld-musl-x86_64.so.1", false),
         ] {
             let maps = format!("7f00-7f10 r-xp 00000000 fe:00 12 {file}");
             assert_eq!(Mappings::parse(&maps).uses_musl(), is_musl, "{file}");

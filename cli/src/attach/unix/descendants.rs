@@ -1,6 +1,8 @@
 //! What `heapsets run` can learn of the processes around it. Linux tells more than macOS does.
 
 use std::ffi::OsStr;
+use std::io;
+use std::process::{Child, Command};
 
 /// The processes that a command has started.
 #[derive(Default)]
@@ -8,13 +10,17 @@ pub struct Descendants {
     /// The value of a variable that they all inherit.
     #[cfg(target_os = "macos")]
     mark: String,
+    /// They inherit the other end of this pipe too.
+    #[cfg(target_os = "macos")]
+    pipe: Option<io::PipeReader>,
 }
 
 #[cfg(target_os = "linux")]
 impl Descendants {
     /// Processes that the command leaves running become children of this one.
-    pub fn track(&mut self, _inherited: &OsStr) {
+    pub fn spawn(&mut self, command: &mut Command, _inherited: &OsStr) -> io::Result<Child> {
         let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+        command.spawn()
     }
 
     pub fn any_is_running(&self) -> bool {
@@ -30,13 +36,21 @@ impl Descendants {
 
 #[cfg(target_os = "macos")]
 impl Descendants {
-    /// They are found by a value in their environment.
-    pub fn track(&mut self, inherited: &OsStr) {
-        self.mark = inherited.to_string_lossy().into_owned();
+    /// Each of the two signs misses some. macOS hides the environment of its own programs, such as the shells, and Java
+    /// passes no descriptor on to the programs that it starts.
+    pub fn spawn(&mut self, command: &mut Command, inherited: &OsStr) -> io::Result<Child> {
+        let (reader, writer) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&reader, true)?;
+        rustix::io::fcntl_setfd(&writer, rustix::io::FdFlags::empty())?;
+        (self.mark, self.pipe) = (inherited.to_string_lossy().into_owned(), Some(reader));
+        command.spawn()
     }
 
     pub fn any_is_running(&self) -> bool {
         use heapsets_os::other_processes::{Process, ids};
+        if self.pipe.as_ref().is_some_and(|pipe| rustix::io::read(pipe, &mut [0]) != Ok(0)) {
+            return true;
+        }
         let processes = ids().unwrap_or_default().into_iter().flat_map(Process::open);
         let mut environments =
             processes.filter(Process::has_same_user).map(|it| it.arguments_and_environment().1);

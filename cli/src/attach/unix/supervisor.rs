@@ -32,8 +32,8 @@ impl Supervisor {
     /// Runs the command with one more environment variable, and returns its exit status as a shell would report it.
     pub fn run(&mut self, command: &[OsString], variable: &str, value: &OsStr) -> Outcome {
         let failure = |error| Problem::cannot_run(&command[0], &error);
-        self.descendants.track(value);
-        let child = Command::new(&command[0]).args(&command[1..]).env(variable, value).spawn();
+        let mut program = Command::new(&command[0]);
+        let child = self.descendants.spawn(program.args(&command[1..]).env(variable, value), value);
         let child = Pid::from_child(&child.map_err(failure)?);
         let mut group_was_signalled = false;
         loop {

@@ -83,6 +83,8 @@ class EvaluationTest {
     void setsComeFromXmlFilesAndNames(@TempDir Path folder) throws IOException {
         Session.leak(0);
         String xml = "<sets><set name='é \"a\"' max-objects='0'>" + SESSIONS + "</set></sets>";
+        // On Windows, the backslash ends the name of a folder.
+        Files.createDirectory(folder.resolve("a b,c=d"));
         Path file = Files.write(folder.resolve("a b,c=d\\e.xml"), xml.getBytes(StandardCharsets.UTF_8));
         for (Result result : Arrays.asList(evaluate("\n " + xml), evaluate(file), evaluate(file.toString()))) {
             assertEquals("é \"a\" 1 FAIL", result.name() + " " + result.objects() + " " + result.verdict());

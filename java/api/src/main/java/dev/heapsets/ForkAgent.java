@@ -28,8 +28,9 @@ public final class ForkAgent {
      */
     public static void premain(String folder, Instrumentation instrumentation)
             throws IOException, ReflectiveOperationException {
-        System.getProperties().putIfAbsent(Failure.FOLDER_PROPERTY, folder);
-        Shutdown.runFirst(new ReportAtShutdown(Fork.register(Paths.get(folder)), instrumentation), instrumentation);
+        String reports = ForkArguments.reportFolder(folder);
+        System.getProperties().putIfAbsent(Failure.FOLDER_PROPERTY, reports);
+        Shutdown.runFirst(new ReportAtShutdown(Fork.register(Paths.get(reports)), instrumentation), instrumentation);
     }
 
     private static final class ReportAtShutdown implements Runnable {

@@ -36,6 +36,7 @@ final class OwnClasses {
         "dev.heapsets.internal.MissingRules",
         "dev.heapsets.internal.Neighbours",
         "dev.heapsets.internal.PendingWatch",
+        "dev.heapsets.internal.Platform",
         "dev.heapsets.internal.Response",
         "dev.heapsets.internal.RunCheck",
         "dev.heapsets.internal.Shutdown",

@@ -19,7 +19,7 @@ class OwnClassesTest {
     void theListIsExactlyTheJar() throws Exception {
         Path root = Paths.get(HeapSets.class.getProtectionDomain().getCodeSource().getLocation().toURI());
         try (Stream<Path> files = Files.walk(root)) {
-            Stream<String> classes = files.map(file -> root.relativize(file).toString())
+            Stream<String> classes = files.map(file -> root.relativize(file).toString().replace('\\', '/'))
                     .filter(name -> name.matches("[\\w/]+\\.class"))
                     .map(name -> name.replace(".class", "").replace('/', '.'));
             assertEquals(classes.sorted().collect(Collectors.toList()), Arrays.asList(OwnClasses.NAMES));

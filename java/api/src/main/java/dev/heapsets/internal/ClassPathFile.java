@@ -46,16 +46,20 @@ public final class ClassPathFile {
         try {
             URLConnection connection = url.openConnection();
             connection.setUseCaches(false);
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            try (InputStream in = connection.getInputStream()) {
-                byte[] buffer = new byte[4096];
-                for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
-                    bytes.write(buffer, 0, length);
-                }
-            }
-            return bytes.toByteArray();
+            return readAndClose(connection.getInputStream());
         } catch (IOException e) {
             throw new UncheckedIOException("cannot read " + url, e);
         }
+    }
+
+    static byte[] readAndClose(InputStream stream) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (InputStream in = stream) {
+            byte[] buffer = new byte[4096];
+            for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
+                bytes.write(buffer, 0, length);
+            }
+        }
+        return bytes.toByteArray();
     }
 }

@@ -21,6 +21,7 @@ public final class ForkArguments {
     private static final String FILE_OPTIONS = "(sets|out|keep|log|classload|decorate).*";
     /** With a number after it, this system property names a set file that only the test JVM can find. */
     private static final String CLASS_PATH_SET = "heapsets.classPathSet.";
+    private static final String REPORTS = "heapsets.forkReports";
 
     private ForkArguments() {}
 
@@ -61,11 +62,20 @@ public final class ForkArguments {
             agent.append(escaped);
             trial.append(option.matches(FILE_OPTIONS) ? "" : escaped);
         }
-        checkAgentLoads(trial.toString(), folder);
+        checkAgentLoads(trial.toString());
         Files.createDirectories(reports);
+        arguments.add("-D" + REPORTS + "=" + reports.toAbsolutePath());
         arguments.add(agent.toString());
         arguments.add("-javaagent:" + folder.resolve(JAR) + "=" + reports.toAbsolutePath());
         return arguments;
+    }
+
+    /**
+     * In a test JVM, returns the folder for the reports. The Java agent's {@code argument} names it too, which is all
+     * that older releases know. But the JVM takes that for UTF-8, and on Windows it is not.
+     */
+    public static String reportFolder(String argument) {
+        return System.getProperty(REPORTS, argument);
     }
 
     /** In a test JVM, returns those of the sets that are on the class path. */
@@ -96,21 +106,19 @@ public final class ForkArguments {
      * Starts a trial JVM with the agent, to report a bad set or option clearly. If a test JVM failed to start, the
      * cause would be hard to find in the test runner's output.
      */
-    private static void checkAgentLoads(String agent, Path folder) throws IOException, BuildFailure {
-        Path log = folder.resolve("trial.log");
+    private static void checkAgentLoads(String agent) throws IOException, BuildFailure {
         Path java = Paths.get(System.getProperty("java.home"), "bin", "java");
         ProcessBuilder trial = new ProcessBuilder(java.toString(), "-Xmx32m", agent, "-version");
         trial.environment().keySet().removeAll(Arrays.asList("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        Process process = trial.redirectErrorStream(true).start();
+        String output = new String(ClassPathFile.readAndClose(process.getInputStream()), StandardCharsets.UTF_8);
         try {
-            if (trial.redirectErrorStream(true).redirectOutput(log.toFile()).start().waitFor() != 0) {
-                String output = new String(Files.readAllBytes(log), StandardCharsets.UTF_8).trim();
-                throw new BuildFailure("The agent does not load:\n" + output);
+            if (process.waitFor() != 0) {
+                throw new BuildFailure("The agent does not load:\n" + output.trim());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted while trying the agent");
-        } finally {
-            Files.deleteIfExists(log);
         }
     }
 }

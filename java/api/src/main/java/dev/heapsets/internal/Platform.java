@@ -20,8 +20,10 @@ final class Platform {
         String processor = osArch.replace("amd64", "x86_64").replace("arm64", "aarch64");
         if (os.equals("linux")) {
             // Alpine has musl under the first name, and other systems under the second.
-            boolean isMusl = mappings.contains("/ld-musl-") || mappings.contains("/libc.so\n");
-            return "linux-" + processor + (isMusl ? "-musl" : "-glibc");
+            boolean hasMusl = mappings.contains("/ld-musl-") || mappings.contains("/libc.so\n");
+            // A JVM for glibc on Alpine can have both.
+            boolean hasGlibc = mappings.contains("/libc.so.6") || mappings.contains("/libc-2.");
+            return "linux-" + processor + (hasMusl && !hasGlibc ? "-musl" : "-glibc");
         }
         return (os.startsWith("windows") ? "windows" : os.startsWith("macos") ? "macos" : os) + "-" + processor;
     }

@@ -19,5 +19,6 @@ class PlatformTest {
         assertEquals("linux-aarch64-musl", Platform.name("Linux", "aarch64", "/lib/ld-musl-aarch64.so.1\n"));
         assertEquals("linux-x86_64-musl", Platform.name("Linux", "amd64", "/usr/lib/x86_64-linux-musl/libc.so\n"));
         assertEquals("linux-x86_64-glibc", Platform.name("Linux", "amd64", "/usr/lib/x86_64-linux-gnu/libc.so.6\n"));
+        assertEquals("linux-x86_64-glibc", Platform.name("Linux", "amd64", "/libc-2.29.so\n/ld-musl-x86_64.so.1\n"));
     }
 }
