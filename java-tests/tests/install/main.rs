@@ -9,14 +9,14 @@ use tempfile::TempDir;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const HOLDER: &str = "static PRICE_LISTENERS";
-const LIBRARIES: [&str; 7] = [
-    "linux-aarch64-glibc/libheapsets.so",
-    "linux-aarch64-musl/libheapsets.so",
-    "linux-x86_64-glibc/libheapsets.so",
-    "linux-x86_64-musl/libheapsets.so",
-    "macos-aarch64/libheapsets.dylib",
-    "macos-x86_64/libheapsets.dylib",
-    "windows-x86_64/heapsets.dll",
+const PLATFORMS: [&str; 7] = [
+    "linux-aarch64-glibc",
+    "linux-aarch64-musl",
+    "linux-x86_64-glibc",
+    "linux-x86_64-musl",
+    "macos-aarch64",
+    "macos-x86_64",
+    "windows-x86_64",
 ];
 
 /// A folder with the demo's program and set file.
@@ -90,10 +90,11 @@ fn the_tarball_is_whole_portable_and_finds_the_leak() {
     let exports = output(Command::new("nm").args(["--dynamic", "--defined-only", "-j"]).arg(&library));
     assert_eq!(exports, "Agent_OnAttach\nAgent_OnLoad\nJava_dev_heapsets_Native_call\n");
     let in_jar = output(Command::new(jdks()[0].tool("jar")).arg("tf").arg(unpacked.join("heapsets.jar")));
-    let mut libraries: Vec<_> = in_jar.lines().filter_map(|it| it.strip_prefix("native/")).collect();
-    libraries.retain(|name| name.contains('.'));
-    libraries.sort_unstable();
-    assert_eq!(libraries, LIBRARIES);
+    let libraries = in_jar.lines().filter_map(|it| it.strip_prefix("native/")?.split_once('/'));
+    let mut platforms: Vec<_> =
+        libraries.filter(|(_, file)| file.contains("heapsets.")).map(|it| it.0).collect();
+    platforms.sort_unstable();
+    assert_eq!(platforms, PLATFORMS);
 
     here.finds_the_leak_with(&heapsets);
     let agent = format!("-agentpath:{}=sets=sessions.xml,fail", library.display());

@@ -4,7 +4,8 @@ use heapsets_os::testing::SYSTEM_NAMES;
 
 use crate::sources::{self, Sources};
 
-const LINUX_FOLDERS: [&str; 2] = ["os", "cli/src/attach/linux"];
+/// The build script runs on the host, and so cannot ask `os` for the name of the target's library.
+const LINUX_FOLDERS: [&str; 3] = ["os", "cli/src/attach/linux", "cli/build.rs"];
 
 /// The lines outside those folders that have such a name, each as `file:line: text`.
 fn violations(sources: &Sources) -> Vec<String> {
