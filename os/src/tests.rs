@@ -88,6 +88,7 @@ fn the_agent_loads_and_is_found_when_its_file_is_gone() {
         let library = libraries::Library::containing(entry_point.as_ptr()).unwrap();
         assert_eq!(library.symbol(c"Agent_OnAttach"), Some(entry_point));
     }
-    assert_eq!(libraries::in_first_copy(marker, c"Agent_OnAttach"), Some(entry_points[0]));
+    let first = libraries::Library::all().find(|library| library.symbol(marker).is_some()).unwrap();
+    assert_eq!(first.symbol(c"Agent_OnAttach"), Some(entry_points[0]));
     assert_eq!(libraries::named("second").unwrap().symbol(c"Agent_OnAttach"), Some(entry_points[1]));
 }
