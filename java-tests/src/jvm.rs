@@ -13,10 +13,14 @@ use crate::attach::{self, PATIENCE};
 use crate::build::{agent_library, classes};
 use crate::jdk::{Jdk, QUICK_JVM};
 
-/// The values of `snapshot` that work here. A JVM cannot be forked under qemu, which `HEAPSETS_EMULATED` stands for.
+/// Whether the JVMs and the command run under qemu, which `HEAPSETS_EMULATED` says.
+pub fn is_emulated() -> bool {
+    std::env::var_os("HEAPSETS_EMULATED").is_some()
+}
+
+/// The values of `snapshot` that work here. qemu refuses the agent's fork.
 pub fn snapshot_modes() -> &'static [&'static str] {
-    let can_fork =
-        heapsets_os::fork::system_obstacle().is_none() && std::env::var_os("HEAPSETS_EMULATED").is_none();
+    let can_fork = heapsets_os::fork::system_obstacle().is_none() && !is_emulated();
     if can_fork { &["off", "on"] } else { &["off"] }
 }
 

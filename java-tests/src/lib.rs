@@ -25,7 +25,7 @@ pub use build::{
 pub use display::Display;
 pub use dist::{ODD_NAME, class_path, compile, dist};
 pub use jdk::{Jdk, QUICK_JVM, jdks, jdks_since, jdks_where};
-pub use jvm::{Ended, Jvm, Launch, snapshot_modes};
+pub use jvm::{Ended, Jvm, Launch, is_emulated, snapshot_modes};
 #[cfg(target_os = "linux")]
 pub use missing::has_containers;
 pub use missing::missing_tool;

@@ -20,7 +20,9 @@ fn the_status_is_the_verdict() {
             run(&place, &command).expect(status, words);
         }
     }
-    run(&place, &["no-such-program".as_ref()]).expect(127, "cannot run no-such-program");
+    // Under qemu, a new process cannot tell its parent why its program did not start.
+    let words = if is_emulated() { "status 127" } else { "cannot run no-such-program" };
+    run(&place, &["no-such-program".as_ref()]).expect(127, words);
     assert_eq!(place.left_behind(), [""; 0]);
 }
 
