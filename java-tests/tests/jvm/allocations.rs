@@ -148,6 +148,7 @@ fn it_samples_beside_the_flight_recorder() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "it takes the profiler's library for Linux")]
 fn it_samples_beside_async_profiler_or_says_that_it_came_second() {
     let Some(profiler) = async_profiler() else { return };
     let profile = |jvm: &Jvm, options: &str| {

@@ -59,7 +59,9 @@ fn every_walker_counts_each_element_byte_and_handle_once() {
             assert_eq!(node(&holders, "LISTENERS").entries, 10_000, "{way}");
             let found =
                 ["SLICES", "MAPPED", "ZIPPERS", "FILES", "RELEASED"].map(|it| resources(node(&holders, it)));
-            assert_eq!(found, [(direct, 0), (mapped, 0), (0, 12), (0, descriptors), (0, 0)], "{way}");
+            // On Windows, each mapped buffer keeps a handle of its file.
+            let of_mapped = if cfg!(windows) { 6 } else { 0 };
+            assert_eq!(found, [(direct, 0), (mapped, of_mapped), (0, 12), (0, descriptors), (0, 0)], "{way}");
             // The pools lack the buffers around performance counters, and on JDK 25 a thread's 8 KB for its I/O.
             assert!((0..9 << 10).contains(&(holders.nodes[0].native_bytes - after[0] - after[1])), "{way}");
         }
